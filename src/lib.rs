@@ -1,0 +1,8 @@
+//! The Dino scripting language.
+
+#[doc(hidden)]
+pub mod earley;
+#[doc(hidden)]
+pub mod native;
+#[doc(hidden)]
+pub mod syntax;
