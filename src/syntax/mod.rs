@@ -1,1 +1,128 @@
 //! Source text to tree.
+//!
+//! A [`Workspace`] owns everything that a tree points at: the arena, the names and the source files.
+//! The grammar recurses at most [`MAX_NESTING`] levels, for which its caller provides the stack.
+
+pub mod ast;
+mod decode;
+mod diagnostic;
+mod grammar;
+mod include;
+mod lexer;
+mod literal;
+mod names;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use bumpalo::Bump;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Location, Note, colour_on_stderr};
+pub use include::Included;
+pub use lexer::KEYWORDS;
+pub use names::{Names, Symbol};
+pub use source::{Pos, SourceFile, Sources};
+
+/// The version that `require` checks against.
+pub const LANGUAGE_VERSION: f64 = 0.55;
+
+/// How deep statements, brackets and prefix operators may nest.
+pub const MAX_NESTING: u32 = 10_000;
+
+/// Where source text comes from and how it is read.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Folders searched by `include`, after the including file's own.
+    pub include_paths: Vec<PathBuf>,
+    /// Modules that `include` finds when no folder has them: name (without `.d`) and text.
+    pub modules: Vec<(&'static str, &'static str)>,
+    /// The encoding of files without a coding line. `None` is UTF-8.
+    pub encoding: Option<String>,
+    /// Whether the last `;` of the input may be left out, as in the REPL.
+    pub interactive: bool,
+}
+
+impl Options {
+    /// Adds what `DINO_PATH`, `DINO_HOME` and `DINO_ENCODING` say.
+    pub fn with_environment(mut self) -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        if let Some(paths) = variable("DINO_PATH") {
+            self.include_paths.extend(std::env::split_paths(&paths));
+        }
+        self.include_paths.extend(variable("DINO_HOME").map(|home| Path::new(&home).join("lib")));
+        self.encoding = self.encoding.or_else(|| Some(variable("DINO_ENCODING")?.to_string_lossy().into_owned()));
+        self
+    }
+}
+
+/// An error at a position, before that is turned into a file, line and column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub pos: Pos,
+    pub message: String,
+    pub notes: Vec<(Option<Pos>, String)>,
+}
+
+impl Problem {
+    pub fn new(pos: Pos, message: impl Into<String>) -> Self {
+        Self { pos, message: message.into(), notes: Vec::new() }
+    }
+
+    /// Adds a note that shows the source at `pos`.
+    pub fn note(mut self, pos: Pos, message: impl Into<String>) -> Self {
+        self.notes.push((Some(pos), message.into()));
+        self
+    }
+
+    /// Adds a note without a place.
+    pub fn hint(mut self, message: impl Into<String>) -> Self {
+        self.notes.push((None, message.into()));
+        self
+    }
+}
+
+/// The result of parsing. Statements with syntax errors are left out of the tree.
+#[derive(Debug)]
+pub struct Parsed<'a> {
+    pub statements: &'a [ast::Stmt<'a>],
+    pub problems: Vec<Problem>,
+    /// The only thing wrong is that the text ends too early.
+    pub incomplete: bool,
+}
+
+/// The owner of trees and of all that they refer to.
+#[derive(Default)]
+pub struct Workspace {
+    pub options: Options,
+    pub arena: Bump,
+    pub names: Names,
+    pub sources: Sources,
+}
+
+impl Workspace {
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Reads and decodes a program file.
+    pub fn load_file(&self, path: &Path) -> Result<&SourceFile, Diagnostic> {
+        decode::load(self, path, None)
+    }
+
+    /// Decodes a program that is not in a file. Its includes are looked up in the current folder.
+    pub fn load_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<&SourceFile, Diagnostic> {
+        decode::add(self, name, PathBuf::new(), bytes, None)
+    }
+
+    /// Registers text that is already decoded.
+    pub fn load_text(&self, name: &str, text: &str) -> Result<&SourceFile, Diagnostic> {
+        self.sources.add(name, PathBuf::new(), text.to_owned(), None)
+    }
+
+    /// Parses a file and those that it includes. `included` holds the files already inserted at top level.
+    pub fn parse<'a>(&'a self, file: &'a SourceFile, included: &mut Included) -> Parsed<'a> {
+        grammar::program(self, file, included)
+    }
+}

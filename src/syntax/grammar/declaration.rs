@@ -1,0 +1,282 @@
+//! Declarations, and the clauses `use`, `expose`, `friend`, `include` and `require`.
+
+use bumpalo::collections::Vec;
+use nom::Parser;
+use nom::branch::alt;
+use nom::combinator::{opt, value};
+use nom::sequence::terminated;
+
+use super::expression::{characters, expression, number};
+use super::input::{Context, Input, Outcome, after, bracketed, identifier, separated, token};
+use super::statement::{self, Ending, block, end};
+use crate::syntax::ast::{
+    Access, BinaryOp, CType, Expose, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, Parameter,
+    StmtKind, TypeName, Use, UseItem, Variable, Variables,
+};
+use crate::syntax::lexer::Tok;
+use crate::syntax::{LANGUAGE_VERSION, Pos, Problem, include};
+
+const PLUS: Tok = Tok::Binary(BinaryOp::Add);
+const OBJ: Tok = Tok::Type(TypeName::Obj);
+
+fn function_kind(kind: Tok) -> Option<FunctionKind> {
+    match kind {
+        Tok::Type(TypeName::Fun) => Some(FunctionKind::Fun),
+        Tok::Type(TypeName::Fiber) => Some(FunctionKind::Fiber),
+        Tok::Type(TypeName::Class) => Some(FunctionKind::Class),
+        _ => None,
+    }
+}
+
+fn access(input: Input) -> Outcome<Option<Access>> {
+    opt(alt((value(Access::Public, token(Tok::Pub)), value(Access::Private, token(Tok::Priv))))).parse(input)
+}
+
+/// `pub` or `priv`, and `final`, in either order.
+fn qualifiers(input: Input) -> Outcome<(Option<Access>, bool)> {
+    let (input, (before, is_final)) = (access, opt(token(Tok::Final))).parse(input)?;
+    let (input, access) = if before.is_none() { access(input)? } else { (input, before) };
+    Ok((input, (access, is_final.is_some())))
+}
+
+/// The token after the qualifiers and `fun`, `fiber` or `class`, if the input starts with these.
+fn after_function_keyword(input: Input) -> Option<Tok> {
+    let (input, _) = qualifiers(input).ok()?;
+    function_kind(input.kind()).map(|_| input.next().kind())
+}
+
+/// Whether an anonymous function starts here.
+pub(super) fn starts_function(input: Input) -> bool {
+    matches!(after_function_keyword(input), Some(Tok::LeftParen | Tok::LeftBrace | Tok::Bang))
+}
+
+/// Whether a declaration starts here. `include` and `require` are keywords only before their operands.
+pub(super) fn starts(input: Input) -> bool {
+    let is_string = |input: Input| matches!(input.kind(), Tok::String | Tok::RawString);
+    match input.kind() {
+        Tok::Var | Tok::Val | Tok::Extern | Tok::Friend | Tok::Use | Tok::Expose => true,
+        Tok::Pub | Tok::Priv => !starts_function(input),
+        OBJ => input.next().kind() == Tok::Ident,
+        Tok::Ident if input.text() == "include" => {
+            is_string(input.next()) || (input.next().kind() == PLUS && is_string(input.next().next()))
+        }
+        Tok::Ident => input.text() == "require" && matches!(input.next().kind(), Tok::SmallInt | Tok::Number),
+        _ => after_function_keyword(input) == Some(Tok::Ident),
+    }
+}
+
+pub(super) fn declaration(input: Input, ending: Ending) -> Outcome<StmtKind> {
+    let (keyword, (access, is_final)) = qualifiers(input)?;
+    let rest = keyword.next();
+    let is_plain = access.is_none();
+    let (rest, kind) = match keyword.kind() {
+        kind if function_kind(kind).is_some() => {
+            return function(input, true).map(|(rest, function)| (rest, StmtKind::Function(function)));
+        }
+        _ if is_final => return keyword.expected("`fun`, `fiber` or `class`"),
+        OBJ => return object(rest, access),
+        Tok::Var | Tok::Val => {
+            let (rest, items) = separated(Tok::Comma, variable)(rest)?;
+            (rest, StmtKind::Variables(input.alloc(Variables { access, is_val: keyword.kind() == Tok::Val, items })))
+        }
+        Tok::Extern => {
+            separated(Tok::Comma, external).map(|items| StmtKind::Externs(access, input.alloc(items))).parse(rest)?
+        }
+        Tok::Friend if is_plain => {
+            separated(Tok::Comma, identifier).map(|names| StmtKind::Friends(input.alloc(names))).parse(rest)?
+        }
+        Tok::Expose if is_plain => {
+            separated(Tok::Comma, exposed).map(|items| StmtKind::Expose(input.alloc(items))).parse(rest)?
+        }
+        Tok::Use if is_plain => use_clause(rest)?,
+        Tok::Ident if is_plain && keyword.text() == "include" => include(rest)?,
+        Tok::Ident if is_plain => require(rest)?,
+        _ => return keyword.expected("`var`, `val`, `fun`, `fiber`, `class`, `obj` or `extern`"),
+    };
+    Ok((end(rest, ending)?.0, kind))
+}
+
+fn variable(input: Input) -> Outcome<Variable> {
+    if input.text().starts_with(|c: char| c.is_ascii_lowercase()) && input.kind() != Tok::Ident {
+        // Say that the keyword is no name, rather than what would have to follow it in an expression.
+        if matches!(input.next().kind(), Tok::Assign | Tok::Comma | Tok::Semicolon) {
+            return input.expected("a name");
+        }
+    }
+    let (rest, pattern) = expression(input)?;
+    if rest.kind() != Tok::Assign && matches!(pattern.kind, ExprKind::Name(_)) {
+        return Ok((rest, Variable { pos: pattern.pos, pattern, value: None }));
+    }
+    let (rest, (pos, value)) = (token(Tok::Assign), expression).parse(rest)?;
+    Ok((rest, Variable { pattern, value: Some(value), pos }))
+}
+
+/// `name [ "(" ")" | "(" [ types ] ")" ":" type ]`
+fn external(input: Input) -> Outcome<Extern> {
+    fn parameter(input: Input) -> Outcome<CType> {
+        let c_type = match input.kind() {
+            Tok::Type(TypeName::Int) => CType::Int,
+            Tok::Type(TypeName::Float) => CType::Float,
+            Tok::Type(TypeName::Char) => CType::Char,
+            Tok::Type(TypeName::Vec) => CType::Vec,
+            Tok::Type(TypeName::Hide) => CType::Hide,
+            _ => return input.expected("`int`, `float`, `char`, `vec` or `hide`"),
+        };
+        Ok((input.next(), c_type))
+    }
+    let (input, name) = identifier(input)?;
+    if input.kind() != Tok::LeftParen {
+        return Ok((input, Extern { name, kind: ExternKind::Variable }));
+    }
+    let result = after(Tok::Colon, alt((value(CType::Nil, token(Tok::Nil)), parameter)));
+    let (input, signature) = (bracketed(Tok::LeftParen, parameter, Tok::RightParen), result).parse(input)?;
+    let kind = match signature {
+        (parameters, Some(result)) => ExternKind::Typed { parameters, result },
+        ([], None) => ExternKind::Function,
+        _ => return input.expected("`:` and the result type (`nil` for none)"),
+    };
+    Ok((input, Extern { name, kind }))
+}
+
+pub(super) fn anonymous(input: Input) -> Outcome<ExprKind> {
+    function(input, false).map(|(rest, function)| (rest, ExprKind::Function(function)))
+}
+
+fn function<'a>(input: Input<'a>, is_named: bool) -> Outcome<'a, &'a Function<'a>> {
+    let (keyword, (access, is_final)) = qualifiers(input)?;
+    let Some(kind) = function_kind(keyword.kind()) else { return keyword.expected("`fun`, `fiber` or `class`") };
+    let (input, name) = nom::combinator::cond(is_named, identifier).parse(keyword.next())?;
+    let pos = name.as_ref().map_or(keyword.pos(), |name| name.pos);
+    let (input, ((parameters, rest), hint)) = (parameters, after(Tok::Bang, hint)).parse(input)?;
+    let (input, body) = match input.kind() {
+        Tok::Semicolon if is_named => (input.next(), None),
+        _ => block.map(Some).parse(input)?,
+    };
+    let hint = hint.flatten();
+    Ok((input, input.alloc(Function { kind, name, pos, access, is_final, parameters, rest, hint, body })))
+}
+
+fn hint(input: Input) -> Outcome<Option<Hint>> {
+    let hint = match input.text() {
+        "inline" => Some(Hint::Inline),
+        "pure" => Some(Hint::Pure),
+        "jit" => Some(Hint::Jit),
+        _ if input.kind() != Tok::Ident => return input.expected("`inline`, `pure` or `jit`"),
+        other => {
+            let problem = Problem::new(input.pos(), format!("unknown hint `{other}`"));
+            input.report(problem.hint("the hints are `!inline`, `!pure` and `!jit`"));
+            None
+        }
+    };
+    Ok((input.next(), hint))
+}
+
+/// The parameters, and the position of a closing `...`.
+fn parameters<'a>(input: Input<'a>) -> Outcome<'a, (&'a [Parameter<'a>], Option<Pos>)> {
+    if input.kind() != Tok::LeftParen {
+        return Ok((input, (&[], None)));
+    }
+    let (mut parameters, mut rest) = (Vec::new_in(input.arena()), None);
+    let item = |input: Input<'a>| {
+        if input.kind() == Tok::Ellipsis {
+            rest = Some(input.pos());
+            return nom::combinator::peek(token(Tok::RightParen)).map(drop).parse(input.next());
+        }
+        let is_val = opt(alt((value(true, token(Tok::Val)), value(false, token(Tok::Var)))));
+        let (input, (access, is_val, name, default)) =
+            (access, is_val, identifier, after(Tok::Assign, expression)).parse(input)?;
+        parameters.push(Parameter { name, access, is_val: is_val == Some(true), default });
+        Ok((input, ()))
+    };
+    let (input, _) = bracketed(Tok::LeftParen, item, Tok::RightParen)(input)?;
+    Ok((input, (parameters.into_bump_slice(), rest)))
+}
+
+fn object(input: Input, access: Option<Access>) -> Outcome<StmtKind> {
+    let (rest, (name, body)) = (identifier, block).parse(input)?;
+    let class = Function {
+        kind: FunctionKind::Class,
+        pos: name.pos,
+        name: Some(name),
+        access,
+        is_final: false,
+        parameters: &[],
+        rest: None,
+        hint: None,
+        body: Some(body),
+    };
+    Ok((rest, StmtKind::Object(input.alloc(class))))
+}
+
+fn alias(input: Input) -> Outcome<Option<Ident>> {
+    after(Tok::LeftParen, terminated(identifier, token(Tok::RightParen)))(input)
+}
+
+fn exposed(input: Input) -> Outcome<Expose> {
+    let (input, path) = separated(Tok::Dot, identifier)(input)?;
+    match input.kind() {
+        Tok::Fold(BinaryOp::Multiply) => Ok((input.next(), Expose { path, alias: None, all: true })),
+        _ => alias.map(|alias| Expose { path, alias, all: false }).parse(input),
+    }
+}
+
+fn use_clause(input: Input) -> Outcome<StmtKind> {
+    let (mut input, path) = separated(Tok::Dot, identifier)(input)?;
+    let (mut items, mut is_later) = (Vec::new_in(input.arena()), false);
+    while matches!(input.kind(), Tok::Former | Tok::Later) || (input.kind() == Tok::Comma && !items.is_empty()) {
+        if input.kind() != Tok::Comma {
+            is_later = input.kind() == Tok::Later;
+        }
+        let (rest, (name, alias)) = (identifier, alias).parse(input.next())?;
+        items.push(UseItem { is_later, name, alias });
+        input = rest;
+    }
+    Ok((input, StmtKind::Use(input.alloc(Use { path, items: items.into_bump_slice() }))))
+}
+
+fn require(input: Input) -> Outcome<StmtKind> {
+    let version = match number(input) {
+        ExprKind::Float(version) => version,
+        ExprKind::Int(version) => version as f64,
+        ExprKind::Long(long) => u64::from_str_radix(long.digits, long.radix).map_or(f64::INFINITY, |n| n as f64),
+        _ => 0.0,
+    };
+    // Versions have two decimals.
+    if (version * 100.0).round() > (LANGUAGE_VERSION * 100.0).round() {
+        let message = format!("the program requires language version {}; this is {LANGUAGE_VERSION}", input.text());
+        input.report(Problem::new(input.pos(), message));
+    }
+    Ok((input.next(), StmtKind::Empty))
+}
+
+fn include(input: Input) -> Outcome<StmtKind> {
+    let (input, always) = opt(token(PLUS)).parse(input)?;
+    let Some(codes) = characters(input) else { return Ok((input.next(), StmtKind::Empty)) };
+    let name: String = codes.iter().map(|&code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
+    let kind = insert(input, &name, always.is_some()).unwrap_or_else(|problem| {
+        // What follows would only complain about the names that the file declares.
+        input.abandon(problem);
+        StmtKind::Empty
+    });
+    Ok((input.next(), kind))
+}
+
+fn insert<'a>(input: Input<'a>, name: &str, always: bool) -> Result<StmtKind<'a>, Problem> {
+    let Context { workspace, progress, file, .. } = *input.context;
+    let found = include::find(workspace, file, name, input.pos())?;
+    let identity = found.identity();
+    if !progress.included.borrow().0.contains(&identity) {
+        progress.included.borrow_mut().0.push(identity.clone());
+    } else if !always {
+        return Ok(StmtKind::Empty);
+    }
+    // A file can be open twice in a recursion that a plain `include` then ends.
+    if progress.open_includes.borrow().iter().filter(|open| **open == identity).count() == 2 {
+        return Err(Problem::new(input.pos(), format!("`{name}` includes itself without end")));
+    }
+    let file = found.load(workspace, input.pos())?;
+    progress.open_includes.borrow_mut().push(identity);
+    let statements = statement::file(Input::start(Context::new(workspace, progress, file)));
+    progress.open_includes.borrow_mut().pop();
+    Ok(StmtKind::Include(input.alloc(statements)))
+}

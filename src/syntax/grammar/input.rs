@@ -1,0 +1,261 @@
+//! The parsers' input and error types, and the smallest parsers.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+use nom::error::{ErrorKind, ParseError};
+use nom::{Err, IResult, Parser};
+
+use super::Progress;
+use crate::syntax::ast::{BinaryOp, Ident, Mark};
+use crate::syntax::lexer::{Tok, Token, next_token};
+use crate::syntax::{KEYWORDS, MAX_NESTING, Pos, Problem, SourceFile, Symbol, Workspace};
+
+/// The file being parsed.
+pub(super) struct Context<'a> {
+    pub workspace: &'a Workspace,
+    pub progress: &'a Progress,
+    pub file: &'a SourceFile,
+    text: &'a str,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(workspace: &'a Workspace, progress: &'a Progress, file: &'a SourceFile) -> &'a Self {
+        workspace.arena.alloc(Self { workspace, progress, file, text: &file.text })
+    }
+}
+
+/// A place in the token stream.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub context: &'a Context<'a>,
+    token: Token,
+}
+
+/// The token at which a rule failed, and what should have been there.
+pub(super) struct Mismatch<'a> {
+    pub at: Input<'a>,
+    pub expected: &'static str,
+}
+
+pub(super) type Outcome<'a, T> = IResult<Input<'a>, T, Mismatch<'a>>;
+
+impl<'a> ParseError<Input<'a>> for Mismatch<'a> {
+    fn from_error_kind(at: Input<'a>, _: ErrorKind) -> Self {
+        Self { at, expected: "something else" }
+    }
+
+    fn append(_: Input<'a>, _: ErrorKind, other: Self) -> Self {
+        other
+    }
+}
+
+impl<'a> Input<'a> {
+    pub fn start(context: &'a Context<'a>) -> Self {
+        Self { context, token: next_token(context.text, 0) }
+    }
+
+    #[inline]
+    pub fn next(self) -> Self {
+        Self { token: next_token(self.context.text, self.token.end as usize), ..self }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Tok {
+        self.token.kind
+    }
+
+    #[inline]
+    pub fn pos(self) -> Pos {
+        Pos(self.context.file.start.0 + self.token.start)
+    }
+
+    #[inline]
+    pub fn text(self) -> &'a str {
+        &self.context.text[self.token.start as usize..self.token.end as usize]
+    }
+
+    #[inline]
+    pub fn symbol(self) -> Symbol {
+        self.context.workspace.names.intern(self.text())
+    }
+
+    #[inline]
+    pub fn arena(self) -> &'a Bump {
+        &self.context.workspace.arena
+    }
+
+    #[inline]
+    pub fn alloc<T>(self, value: T) -> &'a T {
+        self.arena().alloc(value)
+    }
+
+    /// Records an error that does not stop the parse.
+    #[cold]
+    pub fn report(self, problem: Problem) {
+        if !self.context.progress.abandoned.get() {
+            self.context.progress.problems.borrow_mut().push(problem);
+        }
+    }
+
+    /// Records an error after which nothing more is read.
+    #[cold]
+    pub fn abandon(self, problem: Problem) {
+        self.report(problem);
+        self.context.progress.abandoned.set(true);
+    }
+
+    pub fn expected<T>(self, expected: &'static str) -> Outcome<'a, T> {
+        Err(Err::Error(Mismatch { at: self, expected }))
+    }
+
+    /// Runs a rule one level deeper.
+    #[inline]
+    pub fn nested<T>(self, rule: impl FnOnce(Self) -> Outcome<'a, T>) -> Outcome<'a, T> {
+        let depth = &self.context.progress.depth;
+        if depth.get() >= MAX_NESTING {
+            return self.too_deep();
+        }
+        depth.set(depth.get() + 1);
+        let outcome = rule(self);
+        depth.set(depth.get() - 1);
+        outcome
+    }
+
+    #[cold]
+    fn too_deep<T>(self) -> Outcome<'a, T> {
+        self.abandon(Problem::new(self.pos(), format!("the program nests deeper than {MAX_NESTING} levels")));
+        self.expected("less nesting")
+    }
+}
+
+impl Mismatch<'_> {
+    #[cold]
+    pub fn report(&self) {
+        let Self { at, expected } = *self;
+        let (progress, file) = (at.context.progress, at.context.file);
+        let mut pos = at.pos();
+        let found = |what: &str| format!("syntax error: expected {expected}, found {what}");
+        let message = match at.kind() {
+            Tok::OpenComment => "this comment has no closing `*/`".to_owned(),
+            Tok::OpenCCode if at.text().starts_with("%{") => "this C code has no closing `%}`".to_owned(),
+            Tok::OpenCCode => "this C code has no closing `%>`".to_owned(),
+            Tok::OpenString => format!("the closing {} is missing from this line", &at.text()[..1]),
+            Tok::Stray => {
+                let stray = at.text().chars().next().unwrap_or_default();
+                format!("stray character `{}` (U+{:04X})", stray.escape_debug(), stray as u32)
+            }
+            Tok::End => {
+                pos = Pos(file.start.0 + file.text.trim_end().len() as u32);
+                found("the end of the input")
+            }
+            Tok::String | Tok::RawString => found("a string"),
+            Tok::CCode => found("C code"),
+            _ if KEYWORDS.contains(&at.text()) => found(&format!("the keyword `{}`", at.text())),
+            _ => found(&format!("`{}`", at.text())),
+        };
+        if progress.problems.borrow().last().is_some_and(|last| last.pos == pos) {
+            return;
+        }
+        let ends_early = matches!(at.kind(), Tok::End | Tok::OpenComment | Tok::OpenCCode);
+        if ends_early && file.included_at.is_none() && progress.problems.borrow().is_empty() {
+            progress.incomplete.set(true);
+        }
+        let mut problem = Problem::new(pos, message);
+        if at.kind() == Tok::Assign && expected == "`)`" {
+            problem = problem.hint("an assignment is a statement, not a value; `==` compares");
+        }
+        at.report(problem);
+    }
+}
+
+fn spelling(kind: Tok) -> &'static str {
+    match kind {
+        Tok::LeftParen => "`(`",
+        Tok::RightParen => "`)`",
+        Tok::LeftBracket => "`[`",
+        Tok::RightBracket => "`]`",
+        Tok::LeftBrace => "`{`",
+        Tok::RightBrace => "`}`",
+        Tok::Colon => "`:`",
+        Tok::Semicolon => "`;`",
+        Tok::Assign => "`=`",
+        Tok::Binary(BinaryOp::In) => "`in`",
+        _ => "another token",
+    }
+}
+
+/// One token of that kind; yields its position.
+#[inline]
+pub(super) fn token<'a>(kind: Tok) -> impl Fn(Input<'a>) -> Outcome<'a, Pos> {
+    move |input| if input.kind() == kind { Ok((input.next(), input.pos())) } else { input.expected(spelling(kind)) }
+}
+
+pub(super) fn identifier(input: Input) -> Outcome<Ident> {
+    match input.kind() {
+        Tok::Ident => Ok((input.next(), Ident { name: input.symbol(), pos: input.pos(), mark: Mark::new(0) })),
+        _ => input.expected("a name"),
+    }
+}
+
+/// `[ introducer rule ]`: once the introducer is seen, the rule must follow.
+pub(super) fn after<'a, T>(
+    introducer: Tok,
+    mut rule: impl Parser<Input<'a>, Output = T, Error = Mismatch<'a>>,
+) -> impl FnMut(Input<'a>) -> Outcome<'a, Option<T>> {
+    move |input| match input.kind() == introducer {
+        true => rule.parse(input.next()).map(|(rest, value)| (rest, Some(value))),
+        false => Ok((input, None)),
+    }
+}
+
+/// `item { separator item }`, gathered in the arena.
+pub(super) fn separated<'a, T: 'a>(
+    separator: Tok,
+    mut item: impl Parser<Input<'a>, Output = T, Error = Mismatch<'a>>,
+) -> impl FnMut(Input<'a>) -> Outcome<'a, &'a [T]> {
+    move |mut input| {
+        let mut items = Vec::with_capacity_in(2, input.arena());
+        loop {
+            let (rest, value) = item.parse(input)?;
+            items.push(value);
+            if rest.kind() != separator {
+                return Ok((rest, items.into_bump_slice()));
+            }
+            input = rest.next();
+        }
+    }
+}
+
+/// `open [ item { "," item } ] close`
+pub(super) fn bracketed<'a, T: 'a>(
+    open: Tok,
+    item: impl Parser<Input<'a>, Output = T, Error = Mismatch<'a>>,
+    close: Tok,
+) -> impl FnMut(Input<'a>) -> Outcome<'a, &'a [T]> {
+    let mut items = separated(Tok::Comma, item);
+    move |input| {
+        let (input, _) = token(open)(input)?;
+        let (input, items) = if input.kind() == close { (input, &[][..]) } else { items(input)? };
+        match close {
+            _ if input.kind() == close => Ok((input.next(), items)),
+            Tok::RightParen => input.expected("`,` or `)`"),
+            _ => input.expected("`,` or `]`"),
+        }
+    }
+}
+
+/// `{ introducer rule }`, gathered in the arena. The rule consumes the introducer.
+pub(super) fn repeated<'a, T: 'a>(
+    introducer: Tok,
+    mut rule: impl Parser<Input<'a>, Output = T, Error = Mismatch<'a>>,
+) -> impl FnMut(Input<'a>) -> Outcome<'a, &'a [T]> {
+    move |mut input| {
+        let mut items = Vec::new_in(input.arena());
+        while input.kind() == introducer {
+            let (rest, item) = rule.parse(input)?;
+            items.push(item);
+            input = rest;
+        }
+        Ok((input, items.into_bump_slice()))
+    }
+}

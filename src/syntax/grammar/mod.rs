@@ -1,0 +1,40 @@
+//! The grammar, as nom parsers over a stream of tokens.
+//!
+//! One or two tokens of lookahead choose each rule, so no rule is ever tried twice. A rule that fails
+//! gives up its statement; the statement list records the failure and resumes at the next statement.
+
+mod declaration;
+mod expression;
+mod input;
+mod statement;
+
+use std::cell::{Cell, RefCell};
+
+use self::input::{Context, Input};
+use super::include::Identity;
+use super::{Included, Parsed, Problem, SourceFile, Workspace};
+
+/// What all the files of one parse share.
+#[derive(Default)]
+struct Progress {
+    problems: RefCell<Vec<Problem>>,
+    /// The first problem is that the text ends too early.
+    incomplete: Cell<bool>,
+    /// A limit was hit, so nothing more is read.
+    abandoned: Cell<bool>,
+    depth: Cell<u32>,
+    /// The files inserted into the current block.
+    included: RefCell<Included>,
+    /// The includes being read, outermost first.
+    open_includes: RefCell<Vec<Identity>>,
+}
+
+pub(super) fn program<'a>(workspace: &'a Workspace, file: &'a SourceFile, included: &mut Included) -> Parsed<'a> {
+    // The arena runs no destructors, so everything that owns memory is taken out again below.
+    let progress = &*workspace.arena.alloc(Progress::default());
+    progress.included.replace(std::mem::take(included));
+    let statements = statement::file(Input::start(Context::new(workspace, progress, file)));
+    *included = progress.included.take();
+    progress.open_includes.take();
+    Parsed { statements, problems: progress.problems.take(), incomplete: progress.incomplete.get() }
+}

@@ -1,0 +1,241 @@
+//! Statements and blocks, and recovery from syntax errors.
+
+use nom::sequence::{delimited, terminated};
+use nom::{Err, Parser};
+
+use super::declaration;
+use super::expression::{expression, expression_from, operand, parenthesized};
+use super::input::{Input, Mismatch, Outcome, after, repeated, separated, token};
+use crate::syntax::ast::{
+    BinaryOp, Block, Case, Catch, Expr, ExprKind, For, ForIn, If, Mark, Match, Stmt, StmtKind, Try, Wait,
+};
+use crate::syntax::lexer::Tok;
+use crate::syntax::{Pos, Problem};
+
+/// After this many errors the rest of the text is not read.
+const MAX_PROBLEMS: usize = 50;
+
+/// What may end a simple statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Semicolon,
+    /// Also the `)` or `,` of the `for` header or `try` operator around it.
+    Bracket,
+}
+
+#[inline]
+pub(super) fn end(input: Input, ending: Ending) -> Outcome<()> {
+    match input.kind() {
+        Tok::Semicolon => Ok((input.next(), ())),
+        Tok::RightParen | Tok::Comma if ending == Ending::Bracket => Ok((input, ())),
+        Tok::End if input.context.workspace.options.interactive => Ok((input, ())),
+        _ => input.expected("`;`"),
+    }
+}
+
+pub(super) fn file(input: Input<'_>) -> &[Stmt<'_>] {
+    statements(input, |kind| kind == Tok::End).1
+}
+
+fn statements<'a>(mut input: Input<'a>, closes: impl Fn(Tok) -> bool) -> (Input<'a>, &'a [Stmt<'a>]) {
+    let mut list = Vec::new();
+    let progress = input.context.progress;
+    while !closes(input.kind()) && input.kind() != Tok::End && !progress.abandoned.get() {
+        match statement(input, Ending::Semicolon) {
+            Ok((rest, statement)) => {
+                list.push(statement);
+                input = rest;
+            }
+            Err(Err::Error(mismatch) | Err::Failure(mismatch)) => input = recover(input, &mismatch),
+            Err(Err::Incomplete(_)) => break,
+        }
+    }
+    (input, input.arena().alloc_slice_fill_iter(list))
+}
+
+/// Reports a mismatch and skips the statement that begins at `start`.
+#[cold]
+fn recover<'a>(start: Input<'a>, mismatch: &Mismatch<'a>) -> Input<'a> {
+    mismatch.report();
+    let progress = start.context.progress;
+    if progress.problems.borrow().len() >= MAX_PROBLEMS {
+        start.abandon(Problem::new(mismatch.at.pos(), "too many errors; the rest was not read"));
+    }
+    let (mut input, mut braces) = (start, 0u32);
+    // The semicolons in the header of a `for` do not end it.
+    let mut header_parens = None::<u32>;
+    while input.kind() != Tok::End && !progress.abandoned.get() {
+        let (kind, rest, past_fault) = (input.kind(), input.next(), input.pos() >= mismatch.at.pos());
+        match kind {
+            Tok::For if braces == 0 => header_parens = Some(0),
+            Tok::LeftParen => header_parens = header_parens.map(|open| open + 1),
+            Tok::RightParen => header_parens = header_parens.filter(|&open| open > 1).map(|open| open - 1),
+            Tok::LeftBrace => braces += 1,
+            Tok::RightBrace | Tok::Case if braces == 0 && input.pos() > start.pos() => return input,
+            Tok::RightBrace => (braces, header_parens) = (braces.saturating_sub(1), None),
+            _ => {}
+        }
+        let ends = match kind {
+            Tok::Semicolon => header_parens.is_none(),
+            Tok::RightBrace => !matches!(rest.kind(), Tok::RightParen | Tok::RightBracket | Tok::Comma),
+            _ => kind == Tok::OpenString,
+        };
+        input = rest;
+        if ends && past_fault && braces == 0 && !matches!(rest.kind(), Tok::Else | Tok::Catch) {
+            break;
+        }
+    }
+    input
+}
+
+/// Statements with includes of their own.
+fn scope<'a>(input: Input<'a>, closes: impl Fn(Tok) -> bool) -> (Input<'a>, Block<'a>) {
+    let included = &input.context.progress.included;
+    let outer = included.take();
+    let (rest, statements) = statements(input, closes);
+    included.replace(outer);
+    (rest, Block { statements, end: rest.pos(), mark: Mark::new(0) })
+}
+
+pub(super) fn block(input: Input) -> Outcome<Block> {
+    let (inside, open) = token(Tok::LeftBrace)(input)?;
+    let (rest, block) = scope(inside, |kind| kind == Tok::RightBrace);
+    if rest.kind() == Tok::RightBrace {
+        return Ok((rest.next(), block));
+    }
+    let problems = &input.context.progress.problems;
+    let known = problems.borrow().len();
+    Mismatch { at: rest, expected: "`}`" }.report();
+    if let Some(problem) = problems.borrow_mut().get_mut(known) {
+        problem.notes.push((Some(open), "the block opens here".to_owned()));
+    }
+    Ok((rest, block))
+}
+
+#[inline]
+pub(super) fn statement(input: Input, ending: Ending) -> Outcome<Stmt> {
+    if input.kind() == Tok::Ident && !matches!(input.text(), "include" | "require") {
+        let (rest, first) = operand(input)?;
+        return simple(rest, first, input.pos(), ending);
+    }
+    input.nested(|input| other_statement(input, ending))
+}
+
+fn body(input: Input) -> Outcome<Stmt> {
+    statement(input, Ending::Semicolon)
+}
+
+#[inline(never)]
+fn other_statement(input: Input, ending: Ending) -> Outcome<Stmt> {
+    let (rest, pos) = (input.next(), input.pos());
+    let ended = |input| end(input, ending);
+    let inner = |input| statement(input, ending);
+    let (rest, kind) = match input.kind() {
+        Tok::Semicolon => (rest, StmtKind::Empty),
+        Tok::RightParen | Tok::Comma if ending == Ending::Bracket => (input, StmtKind::Empty),
+        Tok::LeftBrace => block.map(|block| StmtKind::Block(input.alloc(block))).parse(input)?,
+        Tok::If => (parenthesized, inner, after(Tok::Else, inner))
+            .map(|(condition, then, otherwise)| StmtKind::If(input.alloc(If { condition, then, otherwise })))
+            .parse(rest)?,
+        Tok::For => for_loop(rest, ending)?,
+        Tok::Pmatch | Tok::Rmatch => match_cases(rest, input.kind() == Tok::Rmatch)?,
+        Tok::Break => (ended(rest)?.0, StmtKind::Break),
+        Tok::Continue => (ended(rest)?.0, StmtKind::Continue),
+        Tok::Return if ended(rest).is_ok() => (ended(rest)?.0, StmtKind::Return(None)),
+        Tok::Return => {
+            terminated(expression, ended).map(|value| StmtKind::Return(Some(input.alloc(value)))).parse(rest)?
+        }
+        Tok::Throw => terminated(expression, ended).map(|value| StmtKind::Throw(input.alloc(value))).parse(rest)?,
+        Tok::Wait => (parenthesized, inner)
+            .map(|(condition, body)| StmtKind::Wait(input.alloc(Wait { condition, body })))
+            .parse(rest)?,
+        Tok::Try if rest.kind() != Tok::LeftParen => (block, repeated(Tok::Catch, catch))
+            .map(|(body, catches)| StmtKind::Try(input.alloc(Try { body, catches })))
+            .parse(rest)?,
+        Tok::CCode => (rest, StmtKind::CCode(input.alloc(&input.text()[2..input.text().len() - 2]))),
+        Tok::Increment | Tok::Decrement => {
+            let (rest, target) = terminated(operand, ended).parse(rest)?;
+            (rest, step(input, target))
+        }
+        _ if declaration::starts(input) => declaration::declaration(input, ending)?,
+        _ => {
+            let (rest, first) = operand(input).map_err(|error| {
+                error.map(|miss| if miss.at.pos() == pos { Mismatch { expected: "a statement", ..miss } } else { miss })
+            })?;
+            return simple(rest, first, pos, ending);
+        }
+    };
+    Ok((rest, Stmt { kind, pos }))
+}
+
+/// An assignment or an expression statement, of which the first operand has been read.
+#[inline]
+fn simple<'a>(input: Input<'a>, first: Expr<'a>, start: Pos, ending: Ending) -> Outcome<'a, Stmt<'a>> {
+    let (rest, kind, pos) = match input.kind() {
+        Tok::Assign | Tok::AssignWith(_) => {
+            let op = if let Tok::AssignWith(op) = input.kind() { Some(op) } else { None };
+            let (rest, value) = expression(input.next())?;
+            (rest, StmtKind::Assign(op, input.alloc([first, value])), input.pos())
+        }
+        Tok::Increment | Tok::Decrement => (input.next(), step(input, first), input.pos()),
+        _ => {
+            let (rest, value) = expression_from(input, first)?;
+            (rest, StmtKind::Expr(input.alloc(value)), start)
+        }
+    };
+    Ok((end(rest, ending)?.0, Stmt { kind, pos }))
+}
+
+/// The assignment that the `++` or `--` at `operator` stands for.
+fn step<'a>(operator: Input<'a>, target: Expr<'a>) -> StmtKind<'a> {
+    let op = if operator.kind() == Tok::Increment { BinaryOp::Add } else { BinaryOp::Subtract };
+    StmtKind::Assign(Some(op), operator.alloc([target, Expr::new(ExprKind::Int(1), operator.pos())]))
+}
+
+fn for_loop(input: Input, ending: Ending) -> Outcome<StmtKind> {
+    const IN: Tok = Tok::Binary(BinaryOp::In);
+    let (input, _) = token(Tok::LeftParen)(input)?;
+    let declares = matches!(input.kind(), Tok::Var | Tok::Val)
+        && input.next().kind() == Tok::Ident
+        && input.next().next().kind() == IN;
+    let (rest, start) = if declares || matches!(input.kind(), Tok::Ident | Tok::This | Tok::LeftParen) {
+        let (rest, key) = operand(if declares { input.next() } else { input })?;
+        if rest.kind() == IN {
+            let (after_table, table) = expression(rest.next())?;
+            if declares || after_table.kind() != Tok::Semicolon {
+                let (rest, body) = statement(token(Tok::RightParen)(after_table)?.0, ending)?;
+                let declares_val = declares.then(|| input.kind() == Tok::Val);
+                return Ok((rest, StmtKind::ForIn(input.alloc(ForIn { declares_val, key, table, body }))));
+            }
+            let test = Expr::new(ExprKind::Binary(BinaryOp::In, input.alloc([key, table])), rest.pos());
+            simple(after_table, test, input.pos(), Ending::Semicolon)?
+        } else {
+            simple(rest, key, input.pos(), Ending::Semicolon)?
+        }
+    } else {
+        body(input)?
+    };
+    let (rest, guard) = if rest.kind() == Tok::Semicolon { (rest, None) } else { expression.map(Some).parse(rest)? };
+    let step = delimited(token(Tok::Semicolon), |input| statement(input, Ending::Bracket), token(Tok::RightParen));
+    let (rest, (step, body)) = (step, |input| statement(input, ending)).parse(rest)?;
+    Ok((rest, StmtKind::For(input.alloc(For { start, guard, step, body }))))
+}
+
+fn match_cases(input: Input, is_regex: bool) -> Outcome<StmtKind> {
+    fn case(input: Input) -> Outcome<Case> {
+        let (rest, (pattern, guard, _)) =
+            (expression, after(Tok::If, expression), token(Tok::Colon)).parse(input.next())?;
+        let (rest, body) = scope(rest, |kind| matches!(kind, Tok::Case | Tok::RightBrace));
+        Ok((rest, Case { pattern, guard, body }))
+    }
+    let (rest, (subject, _, cases)) = (parenthesized, token(Tok::LeftBrace), repeated(Tok::Case, case)).parse(input)?;
+    match rest.kind() {
+        Tok::RightBrace => Ok((rest.next(), StmtKind::Match(input.alloc(Match { is_regex, subject, cases })))),
+        _ => rest.expected("`case` or `}`"),
+    }
+}
+
+fn catch(input: Input) -> Outcome<Catch> {
+    let classes = delimited(token(Tok::LeftParen), separated(Tok::Comma, expression), token(Tok::RightParen));
+    (token(Tok::Catch), classes, block).map(|(pos, classes, body)| Catch { pos, classes, body }).parse(input)
+}

@@ -1,0 +1,82 @@
+//! Finds the file that an `include` names.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use super::{Pos, Problem, SourceFile, Workspace, decode};
+use crate::encoding::{self, Converter};
+
+/// What identifies an included file, however its path is spelled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Identity {
+    File(PathBuf),
+    Module(&'static str),
+}
+
+/// The files already inserted into one block.
+#[derive(Clone, Debug, Default)]
+pub struct Included(pub(super) Vec<Identity>);
+
+pub(super) enum Found {
+    File(PathBuf),
+    Module(&'static str, &'static str),
+}
+
+impl Found {
+    pub fn identity(&self) -> Identity {
+        match self {
+            Self::File(path) => Identity::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Self::Module(name, _) => Identity::Module(name),
+        }
+    }
+
+    /// A fault inside the file is reported there, any other at the `include`.
+    pub fn load<'a>(&self, workspace: &'a Workspace, at: Pos) -> Result<&'a SourceFile, Problem> {
+        match self {
+            Self::File(path) => decode::load(workspace, path, Some(at)),
+            Self::Module(name, text) => {
+                workspace.sources.add(&format!("<{name}>"), PathBuf::new(), (*text).to_owned(), Some(at))
+            }
+        }
+        .map_err(|error| match error.location {
+            Some(location) => Problem::new(at, format!("{location}: {}", error.message)),
+            None => Problem::new(at, error.message),
+        })
+    }
+}
+
+/// Looks beside the including file, then in the include paths, then among the embedded modules.
+pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str, at: Pos) -> Result<Found, Problem> {
+    let options = &workspace.options;
+    let stem = name.strip_suffix(".d").unwrap_or(name);
+    let module = options.modules.iter().find(|module| module.0 == stem).map(|&(name, text)| Found::Module(name, text));
+    let from_module = options.modules.iter().any(|module| from.name.trim_matches(['<', '>']) == module.0);
+    let module = match module {
+        // A user's file never stands in for a part of the library.
+        Some(module) if from_module => return Ok(module),
+        other => other,
+    };
+    let file_name = encode(&format!("{stem}.d"), options.encoding.as_deref())
+        .ok_or_else(|| Problem::new(at, "the current encoding cannot spell this file name"))?;
+    let folders = || std::iter::once(&from.folder).chain(&options.include_paths);
+    let file = folders().map(|folder| folder.join(&file_name)).find(|path| path.is_file());
+    file.map(Found::File).or(module).ok_or_else(|| {
+        let shown = |folder: &PathBuf| format!("`{}`", folder.join(&file_name).display());
+        let tried: Vec<_> = folders().map(shown).collect();
+        Problem::new(at, format!("cannot find `{stem}.d` to include"))
+            .hint(format!("tried {}; -I and DINO_PATH add folders", tried.join(", ")))
+    })
+}
+
+fn encode(name: &str, encoding: Option<&str>) -> Option<OsString> {
+    let mut bytes = Vec::new();
+    match encoding.filter(|encoding| !encoding::is_utf8(encoding)) {
+        None => bytes.extend(name.bytes()),
+        Some(raw) if encoding::is_raw(raw) => {
+            bytes = name.chars().map(|c| u8::try_from(c).ok()).collect::<Option<_>>()?
+        }
+        Some(other) => Converter::new("UTF-8", other)?.convert(name.as_bytes(), &mut bytes).ok()?,
+    }
+    Some(OsString::from_vec(bytes))
+}

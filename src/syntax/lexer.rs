@@ -1,0 +1,281 @@
+//! Splits text into tokens, one at a time. `literal` reads their values.
+
+use super::ast::{BinaryOp, TypeName};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tok {
+    End,
+    Ident,
+    /// Decimal digits that surely fit an int: the common case of `Number`.
+    SmallInt,
+    Number,
+    Char,
+    String,
+    RawString,
+    CCode,
+    Stray,
+    OpenComment,
+    OpenCCode,
+    OpenString,
+
+    Binary(BinaryOp),
+    AssignWith(BinaryOp),
+    Fold(BinaryOp),
+    Type(TypeName),
+    Assign,
+    Increment,
+    Decrement,
+    AndAnd,
+    OrOr,
+    Bang,
+    Tilde,
+    Hash,
+    Question,
+    Colon,
+    Semicolon,
+    Comma,
+    Dot,
+    Ellipsis,
+    LeftParen,
+    RightParen,
+    LeftBracket,
+    RightBracket,
+    LeftBrace,
+    RightBrace,
+
+    Underscore,
+    Break,
+    Case,
+    Catch,
+    Continue,
+    Else,
+    Expose,
+    Extern,
+    Final,
+    For,
+    Former,
+    Friend,
+    If,
+    Later,
+    New,
+    Nil,
+    Pmatch,
+    Priv,
+    Pub,
+    Return,
+    Rmatch,
+    This,
+    Throw,
+    Try,
+    Use,
+    Val,
+    Var,
+    Wait,
+}
+
+macro_rules! keywords {
+    ($($text:literal => $token:expr,)*) => {
+        /// The reserved words.
+        pub const KEYWORDS: &[&str] = &[$($text),*];
+
+        #[inline]
+        fn word(text: &str) -> Tok {
+            match text {
+                $($text => $token,)*
+                _ => Tok::Ident,
+            }
+        }
+    };
+}
+
+keywords! {
+    "_" => Tok::Underscore,
+    "break" => Tok::Break,
+    "case" => Tok::Case,
+    "catch" => Tok::Catch,
+    "char" => Tok::Type(TypeName::Char),
+    "class" => Tok::Type(TypeName::Class),
+    "continue" => Tok::Continue,
+    "else" => Tok::Else,
+    "expose" => Tok::Expose,
+    "extern" => Tok::Extern,
+    "fiber" => Tok::Type(TypeName::Fiber),
+    "final" => Tok::Final,
+    "float" => Tok::Type(TypeName::Float),
+    "for" => Tok::For,
+    "former" => Tok::Former,
+    "friend" => Tok::Friend,
+    "fun" => Tok::Type(TypeName::Fun),
+    "hide" => Tok::Type(TypeName::Hide),
+    "hideblock" => Tok::Type(TypeName::HideBlock),
+    "if" => Tok::If,
+    "in" => Tok::Binary(BinaryOp::In),
+    "int" => Tok::Type(TypeName::Int),
+    "later" => Tok::Later,
+    "long" => Tok::Type(TypeName::Long),
+    "new" => Tok::New,
+    "nil" => Tok::Nil,
+    "obj" => Tok::Type(TypeName::Obj),
+    "pmatch" => Tok::Pmatch,
+    "priv" => Tok::Priv,
+    "pub" => Tok::Pub,
+    "return" => Tok::Return,
+    "rmatch" => Tok::Rmatch,
+    "tab" => Tok::Type(TypeName::Tab),
+    "this" => Tok::This,
+    "thread" => Tok::Type(TypeName::Thread),
+    "throw" => Tok::Throw,
+    "try" => Tok::Try,
+    "type" => Tok::Type(TypeName::Type),
+    "use" => Tok::Use,
+    "val" => Tok::Val,
+    "var" => Tok::Var,
+    "vec" => Tok::Type(TypeName::Vec),
+    "wait" => Tok::Wait,
+}
+
+/// A token and its byte range in the text.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Tok,
+    pub start: u32,
+    pub end: u32,
+}
+
+const IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+/// The first token at or after the offset `start`.
+pub fn next_token(text: &str, mut start: usize) -> Token {
+    let bytes = text.as_bytes();
+    let (kind, length) = loop {
+        let rest = &bytes[start..];
+        match rest {
+            [] => break (Tok::End, 0),
+            [b' ' | b'\t'..=b'\r', ..] => start += 1,
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
+                let length = span(rest, |byte| IS_WORD_BYTE[byte as usize]);
+                break (word(&text[start..start + length]), length);
+            }
+            [b'0'..=b'9', ..] => break number(rest),
+            [b'/', b'/', ..] => start += line_length(rest),
+            [b'#', b'!', ..] if start == 0 => start += line_length(rest),
+            [b'/', b'*', ..] => match bracketed_length(rest, b"*/") {
+                Some(length) => start += length,
+                None => break (Tok::OpenComment, rest.len()),
+            },
+            _ => break symbol(rest),
+        }
+    };
+    Token { kind, start: start as u32, end: (start + length) as u32 }
+}
+
+#[inline]
+fn span(bytes: &[u8], accept: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| !accept(byte)).unwrap_or(bytes.len())
+}
+
+fn line_length(bytes: &[u8]) -> usize {
+    memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())
+}
+
+/// The length of something between two-byte brackets, these included.
+#[inline(never)]
+fn bracketed_length(bytes: &[u8], closing: &[u8; 2]) -> Option<usize> {
+    memchr::memmem::find(&bytes[2..], closing).map(|at| at + 4)
+}
+
+#[inline]
+fn number(bytes: &[u8]) -> (Tok, usize) {
+    let digits = span(bytes, |byte| byte.is_ascii_digit());
+    let goes_on = bytes.get(digits).is_some_and(|&byte| IS_WORD_BYTE[byte as usize] || byte == b'.');
+    if !goes_on && digits <= 18 && (bytes[0] != b'0' || digits == 1) {
+        (Tok::SmallInt, digits)
+    } else {
+        (Tok::Number, super::literal::number_length(bytes))
+    }
+}
+
+#[inline]
+fn symbol(bytes: &[u8]) -> (Tok, usize) {
+    use BinaryOp::*;
+    let operator = |op, length| match bytes.get(length) {
+        Some(b'=') => (Tok::AssignWith(op), length + 1),
+        _ => (Tok::Binary(op), length),
+    };
+    let c_code = |closing| bracketed_length(bytes, closing).map_or((Tok::OpenCCode, bytes.len()), |n| (Tok::CCode, n));
+    match bytes {
+        [b';', ..] => (Tok::Semicolon, 1),
+        [b',', ..] => (Tok::Comma, 1),
+        [b'(', ..] => (Tok::LeftParen, 1),
+        [b')', ..] => (Tok::RightParen, 1),
+        [b'[', ..] => (Tok::LeftBracket, 1),
+        [b']', ..] => (Tok::RightBracket, 1),
+        [b'{', ..] => (Tok::LeftBrace, 1),
+        [b'}', ..] => (Tok::RightBrace, 1),
+        [b'?', ..] => (Tok::Question, 1),
+        [b':', ..] => (Tok::Colon, 1),
+        [b'~', ..] => (Tok::Tilde, 1),
+        [b'#', ..] => (Tok::Hash, 1),
+        [b'=', b'=', b'=', ..] => (Tok::Binary(Identical), 3),
+        [b'=', b'=', ..] => (Tok::Binary(Equal), 2),
+        [b'=', ..] => (Tok::Assign, 1),
+        [b'!', b'=', b'=', ..] => (Tok::Binary(NotIdentical), 3),
+        [b'!', b'=', ..] => (Tok::Binary(NotEqual), 2),
+        [b'!', ..] => (Tok::Bang, 1),
+        [b'+', b'+', ..] => (Tok::Increment, 2),
+        [b'+', ..] => operator(Add, 1),
+        [b'-', b'-', ..] => (Tok::Decrement, 2),
+        [b'-', ..] => operator(Subtract, 1),
+        [b'*', ..] => operator(Multiply, 1),
+        [b'/', ..] => operator(Divide, 1),
+        [b'%', b'{', ..] => c_code(b"%}"),
+        [b'%', b'<', ..] => c_code(b"%>"),
+        [b'%', ..] => operator(Remainder, 1),
+        [b'@', ..] => operator(Concat, 1),
+        [b'^', ..] => operator(BitXor, 1),
+        [b'&', b'&', ..] => (Tok::AndAnd, 2),
+        [b'&', ..] => operator(BitAnd, 1),
+        [b'|', b'|', ..] => (Tok::OrOr, 2),
+        [b'|', ..] => operator(BitOr, 1),
+        [b'<', b'<', ..] => operator(ShiftLeft, 2),
+        [b'<', b'=', ..] => (Tok::Binary(LessEqual), 2),
+        [b'<', ..] => (Tok::Binary(Less), 1),
+        [b'>', b'>', b'>', ..] => operator(ShiftRightLogical, 3),
+        [b'>', b'>', ..] => operator(ShiftRight, 2),
+        [b'>', b'=', ..] => (Tok::Binary(GreaterEqual), 2),
+        [b'>', ..] => (Tok::Binary(Greater), 1),
+        [b'.', b'.', b'.', ..] => (Tok::Ellipsis, 3),
+        [b'.', b'+', ..] => (Tok::Fold(Add), 2),
+        [b'.', b'*', ..] => (Tok::Fold(Multiply), 2),
+        [b'.', b'&', ..] => (Tok::Fold(BitAnd), 2),
+        [b'.', b'^', ..] => (Tok::Fold(BitXor), 2),
+        [b'.', b'|', ..] => (Tok::Fold(BitOr), 2),
+        [b'.', b'@', ..] => (Tok::Fold(Concat), 2),
+        [b'.', ..] => (Tok::Dot, 1),
+        [b'"', ..] => quoted(bytes, Tok::String),
+        [b'\'', ..] => quoted(bytes, Tok::Char),
+        [b'`', ..] => quoted(bytes, Tok::RawString),
+        _ => (Tok::Stray, 1 + span(&bytes[1..], |byte| byte & 0xc0 == 0x80)),
+    }
+}
+
+#[inline(never)]
+fn quoted(bytes: &[u8], kind: Tok) -> (Tok, usize) {
+    let mut at = 1;
+    loop {
+        match (kind, &bytes[at..]) {
+            (_, [] | [b'\n', ..]) => return (Tok::OpenString, at),
+            (Tok::RawString, [b'`', b'`', ..]) | (Tok::String | Tok::Char, [b'\\', _, ..]) => at += 2,
+            (_, [byte, ..]) if *byte == bytes[0] => return (kind, at + 1),
+            _ => at += 1,
+        }
+    }
+}
