@@ -1,10 +1,14 @@
 //! The Dino scripting language.
 
 #[doc(hidden)]
+pub mod bytecode;
+#[doc(hidden)]
 pub mod earley;
 #[doc(hidden)]
 pub mod encoding;
 #[doc(hidden)]
 pub mod native;
+#[doc(hidden)]
+pub mod prelude;
 #[doc(hidden)]
 pub mod syntax;

@@ -1,0 +1,225 @@
+//! Writes the interpreter's handlers.
+//!
+//! Each instruction has a general handler, which accepts any operands and records what it sees. Once warm, it gives
+//! way to a special one, made for one case and for which of the inputs are constants (a bit each in a "mask").
+
+use crate::c_text::rewrite_words;
+use crate::templates::{Case, Instruction, Operand};
+
+pub fn to_c(instructions: &[Instruction]) -> String {
+    let mut c = String::new();
+    let mut typed = String::new();
+    for instruction in instructions {
+        c += &format!("HANDLER(op_{});\n", instruction.name);
+        c += &match &instruction.interpret {
+            Some(code) => frame_handlers(instruction, code),
+            None => case_handlers(instruction, &mut typed),
+        };
+    }
+    let general: String = instructions.iter().map(|instruction| format!("op_{}, ", instruction.name)).collect();
+    c + &format!(
+        "Handler *const dino_general_handlers[] = {{ {general}}};\n\
+         Handler *dino_typed_handler(int opcode, int case_index, int mask) {{\n\
+         switch (opcode << 8 | case_index << 4 | mask) {{\n{typed}default: return 0;\n}}\n}}\n"
+    )
+}
+
+/// How C holds a value of one of the case types.
+struct Shape {
+    c_type: &'static str,
+    tag: &'static str,
+    /// For a vector by element: the test, the element kind and the element's C type.
+    elements: Option<(&'static str, &'static str, &'static str)>,
+}
+
+fn shape(name: &str) -> Shape {
+    let plain = |c_type, tag| Shape { c_type, tag, elements: None };
+    let access = if name.starts_with("Mut") { "can_write" } else { "can_read" };
+    let vector = |kind, c_type| Shape { elements: Some((access, kind, c_type)), ..plain("RawVector *", "TAG_VEC") };
+    match name.trim_start_matches("Mut") {
+        "Any" => plain("Value", ""),
+        "Nil" => plain("i64", "TAG_NIL"),
+        "Int" => plain("i64", "TAG_INT"),
+        "Char" => plain("i64", "TAG_CHAR"),
+        "Type" => plain("i64", "TAG_TYPE"),
+        "Float" => plain("double", "TAG_FLOAT"),
+        "Tab" => plain("void *", "TAG_TAB"),
+        "Obj" => plain("RawInstance *", "TAG_OBJ"),
+        "Vec" => plain("RawVector *", "TAG_VEC"),
+        "Bytes" => vector("ELEMENT_BYTE", "u8"),
+        "Chars" => vector("ELEMENT_CHAR", "u32"),
+        "Ints" => vector("ELEMENT_INT", "i64"),
+        "Floats" => vector("ELEMENT_FLOAT", "double"),
+        "Values" => vector("ELEMENT_VALUE", "Value"),
+        other => panic!("unknown case type {other}"),
+    }
+}
+
+/// Binds each operand to a C variable of its name; an input is a pointer, `at_name`.
+fn bind_operands(instruction: &Instruction, mask: Option<usize>) -> String {
+    let mut input = 0;
+    let mut bind = |operand: &Operand| {
+        let (name, raw) = (&operand.name, format!("ip->operands[{}]", operand.place));
+        let bound = if operand.is_input() {
+            input += 1;
+            let place =
+                mask.map_or("EITHER", |mask| if mask >> (input - 1) & 1 == 1 { "CONSTANT" } else { "REGISTER" });
+            return format!("const Value *at_{name} = {place}({raw}); (void)at_{name};\n");
+        } else if operand.is_run() {
+            format!("Value *{name} = REGISTER({raw}); i64 {name}_count = ip->operands[{}];", operand.place + 1)
+        } else if operand.kind == "SCOPE" {
+            format!("RawInstance *{name} = as_instance(REGISTER({raw})->bits);")
+        } else if operand.kind == "OUT" && instruction.interpret.is_none() || operand.kind == "TARGET" {
+            // Read at the last moment, to spare a register.
+            return format!("#define {}_{name} {raw}\n", instruction.name);
+        } else {
+            format!("i64 {name} = {raw};")
+        };
+        format!("{bound} (void){name};\n")
+    };
+    instruction.operands.iter().map(&mut bind).collect()
+}
+
+/// The C that picks a special handler out of those named `prefix` + mask.
+fn specialize(instruction: &Instruction, prefix: &str, masks: &[usize]) -> String {
+    let bits = instruction.inputs().enumerate();
+    let mask: String = bits.map(|(bit, input)| format!(" | (ip->operands[{}] & 1) << {bit}", input.place)).collect();
+    let cases: String =
+        masks.iter().map(|mask| format!("case {mask}: ip->handler = {prefix}{mask}; break; ")).collect();
+    format!("if (ip->heat < vm->warm_up) ip->heat++; else switch (0{mask}) {{ {cases}default: break; }}\n")
+}
+
+fn frame_handlers(instruction: &Instruction, code: &str) -> String {
+    let name = &instruction.name;
+    let target = instruction.operand_of_kind("TARGET").map(|target| target.name.as_str());
+    let code = rewrite_words(&code.replace("; ", ";\n"), |word, _| {
+        if Some(word) == target { format!("{name}_{word}") } else { word.into() }
+    });
+    let load: String = instruction.inputs().map(|input| format!("Value {0} = *at_{0};\n", input.name)).collect();
+    let handler = |head: String, mask: Option<usize>, prologue: &str| {
+        let (recording, operands) = (usize::from(mask.is_none()), bind_operands(instruction, mask));
+        format!(
+            "HANDLER({head}) {{\nconst int recording = {recording}; (void)recording; (void)constants;\n{prologue}{operands}{load}{code}\n}}\n"
+        )
+    };
+    let masks: Vec<usize> = (0..1 << instruction.inputs().count()).collect();
+    let special: String = masks.iter().map(|&mask| handler(format!("op_{name}_{mask}"), Some(mask), "")).collect();
+    special + &handler(format!("op_{name}"), None, &specialize(instruction, &format!("op_{name}_"), &masks))
+}
+
+/// The masks worth a handler: those whose constants can exist, and that leave something to compute.
+fn masks_of(case: &Case) -> Vec<usize> {
+    let constant_types = ["Any", "Nil", "Int", "Float", "Char", "Type", "Bytes", "Vec"];
+    let count = case.inputs.len();
+    let possible = |mask: &usize| {
+        let mut inputs = case.inputs.iter().enumerate();
+        let foldable = count > 1 && mask + 1 == 1 << count;
+        !foldable && inputs.all(|(bit, input)| mask >> bit & 1 == 0 || constant_types.contains(&input.as_str()))
+    };
+    (0..1 << count).filter(possible).collect()
+}
+
+fn case_handlers(instruction: &Instruction, typed: &mut String) -> String {
+    let name = &instruction.name;
+    let mut c = String::new();
+    let mut general = bind_operands(instruction, None);
+    for (index, case) in instruction.cases.iter().enumerate() {
+        let masks = masks_of(case);
+        let is_scalar = |input: &String| input == "Int" || input == "Float";
+        let has_typed = !case.inputs.is_empty() && case.inputs.iter().all(is_scalar);
+        for &mask in &masks {
+            let mut special = |head: &str, trusted: usize| {
+                let body = case_code(instruction, case, trusted, "fail", "");
+                let fail = if body.contains("goto fail") { format!("fail: GO(op_{name});\n") } else { String::new() };
+                c += &format!("HANDLER({head}) {{\n{}{body}{fail}}}\n", bind_operands(instruction, Some(mask)));
+            };
+            special(&format!("op_{name}_{index}_{mask}"), mask);
+            if has_typed {
+                let head = format!("typed_{name}_{index}_{mask}");
+                special(&head, usize::MAX);
+                *typed += &format!("case OPCODE_{name} << 8 | {index} << 4 | {mask}: return {head};\n");
+            }
+        }
+        let observe = if case.result.as_deref() == Some("Any") { "OBSERVE(result_);" } else { "" };
+        let choice = specialize(instruction, &format!("op_{name}_{index}_"), &masks);
+        let fail = format!("fail{index}");
+        let body = case_code(instruction, case, 0, &fail, &format!("ip->seen |= 1 << {index}; {observe} {choice}"));
+        general += &body;
+        if body.contains(&format!("goto {fail}")) {
+            general += &format!("{fail}:;\n");
+        }
+    }
+    general += &slow_code(instruction);
+    c + &format!("HANDLER(op_{name}) {{\nconst int recording = 1; (void)recording;\n{general}}}\n")
+}
+
+/// One case, from its type tests to the dispatch. The tags of the inputs in the mask `trusted` need no test.
+fn case_code(instruction: &Instruction, case: &Case, trusted: usize, fail: &str, record: &str) -> String {
+    let mut c = String::from("{\n");
+    for (bit, (input, case_type)) in instruction.inputs().zip(&case.inputs).enumerate() {
+        let (name, Shape { c_type, tag, elements }) = (&input.name, shape(case_type));
+        if !tag.is_empty() && trusted >> bit & 1 == 0 {
+            let width = if tag == "TAG_OBJ" { "(u8)" } else { "" };
+            c += &format!("if (UNLIKELY({width}at_{name}->tag != {tag})) goto {fail};\n");
+        }
+        c += &match c_type {
+            "Value" => format!("Value {name}; copy_value(&{name}, at_{name});"),
+            "double" => format!("double {name} = bits_float(at_{name}->bits);"),
+            _ => format!("{c_type} {name} = ({c_type})at_{name}->bits;"),
+        };
+        c += &format!(" (void){name};\n");
+        if let Some((access, kind, element_type)) = elements {
+            c += &format!("if (UNLIKELY(!{access}({name}, {kind}))) goto {fail};\n");
+            c += &format!("{element_type} *{name}_data = {name}->data; (void){name}_data;\n");
+        }
+    }
+    let output = instruction.operand_of_kind("OUT").zip(case.result.as_deref().map(shape));
+    let target = instruction.operand_of_kind("TARGET");
+    if let Some((output, shape)) = &output {
+        c += &format!("{} {};\n", shape.c_type, output.name);
+    }
+    if target.is_some() {
+        c += "int taken;\n";
+    }
+    let body = case.body.replace("goto $throw", "YIELD(EVENT_THROW)").replace("; ", ";\n");
+    c += &rewrite_words(&body, |word, _| match word.strip_prefix('$') {
+        Some("fail") => fail.to_owned(),
+        Some(name) => name.strip_suffix("_length").map_or(name.to_owned(), |vector| format!("(i64){vector}->length")),
+        None => word.to_owned(),
+    });
+    if let Some((Operand { name, .. }, shape)) = &output {
+        let boxed = match shape.c_type {
+            "Value" => name.clone(),
+            "double" => format!("box_float({name})"),
+            _ => format!("box({}, {name})", shape.tag),
+        };
+        c += &format!("\nValue result_ = {boxed}; SET({}_{name}, result_);", instruction.name);
+    }
+    c += &format!("\n{record}");
+    if let Some(target) = target {
+        c += &format!("if (taken) JUMP({}_{});\n", instruction.name, target.name);
+    }
+    c + "NEXT();\n}\n"
+}
+
+fn slow_code(instruction: &Instruction) -> String {
+    let (name, Some(slow)) = (&instruction.name, &instruction.slow) else {
+        return "__builtin_unreachable();\n".to_owned();
+    };
+    let argument = |operand: &Operand| match &operand.name {
+        name if operand.is_input() => format!(", *at_{name}"),
+        name if operand.is_run() => format!(", {name}, {name}_count"),
+        name => format!(", {name}"),
+    };
+    let arguments: String = instruction.slow_operands().map(argument).collect();
+    let finish = match (instruction.operand_of_kind("OUT"), instruction.operand_of_kind("TARGET")) {
+        (Some(output), _) => format!("OBSERVE(result_); SET({name}_{}, result_);", output.name),
+        (None, Some(target)) => format!("if (result_.bits) JUMP({name}_{});", target.name),
+        (None, None) => String::new(),
+    };
+    // Slow paths allocate, and code without jumps must reach a safepoint too.
+    format!(
+        "ip->seen |= SEEN_SLOW; ip->heat |= 1;\nValue result_ = rt_slow_{slow}(vm{arguments});\n\
+         CHECK(result_); {finish} NEXT_OR_POLL();\n"
+    )
+}

@@ -1,0 +1,145 @@
+//! Reads the preprocessed instruction templates. `c_templates/README.md` describes their notation.
+
+use crate::c_text::{bind_runtime_calls, bracketed, list, rewrite_words, take_arguments, word};
+
+pub struct Operand {
+    pub name: String,
+    pub kind: String,
+    pub place: usize,
+}
+
+impl Operand {
+    pub fn is_input(&self) -> bool {
+        self.kind == "IN" || self.kind == "STRING"
+    }
+
+    pub fn is_run(&self) -> bool {
+        self.kind == "RANGE" || self.kind == "WINDOW"
+    }
+}
+
+pub struct Case {
+    pub result: Option<String>,
+    pub inputs: Vec<String>,
+    /// With `$name` for operands, `$name_data` and `$name_length` for a vector's parts, the labels `$fail` and
+    /// `$throw`, and the variable `$taken`.
+    pub body: String,
+}
+
+impl Case {
+    pub fn is_total(&self) -> bool {
+        !self.body.contains("$fail") && !self.body.contains("$throw")
+    }
+}
+
+#[derive(Default)]
+pub struct Instruction {
+    pub name: String,
+    pub operands: Vec<Operand>,
+    pub cases: Vec<Case>,
+    /// The name of its entry in the runtime table, without `slow_`.
+    pub slow: Option<String>,
+    pub builtin: Option<String>,
+    pub interpret: Option<String>,
+    /// A slow path that its `INTERPRET` code calls, and how many values that takes.
+    pub slow_entry: Option<(String, usize)>,
+    pub flags: Vec<String>,
+}
+
+impl Instruction {
+    pub fn is(&self, flag: &str) -> bool {
+        self.flags.iter().any(|given| given == flag)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Operand> {
+        self.operands.iter().filter(|operand| operand.is_input())
+    }
+
+    pub fn operand_of_kind(&self, kind: &str) -> Option<&Operand> {
+        self.operands.iter().find(|operand| operand.kind == kind)
+    }
+
+    /// What its slow path is given.
+    pub fn slow_operands(&self) -> impl Iterator<Item = &Operand> {
+        self.operands.iter().filter(|operand| operand.kind != "OUT" && operand.kind != "TARGET")
+    }
+
+    /// The name of its variant of `Opcode`.
+    pub fn variant(&self) -> String {
+        camel_case(&self.name)
+    }
+}
+
+pub fn camel_case(name: &str) -> String {
+    name.split('_').map(|part| part[..1].to_uppercase() + &part[1..].to_lowercase()).collect()
+}
+
+pub fn parse(text: &str) -> Vec<Instruction> {
+    let text = bind_runtime_calls(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut rest = text.as_str();
+    let mut instructions = Vec::new();
+    while !rest.trim().is_empty() {
+        let (keyword, after) = word(rest);
+        assert_eq!(keyword, "OP", "expected an instruction at {rest:.60}");
+        rest = after;
+        let head = take_arguments(&mut rest);
+        instructions.push(parse_instruction(head, take_arguments(&mut rest)));
+    }
+    instructions
+}
+
+fn parse_instruction(head: &str, mut body: &str) -> Instruction {
+    let mut head = list(head);
+    let mut instruction = Instruction { name: head.next().expect("a name").to_owned(), ..Instruction::default() };
+    let mut place = 0;
+    for declaration in head {
+        let (kind, name) = word(declaration);
+        let operand = Operand { name: bracketed(name).0.to_owned(), kind: kind.to_owned(), place };
+        place += 1 + usize::from(operand.is_run());
+        instruction.operands.push(operand);
+    }
+    assert!(place <= 4, "{} has too many operands", instruction.name);
+
+    while !body.is_empty() {
+        let (item, rest) = word(body);
+        body = rest;
+        let arguments = take_arguments(&mut body);
+        match item {
+            "IS" => instruction.flags.extend(list(arguments).map(str::to_owned)),
+            "SLOW" => instruction.slow = Some(arguments.to_owned()),
+            "BUILTIN" => {
+                instruction.builtin = Some(arguments.trim_matches('"').to_owned());
+                instruction.slow = Some(instruction.name.clone());
+            }
+            "SLOW_ENTRY" => {
+                let (name, count) = arguments.split_once(", ").expect("a name and a count");
+                instruction.slow_entry = Some((name.to_owned(), count.parse().expect("a count")));
+            }
+            "INTERPRET" => instruction.interpret = Some(arguments.to_owned()),
+            "CASE" => {
+                let mut types = list(arguments).map(str::to_owned);
+                let result = instruction.operand_of_kind("OUT").and_then(|_| types.next());
+                let inputs: Vec<String> = types.collect();
+                assert_eq!(inputs.len(), instruction.inputs().count(), "a case of {}", instruction.name);
+                let body = mark_operands(take_arguments(&mut body), &instruction.operands);
+                instruction.cases.push(Case { result, inputs, body });
+            }
+            other => panic!("{}: unknown item {other:?}", instruction.name),
+        }
+        body = body.trim_start_matches([';', ' ']);
+    }
+    assert!(instruction.cases.len() < 16, "{} has more cases than `Code.seen` has bits", instruction.name);
+    instruction
+}
+
+fn mark_operands(code: &str, operands: &[Operand]) -> String {
+    rewrite_words(code, |name, rest| match name {
+        "REQUIRE" => format!("if (UNLIKELY(!({}))) goto $fail", mark_operands(take_arguments(rest), operands)),
+        "JUMP_IF" => format!("$taken = {}", mark_operands(take_arguments(rest), operands)),
+        "TRY" => format!("if (UNLIKELY({}.tag == TAG_THROW)) goto $throw", take_arguments(rest)),
+        "DATA" => format!("${}_data", take_arguments(rest)),
+        "LEN" => format!("${}_length", take_arguments(rest)),
+        _ if operands.iter().any(|operand| operand.name == name) => format!("${name}"),
+        _ => name.to_owned(),
+    })
+}

@@ -1,0 +1,99 @@
+/* Vectors, tables and slices. */
+
+/* [items...] */
+OP(new_vector, OUT(dst), RANGE(items)) { SLOW(new_vector); }
+/* [count : item] */
+OP(repeat, OUT(dst), IN(count), IN(item)) { SLOW(repeat); }
+/* Adds `count : item` to a vector under construction. */
+OP(append_repeated, IN(vector), IN(count), IN(item)) { IS(effect, reshapes); SLOW(append_repeated); }
+OP(new_table, OUT(dst)) { IS(total); SLOW(new_table); }
+/* Adds to a table under construction; a repeated key throws `keyvalue`. */
+OP(add_entry, IN(table), IN(key), IN(item)) { IS(effect, reshapes); SLOW(add_entry); }
+
+/* #src */
+OP(length, OUT(dst), IN(src)) {
+    CASE(Int, Vec) { dst = LEN(src); }
+    CASE(Int, Tab) { dst = RT(table_length)(src); }
+    SLOW(length);
+}
+
+/* lhs @ rhs. The result may share the elements of `lhs` until either is written. */
+OP(concat, OUT(dst), IN(lhs), IN(rhs)) { IS(reshapes); SLOW(concat); }
+
+#define IN_BOUNDS REQUIRE((u64)key < (u64)LEN(container))
+#define READ(result, storage) CASE(result, storage, Int) { IN_BOUNDS; dst = DATA(container)[key]; }
+
+/* container[key] */
+OP(index, OUT(dst), IN(container), IN(key)) {
+    READ(Int, Ints)
+    READ(Float, Floats)
+    READ(Any, Values)
+    READ(Char, Bytes)
+    READ(Char, Chars)
+    CASE(Int, Ints, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
+    CASE(Any, Values, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
+    CASE(Any, Tab, Int) { Value *found = RT(find_int)(vm, container, key); REQUIRE(found); dst = *found; }
+    CASE(Any, Tab, Any) { Value *found = RT(find)(vm, container, key); REQUIRE(found); dst = *found; }
+    SLOW(index);
+}
+
+#define WRITE(storage, item_type) CASE(storage, Int, item_type) { IN_BOUNDS; DATA(container)[key] = item; }
+#define ELEMENT_BARRIER(vector, index) \
+    if (is_reference(item) && UNLIKELY(is_watched(vector))) RT(remember_element)(vm, vector, index)
+
+/* container[key] = item */
+OP(set_index, IN(container), IN(key), IN(item)) {
+    IS(effect, reshapes);
+    WRITE(MutInts, Int)
+    WRITE(MutFloats, Float)
+    CASE(MutValues, Int, Any) { IN_BOUNDS; DATA(container)[key] = item; ELEMENT_BARRIER(container, key); }
+    CASE(MutBytes, Int, Char) { IN_BOUNDS; REQUIRE(item < 256); DATA(container)[key] = item; }
+    WRITE(MutChars, Char)
+    CASE(MutInts, Char, Int) { IN_BOUNDS; DATA(container)[key] = item; }
+    CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }
+    SLOW(set_index);
+}
+
+#define HAS_ROOM i64 end = LEN(vector); REQUIRE(end < vector->capacity)
+#define PUSH DATA(vector)[end] = item; vector->length = end + 1; dst = vector
+
+/* ins (vector, item) */
+OP(append, OUT(dst), IN(vector), IN(item)) {
+    IS(effect, reshapes, resizes);
+    CASE(Vec, MutInts, Int) { HAS_ROOM; PUSH; }
+    CASE(Vec, MutFloats, Float) { HAS_ROOM; PUSH; }
+    CASE(Vec, MutValues, Any) { HAS_ROOM; PUSH; ELEMENT_BARRIER(vector, end); }
+    CASE(Vec, MutBytes, Char) { HAS_ROOM; REQUIRE(item < 256); PUSH; }
+    BUILTIN("lang.ins");
+}
+
+/* key in table */
+OP(contains, OUT(dst), IN(key), IN(table)) {
+    CASE(Int, Int, Tab) { dst = RT(find_int)(vm, table, key) != 0; }
+    CASE(Int, Any, Tab) { REQUIRE((u8)key.tag != TAG_SLICE); dst = RT(find)(vm, table, key) != 0; }
+    SLOW(contains);
+}
+
+/* `for (k in table)`: the position of the first entry after position `cursor`, or -1. Start from -1.
+   Throws `keyop` for anything but a table. */
+OP(next_entry, OUT(dst), IN(table), IN(cursor)) { SLOW(next_entry); }
+/* The key at a position that `next_entry` has just given. */
+OP(entry_key, OUT(dst), IN(table), IN(cursor)) { SLOW(entry_key); }
+
+/* A slice is a value that lives within one statement. The operators (not the branches) accept one and give one;
+   `unslice` must come before any other use. `bounds` holds start, bound and step for each dimension, with the
+   omitted ones filled in as 0, -1 and 1. `vector` may itself be a slice. */
+OP(slice, OUT(dst), IN(vector), RANGE(bounds)) { SLOW(slice); }
+OP(set_slice, IN(vector), IN(src), RANGE(bounds)) { IS(effect, reshapes); SLOW(set_slice); }
+/* The vector of a slice; any other value as it is. */
+OP(unslice, OUT(dst), IN(src)) {
+    IS(total);
+    CASE(Any, Any) { dst = (u8)src.tag == TAG_SLICE ? box(TAG_VEC, src.bits) : src; }
+}
+
+OP(fold_add, OUT(dst), IN(src)) { SLOW(fold_add); }
+OP(fold_mul, OUT(dst), IN(src)) { SLOW(fold_mul); }
+OP(fold_and, OUT(dst), IN(src)) { SLOW(fold_and); }
+OP(fold_or, OUT(dst), IN(src)) { SLOW(fold_or); }
+OP(fold_xor, OUT(dst), IN(src)) { SLOW(fold_xor); }
+OP(fold_concat, OUT(dst), IN(src)) { SLOW(fold_concat); }

@@ -1,0 +1,71 @@
+/* Builtins that need no call when their arguments are ordinary. The builtin itself handles the rest, errors too. */
+
+#define REAL_CASES(result)                                                                   \
+    CASE(Float, Float) { double x = src, y = result; REQUIRE(is_finite(y)); dst = y; }       \
+    CASE(Float, Int) { double x = (double)src, y = result; REQUIRE(is_finite(y)); dst = y; }
+#define REAL(name, builtin) OP(name, OUT(dst), IN(src)) { REAL_CASES(RT(name)(x)) BUILTIN(builtin); }
+
+OP(sqrt, OUT(dst), IN(src)) {
+    CASE(Float, Float) { REQUIRE(src >= 0); dst = __builtin_sqrt(src); }
+    CASE(Float, Int) { REQUIRE(src >= 0); dst = __builtin_sqrt((double)src); }
+    BUILTIN("math.sqrt");
+}
+
+REAL(sin, "math.sin")
+REAL(cos, "math.cos")
+REAL(tan, "math.tan")
+REAL(asin, "math.asin")
+REAL(acos, "math.acos")
+REAL(atan, "math.atan")
+REAL(log, "math.log")
+REAL(log2, "math.log2")
+REAL(log10, "math.log10")
+
+/* A result that underflows is left to the builtin too. */
+#define NORMAL(result) double y = result; REQUIRE(__builtin_isnormal(y)); dst = y;
+
+OP(exp, OUT(dst), IN(src)) { CASE(Float, Float) { NORMAL(RT(exp)(src)) } BUILTIN("math.exp"); }
+
+#define REAL_PAIR(name, builtin)                                                    \
+    OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                          \
+        CASE(Float, Float, Float) { NORMAL(RT(name)(lhs, rhs)) }                    \
+        CASE(Float, Float, Int) { NORMAL(RT(name)(lhs, (double)rhs)) }              \
+        CASE(Float, Int, Int) { NORMAL(RT(name)((double)lhs, (double)rhs)) }        \
+        BUILTIN(builtin);                                                           \
+    }
+
+REAL_PAIR(pow, "math.pow")
+REAL_PAIR(atan2, "math.atan2")
+REAL_PAIR(hypot, "math.hypot")
+
+OP(abs, OUT(dst), IN(src)) {
+    CASE(Int, Int) { dst = src < 0 ? -src : src; }
+    CASE(Float, Float) { dst = __builtin_fabs(src); }
+    BUILTIN("math.abs");
+}
+
+/* These give an int. */
+#define ROUNDING(name, result, builtin)                                                              \
+    OP(name, OUT(dst), IN(src)) {                                                                    \
+        CASE(Int, Float) { REQUIRE(__builtin_fabs(src) < 0x1p62); i64 whole = (i64)src; dst = result; } \
+        CASE(Int, Int) { dst = src; }                                                                \
+        BUILTIN(builtin);                                                                            \
+    }
+
+ROUNDING(floor, whole - (src < (double)whole), "math.floor")
+ROUNDING(ceil, whole + (src > (double)whole), "math.ceil")
+ROUNDING(round, whole + (src - (double)whole >= 0.5) - (src - (double)whole <= -0.5), "math.round")
+
+OP(isnan, OUT(dst), IN(src)) { CASE(Int, Float) { dst = __builtin_isnan(src) != 0; } BUILTIN("math.isnan"); }
+OP(isinf, OUT(dst), IN(src)) { CASE(Int, Float) { dst = __builtin_isinf(src) != 0; } BUILTIN("math.isinf"); }
+
+/* The first of equals wins. */
+#define EXTREME(name, op, builtin)                                       \
+    OP(name, OUT(dst), IN(lhs), IN(rhs)) {                               \
+        CASE(Int, Int, Int) { dst = rhs op lhs ? rhs : lhs; }            \
+        CASE(Float, Float, Float) { dst = rhs op lhs ? rhs : lhs; }      \
+        BUILTIN(builtin);                                                \
+    }
+
+EXTREME(max, >, "math.max")
+EXTREME(min, <, "math.min")

@@ -1,0 +1,210 @@
+/* The interpreter's frame work. The generated handlers follow this file.
+ *
+ * A handler ends in a tail call of the next one, which keeps the four arguments in registers. Should a compiler
+ * not turn one into a jump, the C stack still stays small: `countdown` returns to the driver every so often.
+ *
+ * frame[0] links a frame to its caller: the calling instruction (null at the bottom of a run) and the frame's
+ * own Callable. frame[1] is the context. */
+
+#include <stdarg.h>
+
+#define PARAMETERS Vm *vm, Code *ip, Value *frame, Value *constants
+#define ARGUMENTS vm, ip, frame, constants
+#define INLINE static inline __attribute__((always_inline))
+#define HANDLER(name) static __attribute__((noinline)) i64 name(PARAMETERS)
+
+typedef i64 Handler(PARAMETERS);
+typedef Value NativeEntry(Vm *vm, i64 budget, RawInstance *context, Value *arguments);
+typedef Value NativeResume(Vm *vm, i64 budget, Value *frame, i64 pc);
+
+#define AT(base, offset) ((Value *)((char *)(base) + (offset)))
+#define REGISTER(offset) AT(frame, offset)
+/* A constant's offset has its low bit set. */
+#define CONSTANT(offset) AT((char *)constants - 1, offset)
+#define EITHER(offset) ((offset) & 1 ? CONSTANT(offset) : REGISTER(offset))
+
+#define GO(handler) return (handler)(ARGUMENTS)
+#define DISPATCH() GO((Handler *)ip->handler)
+#define NEXT() do { ip++; DISPATCH(); } while (0)
+#define YIELD(event) do { vm->ip = ip; vm->frame = frame; return (event); } while (0)
+#define DISPATCH_OR_POLL() do { if (UNLIKELY(--*(i64 *)&vm->countdown < 0)) YIELD(EVENT_POLL); DISPATCH(); } while (0)
+#define JUMP(offset) do { ip = (Code *)((char *)ip + (offset)); DISPATCH_OR_POLL(); } while (0)
+#define NEXT_OR_POLL() do { ip++; if (UNLIKELY(vm->poll)) YIELD(EVENT_POLL); DISPATCH(); } while (0)
+
+#define SET(offset, value) do { Value set_ = (value); Value *to_ = REGISTER(offset); to_->tag = set_.tag; to_->bits = set_.bits; } while (0)
+#define OBSERVE(value) do { if (recording) ip->results |= 1 << ((value).tag & 15); } while (0)
+#define CHECK(value) do { if (UNLIKELY((value).tag == TAG_THROW)) YIELD(EVENT_THROW); } while (0)
+#define FAIL(call) do { ip->seen |= SEEN_SLOW; (void)(call); YIELD(EVENT_THROW); } while (0)
+#define SLOW_BRANCH(call, target) do { Value test_ = (call); CHECK(test_); if (test_.bits) JUMP(target); NEXT(); } while (0)
+
+/* C code may call back into Dino, which may move the stack. */
+#define CALL_OUT(dst, call)       \
+    vm->ip = ip;                  \
+    vm->frame = frame;            \
+    Value result = (call);        \
+    frame = vm->frame;            \
+    CHECK(result);                \
+    OBSERVE(result);              \
+    SET(dst, result);             \
+    NEXT_OR_POLL()
+
+/* Field by field: a 16-byte load of what two 8-byte stores have just written stalls. */
+INLINE void copy_value(Value *to, const Value *from) {
+    u64 tag = from->tag;
+    __asm__("" : "+r"(tag));
+    to->tag = tag;
+    to->bits = from->bits;
+}
+
+INLINE RawInstance *climb(RawInstance *instance, i64 hops) {
+    for (; UNLIKELY(hops > 0); hops--) instance = instance->context;
+    return instance;
+}
+
+INLINE int needs_careful_store(RawInstance *instance, Value value) {
+    return instance->header.flags & (is_reference(value) ? FLAG_FROZEN | FLAG_WATCHED : FLAG_FROZEN);
+}
+
+/* Null if `class` is no function, or has not been asked for its subtypes before. */
+INLINE Callable *class_of(Vm *vm, Value class) {
+    if ((u8)class.tag != TAG_FUN) return 0;
+    Callable *callable = &vm->callables[class.tag >> 32];
+    return callable->subtypes ? callable : 0;
+}
+
+INLINE int is_instance(Value value, Callable *class) {
+    return (u8)value.tag == TAG_OBJ && class->subtypes[value.tag >> 32];
+}
+
+INLINE int has_parameters(Callable *class, i64 form) {
+    return form & 1 ? class->parameters >= form >> 1 : class->parameters == form >> 1;
+}
+
+HANDLER(member_miss) {
+    Value found = RT(observe_member)(vm, ip, frame);
+    CHECK(found);
+    if (ip->opcode != OPCODE_set_member) SET(ip->operands[0], found);
+    NEXT();
+}
+
+/* `ip` is a call in `frame`; hands it its result. */
+INLINE i64 deliver(PARAMETERS, Value result) {
+    ip->results |= 1 << (result.tag & 15);
+    SET(ip->operands[0], result);
+    if (UNLIKELY(result.tag == TAG_UNDEF) && ip->opcode == OPCODE_call) YIELD(EVENT_UNDEFINED);
+    NEXT();
+}
+
+INLINE i64 return_value(PARAMETERS, Value result) {
+    Code *caller = (Code *)frame[0].tag;
+    vm->depth_left++;
+    if (UNLIKELY(!caller)) {
+        vm->result = result;
+        YIELD(EVENT_FINISH);
+    }
+    return deliver(vm, caller, AT(frame, -caller->operands[2]), constants, result);
+}
+
+INLINE i64 native_budget(Vm *vm) {
+    i64 budget = vm->depth_left - DEPTH_SLACK;
+    return budget < NATIVE_DEPTH ? budget : NATIVE_DEPTH;
+}
+
+/* Native code has run in place of `vm->frame`, whose link still stands. */
+INLINE i64 after_native(Vm *vm, Value result) {
+    Value *frame = vm->frame;
+    if (UNLIKELY(is_status(result))) {
+        vm->ip = 0;
+        return result.tag == TAG_THROW ? EVENT_THROW : EVENT_UNWIND;
+    }
+    return return_value(vm, 0, frame, vm->constants, result);
+}
+
+HANDLER(enter_native) {
+    (void)constants;
+    Callable *function = (Callable *)frame[0].bits;
+    i64 budget = native_budget(vm);
+    if (UNLIKELY(budget <= 0)) DISPATCH_OR_POLL();
+    vm->frame = frame;
+    return after_native(vm, ((NativeEntry *)function->native)(vm, budget, as_instance(frame[1].bits), frame + 2));
+}
+
+/* The handler of a `loop` that native code can take over; its operands hold the entry. */
+HANDLER(resume_native) {
+    Callable *function = (Callable *)frame[0].bits;
+    i64 budget = native_budget(vm);
+    if (UNLIKELY(budget <= 0 || vm->poll)) {
+        ip++;
+        YIELD(EVENT_POLL);
+    }
+    vm->frame = frame;
+    (void)constants;
+    return after_native(vm, ((NativeResume *)*(void **)ip->operands)(vm, budget, frame, ip - function->code));
+}
+
+/* `frame` has its link, context and arguments. */
+INLINE i64 enter_function(Vm *vm, Callable *function, Value *frame, Value *constants) {
+    Code *ip = function->code;
+    if (function->native) GO(enter_native);
+    DISPATCH_OR_POLL();
+}
+
+/* The callee, if the driver need not adjust arguments, grow the stack, start a fiber or report an error. */
+INLINE Callable *plain_callee(Vm *vm, Value callee, Value *start, i64 count) {
+    if (UNLIKELY((u8)callee.tag != TAG_FUN)) return 0;
+    Callable *function = &vm->callables[callee.tag >> 32];
+    if (UNLIKELY(function->arity != count || AT(start, function->frame_bytes) > vm->stack_end)) return 0;
+    return function;
+}
+
+/* The driver makes the calls that are to be recorded. */
+INLINE int must_observe(Code *ip, Callable *function, int recording) {
+    return recording || !(ip->callees >> (function->id & 15) & 1);
+}
+
+INLINE i64 call_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
+    Callable *function = plain_callee(vm, callee, window, count);
+    if (UNLIKELY(!function || vm->depth_left <= 0 || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
+    vm->depth_left--;
+    window[0] = box((u64)ip, function);
+    window[1] = box(function->context_tag, callee.bits);
+    return enter_function(vm, function, window, constants);
+}
+
+INLINE i64 replace_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
+    Callable *function = plain_callee(vm, callee, frame, count);
+    if (UNLIKELY(!function || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
+    frame[0].bits = (i64)function;
+    frame[1] = box(function->context_tag, callee.bits);
+    for (i64 i = 2; i < count + 2; i++) copy_value(&frame[i], &window[i]);
+    return enter_function(vm, function, frame, constants);
+}
+
+/* Runs from `vm->ip` until something needs the driver. */
+i64 dino_interpret(Vm *vm) {
+    return ((Handler *)vm->ip->handler)(vm, vm->ip, vm->frame, vm->constants);
+}
+
+/* Starts `vm->frame`, which the driver has just made. */
+i64 dino_enter(Vm *vm) {
+    return enter_function(vm, (Callable *)vm->frame[0].bits, vm->frame, vm->constants);
+}
+
+/* Returns `vm->result` from `vm->frame`. */
+i64 dino_return(Vm *vm) {
+    return return_value(vm, 0, vm->frame, vm->constants, vm->result);
+}
+
+void *const dino_resume_handler = resume_native;
+
+/* Native code's way out. Stable Rust cannot take variable arguments, so this lays them in an array.
+   site[0] counts the integers, and site[1] the doubles after them. */
+Value dino_leave(Vm *vm, const i32 *site, ...) {
+    i64 words[site[0] + site[1] + 1];
+    va_list rest;
+    va_start(rest, site);
+    for (int i = 0; i < site[0]; i++) words[i] = va_arg(rest, i64);
+    for (int i = 0; i < site[1]; i++) words[site[0] + i] = float_bits(va_arg(rest, double));
+    va_end(rest);
+    return ((Value (*)(Vm *, const i32 *, const i64 *))vm->leave_with)(vm, site, words);
+}

@@ -1,0 +1,111 @@
+/* What C and Rust share. The build script translates this file to Rust, so keep to its plain forms. */
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef int i32;
+
+/* The low byte of a value's tag. The high half holds an instance's block, a function's id or a slice's depth. */
+enum {
+    TAG_UNDEF = 0, TAG_NIL = 1, TAG_INT = 2, TAG_FLOAT = 3, TAG_CHAR = 4, TAG_TYPE = 5, TAG_HIDE = 6,
+    /* From here on the payload points into the heap. */
+    TAG_LONG = 8, TAG_VEC = 9, TAG_TAB = 10, TAG_OBJ = 11, TAG_FUN = 12, TAG_THREAD = 13, TAG_HIDEBLOCK = 14,
+    TAG_SLICE = 15,
+    /* Not values: how a call ended. */
+    TAG_THROW = 16, TAG_UNWIND = 32,
+};
+
+enum { KIND_FREE = 0, KIND_MOVED = 1, KIND_LONG = 2, KIND_VECTOR = 3, KIND_TABLE = 4, KIND_INSTANCE = 5, KIND_OPAQUE = 6, KIND_THREAD = 7, };
+
+enum {
+    FLAG_OLD = 1,
+    FLAG_WATCHED = 2,   /* storing a reference here must tell the collector */
+    FLAG_FROZEN = 4,
+    FLAG_SHARED = 8,    /* another vector reads these elements: copy before writing */
+    FLAG_MARK = 16,
+    FLAG_PERMANENT = 32,
+    FLAG_OWNER = 64,    /* holds memory outside the heap */
+    FLAG_JOINED = 128,  /* made by `@`, so likely to be extended by it */
+};
+
+enum { ELEMENT_BYTE = 0, ELEMENT_CHAR = 1, ELEMENT_INT = 2, ELEMENT_FLOAT = 3, ELEMENT_VALUE = 4, };
+
+/* Why the interpreter returns to its driver. */
+enum { EVENT_POLL = 0, EVENT_THROW = 1, EVENT_UNWIND = 2, EVENT_CALL = 3, EVENT_FINISH = 4, EVENT_SWITCH = 5, EVENT_BLOCKED = 6, EVENT_UNDEFINED = 7, };
+
+enum { SEEN_SLOW = 32768, NATIVE_DEPTH = 20000, DEPTH_SLACK = 64, };
+
+typedef struct Value {
+    u64 tag;
+    i64 bits;
+} Value;
+
+typedef struct Header {
+    u8 kind;
+    u8 flags;
+    u16 low;      /* a vector's element kind; the low bits of an instance's block */
+    u32 high;     /* the low byte is the rest of the block, and the others a lazily chosen identity */
+} Header;
+
+typedef struct RawInstance {
+    Header header;
+    struct RawInstance *context;
+    Value slots[];
+} RawInstance;
+
+typedef struct RawVector {
+    Header header;
+    u32 length;
+    u32 capacity;
+    void *data;
+    void *store;  /* the counted block that `data` points into, if any */
+} RawVector;
+
+/* An instruction as the interpreter runs it. Registers, constants and targets are byte offsets. */
+typedef struct Code {
+    void *handler;
+    i32 operands[4];
+    u8 opcode;
+    u8 heat;      /* runs through the recording handler */
+    u16 seen;     /* a bit for each case that ran, and SEEN_SLOW */
+    u16 results;  /* a bit for each tag produced */
+    u16 callees;  /* a bit for each function called, by the low bits of its id */
+} Code;
+
+/* What a call needs to know of a function. */
+typedef struct Callable {
+    Code *code;
+    void *native;    /* Value (Vm *, i64 budget, RawInstance *context, Value *arguments), or null */
+    u64 context_tag;
+    u8 *subtypes;    /* by block: whether its instances belong to this class; null until needed */
+    i64 arity;       /* the argument count that needs no adjustment, or -1 */
+    i64 frame_bytes;
+    i64 calls;
+    u32 id;
+    u32 parameters;
+    u32 throwable;
+} Callable;
+
+typedef struct Vm {
+    volatile i64 poll;        /* 0, or huge when a safepoint is wanted */
+    volatile i64 countdown;   /* jumps and calls until the interpreter polls */
+    u8 *nursery_top;
+    u8 *nursery_end;
+    RawInstance *globals;
+    Value *constants;
+    Callable *callables;
+    i64 ticks;
+    i64 in_sync;
+    i64 idle_fibers;
+    Value exception;
+    Code *ip;
+    Value *frame;
+    Value *stack_end;
+    void *leave_with;         /* the Rust half of `rt.leave` */
+    i64 depth_left;
+    i64 warm_up;              /* how often an instruction records before it is specialized */
+    Value result;
+    Runtime rt;
+} Vm;

@@ -1,0 +1,36 @@
+/* Entries of `runtime::entries` that C calls through `Vm.rt`. Slow paths are added from the instructions. */
+
+void *allocate(Vm *vm, i64 bytes);
+void remember(Vm *vm, RawInstance *instance);
+void remember_element(Vm *vm, RawVector *vector, i64 index);
+i64 bytes_equal(const void *left, const void *right, i64 length);
+Value *find_int(Vm *vm, void *table, i64 key);
+Value *find(Vm *vm, void *table, Value key);
+i64 store_int(Vm *vm, void *table, i64 key, Value value);
+i64 table_length(void *table);
+Value less(Vm *vm, Value left, Value right, i64 or_equal);
+Value call_builtin(Vm *vm, i64 builtin, const Value *arguments, i64 count);
+Value call_extern(Vm *vm, i64 index, const Value *arguments, i64 count);
+Value call(Vm *vm, i64 budget, Value callee, const Value *arguments, i64 count);
+Value get_member(Vm *vm, i64 function, i64 pc, Value object);
+Value set_member(Vm *vm, i64 function, i64 pc, Value object, Value value);
+Value unassigned(Vm *vm, RawInstance *instance, i64 slot);
+Value store_slot(Vm *vm, RawInstance *instance, i64 slot, Value value);
+Value new_instance(Vm *vm, i64 block, RawInstance *context, const Value *values, i64 count);
+Value observe_member(Vm *vm, Code *ip, Value *frame);
+void caught(Vm *vm, const i32 *site);
+Value leave(Vm *vm, const i32 *site, ...);
+double sin(double x);
+double cos(double x);
+double tan(double x);
+double asin(double x);
+double acos(double x);
+double atan(double x);
+double exp(double x);
+double log(double x);
+double log2(double x);
+double log10(double x);
+double pow(double x, double y);
+double atan2(double x, double y);
+double hypot(double x, double y);
+double fmod(double x, double y);

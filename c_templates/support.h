@@ -1,0 +1,44 @@
+/* Helpers of both tiers. Each is one `#define` or one function, and names only those above it. */
+
+#define LIKELY(test) __builtin_expect(!!(test), 1)
+#define UNLIKELY(test) __builtin_expect(!!(test), 0)
+
+#define float_bits(x) ((union { double f; i64 i; }){.f = (x)}).i
+#define bits_float(x) ((union { i64 i; double f; }){.i = (x)}).f
+#define box(tag, bits) ((Value){(tag), (i64)(bits)})
+#define box_float(x) box(TAG_FLOAT, float_bits(x))
+#define instance_tag(block) (TAG_OBJ | (u64)(block) << 32)
+#define function_tag(id) (TAG_FUN | (u64)(id) << 32)
+#define is_reference(value) ((value).tag & 8)
+#define is_status(value) ((value).tag & (TAG_THROW | TAG_UNWIND))
+#define is_finite(x) __builtin_isfinite(x)
+
+#define as_instance(bits) ((RawInstance *)(bits))
+#define as_vector(bits) ((RawVector *)(bits))
+#define can_read(vector, element) (as_vector(vector)->header.low == (element))
+#define can_write(vector, element) ((*(u32 *)(vector) & (0xffff0000 | (FLAG_FROZEN | FLAG_SHARED) << 8)) == (element) << 16)
+#define is_frozen(object) (((Header *)(object))->flags & FLAG_FROZEN)
+#define is_watched(object) (((Header *)(object))->flags & FLAG_WATCHED)
+#define instance_header(block) (KIND_INSTANCE | (u64)(block) << 16)
+
+/* Never collects: a full nursery grows and asks for a safepoint. */
+static inline void *allocate(Vm *vm, i64 bytes) {
+    u8 *start = vm->nursery_top;
+    if (UNLIKELY(start + bytes > vm->nursery_end)) return RT(allocate)(vm, bytes);
+    vm->nursery_top = start + bytes;
+    return start;
+}
+
+/* A 32-bit division is much the quicker on many processors; a known divisor needs none. */
+#define is_narrow(lhs, rhs) (!__builtin_constant_p(rhs) && ((u64)((lhs) | (rhs)) >> 32) == 0)
+#define int_div(lhs, rhs) (is_narrow(lhs, rhs) ? (i64)((u32)(lhs) / (u32)(rhs)) : (lhs) / (rhs))
+#define int_mod(lhs, rhs) (is_narrow(lhs, rhs) ? (i64)((u32)(lhs) % (u32)(rhs)) : (lhs) % (rhs))
+
+/* Out of range gives the least int, as x86-64 does. */
+#define float_to_int(x) (LIKELY(__builtin_fabs(x) < 0x1p63) ? (i64)(x) : (i64)(1ull << 63))
+
+static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *right, i64 right_length) {
+    if (left_length != right_length) return 0;
+    if (left == right || left_length == 0) return 1;
+    return left[0] == right[0] && (left_length == 1 || RT(bytes_equal)(left, right, left_length));
+}
