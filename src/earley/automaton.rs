@@ -5,27 +5,20 @@
 //! is a pure function, and a repeated move costs one table lookup. A move is a [`Step`]: the state reached,
 //! and how each item on the way was derived.
 
-use std::hash::BuildHasher;
-use std::ops::Range;
-
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
-use super::cores::{CoreId, Cores, Waiter};
+use super::cores::{Cores, Waiter};
 use super::entry::{Cause, Entry, EntryId, Prefix, UNRECORDED_RIVAL, add_rival};
 use super::grammar::{Grammar, ItemId, START_ITEM, Symbol};
+use super::states::{KernelItem, StateId, States, StepId};
 use super::{MAX_ENTRIES, ParseError};
-
-pub type StateId = u32;
-pub type StepId = u32;
 
 /// The step into the initial state.
 pub const FIRST_STEP: StepId = 0;
 /// Stands for an unknown lookahead token.
 pub const ANY: Symbol = Symbol::MAX;
-/// Right recursion this deep is completed through [`Chain`]s. Above it, the chains would cost more than they save.
-const CHAIN_DEPTH: u32 = 64;
+/// After this many completions, a step takes right recursion in [`Chain`]s. Short ones cost more than they save.
+const COMPLETIONS_BEFORE_CHAINS: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {
@@ -33,19 +26,6 @@ pub enum Sharing {
     On,
     /// Every step makes a new state with the step's number, and every derivation is recorded.
     Off,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct KernelItem {
-    pub item: ItemId,
-    pub origin: StateId,
-}
-
-struct State {
-    core: CoreId,
-    kernel: Range<u32>,
-    /// The length of the longest path through origins.
-    depth: u32,
 }
 
 pub struct Step {
@@ -74,12 +54,8 @@ pub struct Automaton<'a> {
     pub cores: &'a mut Cores,
     use_lookahead: bool,
     sharing: Sharing,
-    states: Vec<State>,
-    kernels: Vec<KernelItem>,
-    state_index: HashTable<(StateId, u32)>,
-    hasher: RandomState,
+    pub states: States,
     pub steps: Vec<Step>,
-    moves: HashMap<(StateId, Symbol, Symbol), StepId>,
     pub entries: Vec<Entry>,
     kernel_entries: Vec<EntryId>,
     pub chains: Vec<Chain>,
@@ -104,50 +80,30 @@ struct Draft {
 
 impl<'a> Automaton<'a> {
     pub fn new(grammar: &'a Grammar, cores: &'a mut Cores, use_lookahead: bool, sharing: Sharing) -> Self {
-        let core = cores.with_kernel(grammar, &[START_ITEM]);
-        let mut entries = grammar.empty.entries.clone();
-        let first_entry = entries.len() as EntryId;
-        entries.push(Entry::new(START_ITEM, Prefix::None, Cause::Nothing));
-        let mut kernels = vec![KernelItem { item: START_ITEM, origin: 0 }];
-        let mut kernel_entries = vec![first_entry];
-        let mut state = State { core, kernel: 0..1, depth: 0 };
-        if let Some(empty) = grammar.item(START_ITEM).next.and_then(|axiom| grammar.empty.of_symbol(axiom)) {
-            entries.push(Entry::new(START_ITEM + 1, Prefix::None, Cause::Nonterminal(empty)));
-            kernels.push(KernelItem { item: START_ITEM + 1, origin: 0 });
-            kernel_entries.push(first_entry + 1);
-            state = State { core: cores.with_kernel(grammar, &[START_ITEM, START_ITEM + 1]), kernel: 0..2, depth: 0 };
-        }
         let first_seen = vec![None; grammar.items.len() + grammar.symbol_names.len()];
-        Self {
+        let mut automaton = Self {
             grammar,
             cores,
             use_lookahead,
             sharing,
-            states: vec![state],
-            kernels,
-            state_index: HashTable::new(),
-            hasher: RandomState::default(),
-            steps: vec![Step { state: 0, first_entry, kernel_entries: 0 }],
-            moves: HashMap::default(),
-            entries,
-            kernel_entries,
+            states: States::default(),
+            steps: Vec::new(),
+            entries: grammar.empty.entries.clone(),
+            kernel_entries: Vec::new(),
             chains: Vec::new(),
             chain_tops: HashMap::default(),
             draft: Draft { first_seen, ..Draft::default() },
-        }
-    }
-
-    pub fn state_count(&self) -> usize {
-        self.states.len()
+        };
+        let first_entry = automaton.entries.len() as EntryId;
+        automaton.draft.begin(first_entry, ANY);
+        automaton.add(Entry::new(START_ITEM, Prefix::None, Cause::Nothing), 0);
+        let state = automaton.new_state();
+        automaton.steps.push(Step { state, first_entry, kernel_entries: 0 });
+        automaton
     }
 
     pub fn state_after(&self, step: StepId) -> StateId {
         self.steps[step as usize].state
-    }
-
-    pub fn kernel(&self, state: StateId) -> &[KernelItem] {
-        let kernel = &self.states[state as usize].kernel;
-        &self.kernels[kernel.start as usize..kernel.end as usize]
     }
 
     /// How `step` derived the kernel item with this index.
@@ -156,7 +112,7 @@ impl<'a> Automaton<'a> {
     }
 
     fn waiting_for(&self, state: StateId, symbol: Symbol) -> &[Waiter] {
-        self.cores.waiting_for(self.states[state as usize].core, symbol)
+        self.cores.waiting_for(self.states.core(state), symbol)
     }
 
     pub fn accepts(&self, state: StateId, token: Symbol) -> bool {
@@ -165,7 +121,7 @@ impl<'a> Automaton<'a> {
 
     fn origin_of(&self, state: StateId, waiter: Waiter) -> StateId {
         match waiter.prefix {
-            Prefix::Kernel(index) => self.kernel(state)[index as usize].origin,
+            Prefix::Kernel(index) => self.states.kernel(state)[index as usize].origin,
             _ => state,
         }
     }
@@ -174,8 +130,8 @@ impl<'a> Automaton<'a> {
     #[inline]
     pub fn advance(&mut self, state: StateId, token: Symbol, lookahead: Symbol) -> Result<Option<StepId>, ParseError> {
         let lookahead = if self.use_lookahead { lookahead } else { ANY };
-        match self.moves.get(&(state, token, lookahead)) {
-            Some(&step) => Ok(Some(step)),
+        match self.states.known_move(state, token, lookahead) {
+            Some(step) => Ok(Some(step)),
             None => self.make_step(state, token, lookahead),
         }
     }
@@ -193,7 +149,8 @@ impl<'a> Automaton<'a> {
         let mut done = 0;
         while let Some(&(span, entry)) = self.draft.completed.get(done) {
             done += 1;
-            match self.chain_top(span) {
+            let takes_chains = done > COMPLETIONS_BEFORE_CHAINS && self.sharing == Sharing::On;
+            match takes_chains.then(|| self.chain_top(span)).flatten() {
                 Some((item, top)) => {
                     let cause = Cause::Chain(self.chains.len() as u32);
                     self.chains.push(Chain { bottom: span, bottom_entry: entry, top });
@@ -205,14 +162,14 @@ impl<'a> Automaton<'a> {
         let (state, step) = (self.state_of_draft(), self.steps.len() as StepId);
         self.steps.push(Step { state, first_entry, kernel_entries });
         if self.sharing == Sharing::On {
-            self.moves.insert((from, token, lookahead), step);
+            self.states.add_move(from, token, lookahead, step);
         }
         Ok(Some(step))
     }
 
     /// Moves the dot over `symbol` in the items of `state` that wait for it.
     fn pass(&mut self, state: StateId, symbol: Symbol, cause: Cause) {
-        for index in self.cores.waiter_range(self.states[state as usize].core, symbol) {
+        for index in self.cores.waiter_range(self.states.core(state), symbol) {
             let waiter = self.cores.waiter(index);
             let prefix = match waiter.prefix {
                 Prefix::Kernel(index) if self.sharing == Sharing::Off => Prefix::Entry(self.kernel_entry(state, index)),
@@ -223,7 +180,7 @@ impl<'a> Automaton<'a> {
     }
 
     /// Adds a derivation to the draft, and those that follow from it over nullable symbols.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, mut entry: Entry, origin: StateId) {
         let (grammar, draft) = (self.grammar, &mut self.draft);
         while draft.lookahead == ANY || grammar.lookahead.allows(entry.item, draft.lookahead) {
@@ -256,12 +213,8 @@ impl<'a> Automaton<'a> {
     }
 
     fn chain_top(&mut self, bottom: Span) -> Option<(ItemId, Span)> {
-        let is_deep = |span: Span| self.states[span.origin as usize].depth >= CHAIN_DEPTH;
-        if self.sharing == Sharing::Off || !is_deep(bottom) {
-            return None;
-        }
         let (mut span, mut top, mut unknown) = (bottom, None, Vec::new());
-        while let Some((waiter, above)) = self.chain_link(span).filter(|_| is_deep(span)) {
+        while let Some((waiter, above)) = self.chain_link(span) {
             if let Some(&known) = self.chain_tops.get(&span) {
                 top = Some(known);
                 break;
@@ -275,24 +228,14 @@ impl<'a> Automaton<'a> {
     }
 
     fn state_of_draft(&mut self) -> StateId {
-        let (id, kernel) = (self.states.len() as StateId, &self.draft.kernel[..]);
-        if self.sharing == Sharing::On {
-            let short_hash = self.hasher.hash_one(kernel) as u32;
-            let widen = |short_hash: u32| u64::from(short_hash) * 0x1_0000_0001;
-            let is_same = |&(state, hash): &(StateId, u32)| hash == short_hash && self.kernel(state) == kernel;
-            if let Some(&(state, _)) = self.state_index.find(widen(short_hash), is_same) {
-                return state;
-            }
-            self.state_index.insert_unique(widen(short_hash), (id, short_hash), |&(_, hash)| widen(hash));
-        }
+        let known = (self.sharing == Sharing::On).then(|| self.states.find_or_reserve(&self.draft.kernel));
+        known.flatten().unwrap_or_else(|| self.new_state())
+    }
+
+    fn new_state(&mut self) -> StateId {
         self.draft.items.clear();
-        self.draft.items.extend(kernel.iter().map(|kernel_item| kernel_item.item));
-        let core = self.cores.with_kernel(self.grammar, &self.draft.items);
-        let depth = kernel.iter().map(|kernel_item| self.states[kernel_item.origin as usize].depth + 1).max();
-        let start = self.kernels.len() as u32;
-        self.kernels.extend_from_slice(kernel);
-        self.states.push(State { core, kernel: start..self.kernels.len() as u32, depth: depth.unwrap_or(0) });
-        id
+        self.draft.items.extend(self.draft.kernel.iter().map(|kernel_item| kernel_item.item));
+        self.states.add(self.cores.with_kernel(self.grammar, &self.draft.items), &self.draft.kernel)
     }
 }
 

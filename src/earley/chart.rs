@@ -1,8 +1,9 @@
 //! The path that an input takes through the automaton.
 
-use super::automaton::{ANY, Automaton, FIRST_STEP, StateId, StepId};
+use super::automaton::{ANY, Automaton, FIRST_STEP};
 use super::entry::EntryId;
 use super::grammar::{ERROR, Grammar, START_ITEM, Symbol};
+use super::states::{StateId, StepId};
 use super::{Options, ParseError, SyntaxError, recovery};
 
 /// A step, and the index of the token that it passed: `None` for `error`, and before the first token.

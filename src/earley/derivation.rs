@@ -60,8 +60,8 @@ impl Reader<'_> {
         loop {
             let entry = automaton.entries[id as usize];
             self.ambiguous |= entry.has_rival();
-            let slot = self.leave_for_later(entry.item, entry.prefix, fields);
-            (id, fields) = match entry.cause {
+            let slot = self.leave_for_later(entry.item, entry.prefix(), fields);
+            (id, fields) = match entry.cause() {
                 Cause::Nothing => return Ok(()),
                 Cause::Token => {
                     if let Some(slot) = slot {
@@ -96,7 +96,7 @@ impl Reader<'_> {
     #[inline]
     fn open_entry(&mut self, id: EntryId, slot: Slot) -> Result<Slot, ParseError> {
         let entry = &self.automaton.entries[id as usize];
-        if matches!(entry.cause, Cause::Chain(_)) { Ok(slot) } else { self.open(entry.item, slot) }
+        if matches!(entry.cause(), Cause::Chain(_)) { Ok(slot) } else { self.open(entry.item, slot) }
     }
 
     /// Starts the translation of a completed item into `slot`, and returns the slot of its first field.

@@ -29,8 +29,9 @@ pub enum Cause {
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub item: ItemId,
-    pub prefix: Prefix,
-    pub cause: Cause,
+    /// Both hold their variant in the two low bits: entries are most of a parse's memory.
+    prefix: u32,
+    cause: u32,
     /// Another derivation of the same, [`NO_RIVAL`] or [`UNRECORDED_RIVAL`].
     pub rival: EntryId,
 }
@@ -40,7 +41,35 @@ pub const UNRECORDED_RIVAL: EntryId = EntryId::MAX - 1;
 
 impl Entry {
     pub fn new(item: ItemId, prefix: Prefix, cause: Cause) -> Self {
+        let prefix = match prefix {
+            Prefix::None => 0,
+            Prefix::Entry(id) => id << 2 | 1,
+            Prefix::Kernel(index) => index << 2 | 2,
+        };
+        let cause = match cause {
+            Cause::Nothing => 0,
+            Cause::Token => 1,
+            Cause::Nonterminal(id) => id << 2 | 2,
+            Cause::Chain(index) => index << 2 | 3,
+        };
         Self { item, prefix, cause, rival: NO_RIVAL }
+    }
+
+    pub fn prefix(&self) -> Prefix {
+        match self.prefix & 3 {
+            0 => Prefix::None,
+            1 => Prefix::Entry(self.prefix >> 2),
+            _ => Prefix::Kernel(self.prefix >> 2),
+        }
+    }
+
+    pub fn cause(&self) -> Cause {
+        match self.cause & 3 {
+            0 => Cause::Nothing,
+            1 => Cause::Token,
+            2 => Cause::Nonterminal(self.cause >> 2),
+            _ => Cause::Chain(self.cause >> 2),
+        }
     }
 
     pub fn has_rival(&self) -> bool {
@@ -88,7 +117,7 @@ impl EmptyDerivations {
                     work.extend(blocked_on[item.lhs as usize].drain(..));
                 }
                 (Some(next), _) => {
-                    if !matches!(entry.cause, Cause::Nothing) {
+                    if !matches!(entry.cause(), Cause::Nothing) {
                         of_item[id as usize] = Prefix::Entry(entries.len() as EntryId);
                         entries.push(entry);
                     }
@@ -101,8 +130,8 @@ impl EmptyDerivations {
         }
         let mut ambiguous: Vec<bool> = Vec::with_capacity(entries.len());
         for entry in &entries {
-            let in_prefix = matches!(entry.prefix, Prefix::Entry(id) if ambiguous[id as usize]);
-            let in_cause = matches!(entry.cause, Cause::Nonterminal(id) if ambiguous[id as usize]);
+            let in_prefix = matches!(entry.prefix(), Prefix::Entry(id) if ambiguous[id as usize]);
+            let in_cause = matches!(entry.cause(), Cause::Nonterminal(id) if ambiguous[id as usize]);
             ambiguous.push(entry.has_rival() || in_prefix || in_cause);
         }
         Self { entries, ambiguous, of_symbol, of_item }

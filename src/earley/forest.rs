@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::automaton::Automaton;
 use super::chart::Chart;
-use super::entry::{Cause, Entry, EntryId, NO_RIVAL, Prefix};
+use super::entry::{Cause, EntryId, NO_RIVAL, Prefix};
 use super::grammar::Output;
 use super::tree::{Node, NodeId, Tree};
 use super::{MAX_TREE_SIZE, Options, ParseError};
@@ -67,10 +67,10 @@ impl Choice<'_> {
 
     /// The entries that a derivation's translation is made from.
     fn parts(&self, id: EntryId) -> impl Iterator<Item = EntryId> + use<> {
-        let Entry { item, prefix, cause, .. } = self.automaton.entries[id as usize];
-        let prefix = if let Prefix::Entry(prefix) = prefix { Some(prefix) } else { None };
-        let cause = if let Cause::Nonterminal(cause) = cause { Some(cause) } else { None };
-        prefix.into_iter().chain(cause.filter(|_| self.automaton.grammar.item(item).field.is_some()))
+        let entry = self.automaton.entries[id as usize];
+        let prefix = if let Prefix::Entry(prefix) = entry.prefix() { Some(prefix) } else { None };
+        let cause = if let Cause::Nonterminal(cause) = entry.cause() { Some(cause) } else { None };
+        prefix.into_iter().chain(cause.filter(|_| self.automaton.grammar.item(entry.item).field.is_some()))
     }
 
     fn cost(&self, costs: &[u64], derivation: EntryId) -> u64 {
@@ -137,7 +137,7 @@ impl Builder<'_> {
                 if let Some(field) = grammar.item(entry.item).field {
                     fields.push((field, self.source(last)));
                 }
-                match entry.prefix {
+                match entry.prefix() {
                     // Divisions that differ only in untranslated symbols meet here again.
                     Prefix::Entry(prefix) if !seen.insert((prefix, fields.clone())) => {}
                     Prefix::Entry(prefix) => {
@@ -174,7 +174,7 @@ impl Builder<'_> {
     /// What the last passed symbol of a derivation stands for.
     fn source(&self, derivation: EntryId) -> Source {
         let automaton = self.choice.automaton;
-        match automaton.entries[derivation as usize].cause {
+        match automaton.entries[derivation as usize].cause() {
             Cause::Nonterminal(cause) => Source::Entry(cause),
             _ => Source::Position(automaton.steps.partition_point(|step| step.first_entry <= derivation) - 1),
         }

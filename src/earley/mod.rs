@@ -16,6 +16,7 @@ mod grammar;
 mod lookahead;
 mod recovery;
 mod report;
+mod states;
 #[cfg(test)]
 mod tests;
 mod tree;

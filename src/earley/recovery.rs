@@ -9,9 +9,10 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::ParseError;
-use super::automaton::{ANY, Automaton, StateId};
+use super::automaton::{ANY, Automaton};
 use super::chart::{Chart, Position, lookahead};
 use super::grammar::{ERROR, Symbol};
+use super::states::StateId;
 
 /// The search gives up after this many attempts for each token of the input, which keeps it linear.
 const ATTEMPTS_PER_TOKEN: usize = 64;

@@ -33,7 +33,7 @@ pub fn sets(automaton: &Automaton, chart: &Chart, input: &[Symbol], level: i64) 
             let (terminals, rules) = (grammar.codes.len(), grammar.rules.len());
             let nonterminals = grammar.symbol_names.len() - terminals;
             writeln!(out, "Grammar: #terminals = {terminals}, #nonterminals = {nonterminals}, #rules = {rules}")?;
-            let (tokens, sets, cores) = (input.len() - 1, automaton.state_count(), automaton.cores.len());
+            let (tokens, sets, cores) = (input.len() - 1, automaton.states.len(), automaton.cores.len());
             let steps = automaton.steps.len() - 1;
             writeln!(out, "Input: #tokens = {tokens}, #sets = {sets}, #set cores = {cores}, #transitions = {steps}")?;
         }
@@ -70,7 +70,7 @@ fn write_sets(
             None if index > 0 => writeln!(out, "Set {state}, after {}:", grammar.name(ERROR))?,
             None => writeln!(out, "Set {state}:")?,
         }
-        let kernel = automaton.kernel(state);
+        let kernel = automaton.states.kernel(state);
         for kernel_item in kernel {
             write_item(out, grammar, kernel_item.item)?;
             writeln!(out, ", from set {}", kernel_item.origin)?;
