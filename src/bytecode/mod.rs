@@ -22,6 +22,8 @@
 mod flow;
 mod instruction;
 mod program;
+pub mod text;
+pub mod verify;
 
 pub use flow::{Flow, Liveness, RegisterSet};
 pub use instruction::*;
