@@ -249,7 +249,7 @@ impl Verifier<'_> {
 
     fn constant(&self, constant: &Constant) -> Verdict {
         let character = |&code: &u32| {
-            require!(code <= char::MAX as u32, "{code:#x} is not a character");
+            require!(code <= i32::MAX as u32, "{code:#x} is not a character");
             Ok(())
         };
         match constant {

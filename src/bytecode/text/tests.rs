@@ -138,7 +138,7 @@ fn each_broken_rule_is_refused_on_its_line() {
         ("move r2, -7", "move r2, 9223372036854775808", "expected a register or a constant", 0),
         ("move r2, -7", "move r2, @destroy", "another block", 0),
         ("move r2, -7", "move r2, @main", "not a value", 0),
-        ("move r2, -7", "move r2, '\\u{110000}'", "not a character", 0),
+        ("move r2, -7", "move r2, '\\u{80000000}'", "not a character", 0),
         ("move r2, -7", "negate r2, unassigned", "only `move` and `return`", 0),
         ("move r6, 1.0", "move r7, 1.0", "r6 may be read before", 1),
         ("(r4, 1) at 1:5:6", "(r4, 1) at 2:5:6", "no file 2", 0),
