@@ -100,8 +100,8 @@ pub fn declaration_in_rust(declaration: &str) -> (&str, String) {
         None if c_type == "void" => "()".to_owned(),
         None => plain(c_type),
     };
-    match name.strip_suffix("[]") {
-        Some(name) => (name, format!("[{rust_type}; 0]")),
+    match name.trim_end_matches(']').split_once('[') {
+        Some((name, length)) => (name, format!("[{rust_type}; {length:0>1}]")),
         None => (name, rust_type),
     }
 }

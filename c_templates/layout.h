@@ -96,6 +96,7 @@ typedef struct Vm {
     RawInstance *globals;
     Value *constants;
     Callable *callables;
+    void *direct_externs;     /* by extern: Value (Vm *, const Value *arguments, i64 count), or null */
     i64 ticks;
     i64 in_sync;
     i64 idle_fibers;

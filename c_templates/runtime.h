@@ -11,6 +11,7 @@ i64 table_length(void *table);
 Value less(Vm *vm, Value left, Value right, i64 or_equal);
 Value call_builtin(Vm *vm, i64 builtin, const Value *arguments, i64 count);
 Value call_extern(Vm *vm, i64 index, const Value *arguments, i64 count);
+Value call_extern_pinned(Vm *vm, i64 index, const Value *arguments, i64 count);
 Value call(Vm *vm, i64 budget, Value callee, const Value *arguments, i64 count);
 Value get_member(Vm *vm, i64 function, i64 pc, Value object);
 Value set_member(Vm *vm, i64 function, i64 pc, Value object, Value value);

@@ -42,3 +42,18 @@ static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *
     if (left == right || left_length == 0) return 1;
     return left[0] == right[0] && (left_length == 1 || RT(bytes_equal)(left, right, left_length));
 }
+
+/* A call from native code to a function that may not be in its unit. */
+static inline Value call_value(Vm *vm, i64 budget, Value callee, Value *arguments, i64 count) {
+    if (LIKELY((u8)callee.tag == TAG_FUN)) {
+        Callable *function = &vm->callables[callee.tag >> 32];
+        Value (*native)(Vm *, i64, RawInstance *, Value *) = function->native;
+        if (LIKELY(native && function->arity == count)) return native(vm, budget, as_instance(callee.bits), arguments);
+    }
+    return RT(call)(vm, budget, callee, arguments, count);
+}
+
+static inline Value call_c(Vm *vm, i64 index, const Value *arguments, i64 count) {
+    Value (*direct)(Vm *, const Value *, i64) = ((void **)vm->direct_externs)[index];
+    return LIKELY(direct) ? direct(vm, arguments, count) : RT(call_extern_pinned)(vm, index, arguments, count);
+}

@@ -7,8 +7,14 @@ pub mod earley;
 #[doc(hidden)]
 pub mod encoding;
 #[doc(hidden)]
+pub mod jit;
+#[doc(hidden)]
 pub mod native;
 #[doc(hidden)]
 pub mod prelude;
+#[doc(hidden)]
+pub mod runtime;
+#[doc(hidden)]
+pub mod stdlib;
 #[doc(hidden)]
 pub mod syntax;

@@ -160,7 +160,8 @@ impl Liveness {
         if let Some(register) = instruction.destination() {
             live.remove(register);
         }
-        if let Some(handler) = self.flow.handler(block).filter(|_| !instruction.opcode.info().never_throws) {
+        // Even before an instruction that never throws, a signal may.
+        if let Some(handler) = self.flow.handler(block) {
             live.absorb(&self.at_start[handler]);
         }
     }

@@ -308,7 +308,7 @@ impl Body<'_> {
         let frame = self.function.registers;
         let end = u64::from(first) + u64::from(count);
         require!(first > 0 || count == 0, "r0 belongs to the interpreter");
-        require!(end <= frame.into(), "r{} is outside the frame of {frame} registers", end - 1);
+        require!(end <= u64::from(frame), "r{} is outside the frame of {frame} registers", end - 1);
         Ok(())
     }
 

@@ -1,0 +1,298 @@
+//! How a builtin is defined: see [`builtins!`](crate::builtins).
+
+use super::layout::*;
+use super::{Closure, Instance, Number, Opaque, Result, Table, Text, Thrown, Vector, Vm};
+use crate::bytecode::Opcode;
+use crate::prelude::{Class, LibraryKind, LibraryName, Signature};
+
+pub struct Builtin {
+    pub info: LibraryName,
+    /// For a function, it is given a permitted number of arguments. For a variable, none: it gives the first value.
+    pub run: fn(&mut Vm, &[Value]) -> Result<Value>,
+    /// A variable whose value is computed at every read.
+    pub is_volatile: bool,
+}
+
+/// Defines builtins of one space, as `pub const BUILTINS: &[Builtin]`.
+///
+/// ```text
+/// builtins! { Lang;
+///     /// What it does, for the REPL's help.
+///     fn subv(vm, vector: Vector, index: i64, length: i64 = -1) -> Vector { ... }
+///     /// Another.
+///     #[mutates, keeps]
+///     fn ins(vm, vector: Strict<Vector>, element: Value, index: i64 = -1) -> Vector { ... }
+///     /// A variable: its body runs at the first read.
+///     #[variable]
+///     fn argv(vm) -> Vector { ... }
+/// }
+/// ```
+///
+/// The parameters' types (each an [`Argument`]) give the arity, the conversions and the `partype` checks. A body
+/// gives a [`Result`] of the stated type, which is anything with `Into<Value>`; `()` is no result. A name may be raw,
+/// as `r#match`. The flags are `addition`, `keeps`, `mutates` and `suspends` (see [`Signature`]; the JIT relies on
+/// the last two), `maybe` for a function that may give no result, and `variable` with `assignable` or `volatile`.
+#[macro_export]
+macro_rules! builtins {
+    ($space:ident; $(
+        $(#[doc = $doc:literal])+ $(#[$($flag:ident),+])?
+        fn $name:ident($vm:ident $(, $parameter:ident: $type:ty $(= $default:expr)?)* $(,)?) -> $result:ty $body:block
+    )*) => {
+        pub const BUILTINS: &[$crate::runtime::builtin::Builtin] = &[$({
+            const NAME: &str = $crate::runtime::builtin::without_raw_prefix(stringify!($name));
+            #[inline]
+            fn body($vm: &mut $crate::runtime::Vm $(, $parameter: $type)*) -> $crate::runtime::Result<$result> $body
+            $crate::runtime::builtin::Definition {
+                space: $crate::prelude::Space::$space,
+                name: NAME,
+                doc: concat!($($doc),+),
+                parameters: concat!($(", ", stringify!($parameter) $(, " = ", stringify!($default))?),*),
+                arities: &[$($crate::builtins!(@arity $type $(= $default)?)),*],
+                flags: &[$($($crate::runtime::builtin::flags::$flag),+)?],
+                result_size: size_of::<$result>(),
+                run: |vm, _arguments| {
+                    let mut _given = $crate::runtime::builtin::Given { function: NAME, arguments: _arguments, next: 0 };
+                    $(let $parameter = $crate::builtins!(@take vm, _given, $type $(= $default)?);)*
+                    body(vm $(, $parameter)*).map(Into::into)
+                },
+            }
+            .finish()
+        }),*];
+    };
+    (@arity $type:ty) => { <$type as $crate::runtime::builtin::Argument>::ARITY };
+    (@arity $type:ty = $default:expr) => { $crate::runtime::builtin::Arity::Optional };
+    (@take $vm:ident, $given:ident, $type:ty) => { <$type as $crate::runtime::builtin::Argument>::take($vm, &mut $given)? };
+    (@take $vm:ident, $given:ident, $type:ty = $default:expr) => {
+        <Option<$type> as $crate::runtime::builtin::Argument>::take($vm, &mut $given)?.unwrap_or($default)
+    };
+}
+
+#[doc(hidden)]
+#[allow(non_upper_case_globals)]
+pub mod flags {
+    pub const addition: u8 = 1;
+    pub const keeps: u8 = 2;
+    pub const mutates: u8 = 4;
+    pub const suspends: u8 = 8;
+    pub const maybe: u8 = 16;
+    pub const variable: u8 = 32;
+    pub const assignable: u8 = 64;
+    pub const volatile: u8 = 128;
+}
+
+#[doc(hidden)]
+pub const fn without_raw_prefix(name: &str) -> &str {
+    if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name }
+}
+
+/// What the macro gathers.
+#[doc(hidden)]
+pub struct Definition {
+    pub space: crate::prelude::Space,
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub parameters: &'static str,
+    pub arities: &'static [Arity],
+    pub flags: &'static [u8],
+    pub result_size: usize,
+    pub run: fn(&mut Vm, &[Value]) -> Result<Value>,
+}
+
+impl Definition {
+    pub const fn finish(self) -> Builtin {
+        let (mut least, mut most, mut set, mut index) = (0, 0, 0, 0);
+        while index < self.arities.len() {
+            least += matches!(self.arities[index], Arity::Required) as usize;
+            most = if matches!(self.arities[index], Arity::Rest) { usize::MAX } else { most + 1 };
+            index += 1;
+        }
+        index = 0;
+        while index < self.flags.len() {
+            set |= self.flags[index];
+            index += 1;
+        }
+        let signature = Signature {
+            least,
+            most,
+            gives_result: self.result_size > 0 && set & flags::maybe == 0,
+            keeps_arguments: set & flags::keeps != 0,
+            mutates: set & flags::mutates != 0,
+            suspends: set & flags::suspends != 0,
+        };
+        let info = LibraryName {
+            space: self.space,
+            name: self.name,
+            kind: match set & flags::variable {
+                0 => LibraryKind::Function(signature),
+                _ => LibraryKind::Variable { assignable: set & flags::assignable != 0 },
+            },
+            is_addition: set & flags::addition != 0,
+            parameters: if self.parameters.is_empty() { "" } else { self.parameters.split_at(2).1 },
+            doc: self.doc.trim_ascii(),
+        };
+        Builtin { info, run: self.run, is_volatile: set & flags::volatile != 0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Arity {
+    Required,
+    Optional,
+    Rest,
+}
+
+/// The arguments that a builtin has yet to take.
+pub struct Given<'a> {
+    pub function: &'static str,
+    pub arguments: &'a [Value],
+    pub next: usize,
+}
+
+/// A parameter of a builtin: any [`Parameter`], an `Option` of one, or `&[Value]` for all the rest.
+pub trait Argument<'a>: Sized {
+    const ARITY: Arity;
+
+    fn take(vm: &mut Vm, given: &mut Given<'a>) -> Result<Self>;
+}
+
+/// A type that one value converts to.
+pub trait Parameter: Sized {
+    /// As in "needs a string".
+    const WANTED: &'static str;
+
+    /// `None` for a value of the wrong type.
+    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>>;
+}
+
+impl<'a, T: Parameter> Argument<'a> for T {
+    const ARITY: Arity = Arity::Required;
+
+    #[inline]
+    fn take(vm: &mut Vm, given: &mut Given<'a>) -> Result<Self> {
+        given.next += 1;
+        vm.argument(given.function, given.next, given.arguments.get(given.next - 1).copied().into())
+    }
+}
+
+impl<'a, T: Parameter> Argument<'a> for Option<T> {
+    const ARITY: Arity = Arity::Optional;
+
+    #[inline]
+    fn take(vm: &mut Vm, given: &mut Given<'a>) -> Result<Self> {
+        (given.next < given.arguments.len()).then(|| T::take(vm, given)).transpose()
+    }
+}
+
+impl<'a> Argument<'a> for &'a [Value] {
+    const ARITY: Arity = Arity::Rest;
+
+    fn take(_: &mut Vm, given: &mut Given<'a>) -> Result<Self> {
+        Ok(given.arguments.get(given.next..).unwrap_or_default())
+    }
+}
+
+/// A parameter that takes no implicit conversion.
+#[derive(Clone, Copy)]
+pub struct Strict<T>(pub T);
+
+macro_rules! parameters {
+    ($($type:ty, $wanted:literal, |$vm:pat_param, $value:ident| $convert:expr;)*) => {$(
+        impl Parameter for $type {
+            const WANTED: &'static str = $wanted;
+
+            #[inline]
+            fn convert($vm: &mut Vm, $value: Value) -> Result<Option<Self>> {
+                $convert
+            }
+        }
+    )*};
+}
+
+parameters! {
+    Value, "a value", |_, value| Ok(Some(value));
+    i64, "an int", |vm, value| vm.to_int(value);
+    bool, "an int", |vm, value| Ok(vm.to_int(value)?.map(|int| int != 0));
+    Number, "a number", |vm, value| vm.to_number(value);
+    f64, "a number", |vm, value| Ok(vm.to_number(value)?.map(Number::to_f64));
+    Vector, "a vector", |vm, value| vm.to_vector(value);
+    Text, "a string", |vm, value| vm.to_text(value);
+    Strict<Vector>, "a vector", |_, value| Ok(value.as_vector().map(Strict));
+    Strict<Text>, "a string", |vm, value| Ok(value.as_vector().and_then(|vector| vector.as_text(vm)).map(Strict));
+    Strict<i64>, "an int", |_, value| Ok(value.as_int().map(Strict));
+    Table, "a table", |_, value| Ok(value.as_table());
+    Instance, "an object", |_, value| Ok(value.as_instance());
+    Closure, "a function or a class", |_, value| Ok(value.as_closure());
+    Opaque, "a hideblock", |_, value| Ok(value.as_hideblock());
+}
+
+impl Vm {
+    /// Converts argument `number` (from 1) of `function`, or throws `partype`.
+    #[inline]
+    pub fn argument<T: Parameter>(&mut self, function: &str, number: usize, value: Value) -> Result<T> {
+        T::convert(self, value)?.ok_or_else(|| self.bad_argument(function, number, T::WANTED, value))
+    }
+
+    /// Throws `partype`.
+    #[cold]
+    pub fn bad_argument(&mut self, function: &str, number: usize, wanted: &str, found: Value) -> Thrown {
+        self.refuse(Class::Partype, &format!("argument {number} of `{function}` must be {wanted}, not"), found)
+    }
+
+    /// Throws `parnumber`.
+    #[cold]
+    pub fn bad_argument_count(&mut self, function: &str, least: usize, most: usize, given: usize) -> Thrown {
+        let (wanted, last) = match most {
+            0 => ("no".to_owned(), 0),
+            usize::MAX => (format!("at least {least}"), least),
+            _ if least == most => (least.to_string(), most),
+            _ => (format!("{least} to {most}"), 0),
+        };
+        let plural = if last == 1 { "" } else { "s" };
+        self.raise(Class::Parnumber, format_args!("`{function}` takes {wanted} argument{plural}, not {given}"))
+    }
+
+    /// `index` is one of [`super::image::Image::builtins`].
+    #[inline]
+    pub fn call_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
+        let builtin = self.image.builtins[index as usize];
+        let LibraryKind::Function(Signature { least, most, .. }) = builtin.info.kind else {
+            return Err(self.raise(Class::Callop, format_args!("`{}` is not a function", builtin.info.name)));
+        };
+        if arguments.len() < least || arguments.len() > most {
+            return Err(self.bad_argument_count(builtin.info.name, least, most, arguments.len()));
+        }
+        (builtin.run)(self, arguments)
+    }
+
+    /// The slow path of an instruction that stands for a builtin.
+    #[inline]
+    pub(super) fn call_builtin_of(&mut self, opcode: Opcode, arguments: &[Value]) -> Result<Value> {
+        match self.image.builtin_of(opcode) {
+            Some(index) => self.call_builtin(index, arguments),
+            None => Err(self.raise(Class::Callop, format_args!("the library has no `{}`", opcode.info().name))),
+        }
+    }
+
+    /// The value of a builtin variable.
+    pub fn library_variable(&mut self, index: u32) -> Result<Value> {
+        if let Some(known) = self.library_variables.iter().find(|variable| variable.0 == index) {
+            return Ok(known.1);
+        }
+        let builtin = self.image.builtins[index as usize];
+        let value = (builtin.run)(self, &[])?;
+        if !builtin.is_volatile {
+            self.library_variables.push((index, value));
+        }
+        Ok(value)
+    }
+
+    /// The value of the builtin variable with a qualified name, such as `re.split_regex`; nil if there is none.
+    pub fn library_variable_named(&mut self, name: &str) -> Result<Value> {
+        self.image.find_builtin(name).map_or(Ok(Value::NIL), |index| self.library_variable(index))
+    }
+
+    pub(super) fn set_library_variable(&mut self, index: u32, value: Value) {
+        self.library_variables.retain(|variable| variable.0 != index);
+        self.library_variables.push((index, value));
+    }
+}

@@ -1,0 +1,128 @@
+//! The functions of `c_templates/runtime.h`.
+//!
+//! Invariant: the templates pass each one pointers to live objects of the kinds that its prototype names.
+
+use std::ffi::c_void;
+
+use super::layout::*;
+use super::operators::arithmetic;
+use super::{Instance, Result, Table, Vector, Vm};
+use crate::bytecode::Opcode;
+
+unsafe extern "C" {
+    #[link_name = "dino_leave"]
+    #[allow(improper_ctypes)] // C sees only the `RawVm` at the start.
+    pub fn leave(vm: &mut Vm, site: *const i32, ...) -> Value;
+}
+
+/// A result as C sees it: a value, or the status for a throw.
+pub trait IntoStatus {
+    fn into_status(self) -> Value;
+}
+
+impl<T: Into<Value>> IntoStatus for Result<T> {
+    #[inline]
+    fn into_status(self) -> Value {
+        self.map_or(Value::THROW, Into::into)
+    }
+}
+
+#[inline]
+pub unsafe fn values<'a>(first: *const Value, count: i64) -> &'a [Value] {
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
+}
+
+pub extern "C" fn allocate(vm: &mut Vm, bytes: i64) -> *mut c_void {
+    vm.allocate_past_the_end(bytes as usize).cast()
+}
+
+pub unsafe extern "C" fn remember(vm: &mut Vm, instance: *mut RawInstance) {
+    unsafe { Instance::from_raw(instance) }.touch(vm);
+}
+
+pub unsafe extern "C" fn remember_element(vm: &mut Vm, vector: *mut RawVector, index: i64) {
+    let vector = unsafe { Vector::from_raw(vector) };
+    vector.barrier(vm, index as usize, vector.get(index as usize).into());
+}
+
+pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, length: i64) -> i64 {
+    (unsafe { libc::memcmp(left, right, length as usize) } == 0).into()
+}
+
+pub unsafe extern "C" fn find_int(vm: &mut Vm, table: *mut c_void, key: i64) -> *mut Value {
+    unsafe { Table::from_raw(table) }.locate_int(vm, key).unwrap_or_default()
+}
+
+pub unsafe extern "C" fn find(vm: &mut Vm, table: *mut c_void, key: Value) -> *mut Value {
+    unsafe { Table::from_raw(table) }.locate(vm, key).unwrap_or_default()
+}
+
+/// Gives zero, with nothing changed, where the slow path has something to throw.
+pub unsafe extern "C" fn store_int(vm: &mut Vm, table: *mut c_void, key: i64, value: Value) -> i64 {
+    unsafe { Table::from_raw(table) }.insert(vm, key.into(), value).is_ok().into()
+}
+
+pub unsafe extern "C" fn table_length(table: *mut c_void) -> i64 {
+    unsafe { Table::from_raw(table) }.len() as i64
+}
+
+pub extern "C" fn less(vm: &mut Vm, left: Value, right: Value, or_equal: i64) -> Value {
+    arithmetic::less(vm, left, right, or_equal != 0).into_status()
+}
+
+pub unsafe extern "C" fn call_builtin(vm: &mut Vm, builtin: i64, arguments: *const Value, count: i64) -> Value {
+    vm.call_builtin(builtin as u32, unsafe { values(arguments, count) }).into_status()
+}
+
+pub unsafe extern "C" fn call_extern(vm: &mut Vm, index: i64, arguments: *const Value, count: i64) -> Value {
+    vm.call_extern_from_interpreter(index as u32, unsafe { values(arguments, count) }).into_status()
+}
+
+pub unsafe extern "C" fn call_extern_pinned(vm: &mut Vm, index: i64, arguments: *const Value, count: i64) -> Value {
+    (vm.foreign.hooks.call)(vm, index as u32, unsafe { values(arguments, count) }).into_status()
+}
+
+pub unsafe extern "C" fn call(vm: &mut Vm, budget: i64, callee: Value, arguments: *const Value, count: i64) -> Value {
+    vm.call_from_native(budget, callee, unsafe { values(arguments, count) })
+}
+
+pub extern "C" fn get_member(vm: &mut Vm, function: i64, pc: i64, object: Value) -> Value {
+    vm.access(function as u32, pc as u32, object, Value::NIL).into_status()
+}
+
+pub extern "C" fn set_member(vm: &mut Vm, function: i64, pc: i64, object: Value, value: Value) -> Value {
+    vm.access(function as u32, pc as u32, object, value).into_status()
+}
+
+pub unsafe extern "C" fn unassigned(vm: &mut Vm, instance: *mut RawInstance, slot: i64) -> Value {
+    vm.unassigned_slot(unsafe { Instance::from_raw(instance) }, slot as usize);
+    Value::THROW
+}
+
+pub unsafe extern "C" fn store_slot(vm: &mut Vm, instance: *mut RawInstance, slot: i64, value: Value) -> Value {
+    unsafe { Instance::from_raw(instance) }.set_slot(vm, slot as usize, value).into_status()
+}
+
+pub unsafe extern "C" fn new_instance(
+    vm: &mut Vm,
+    block: i64,
+    context: *mut RawInstance,
+    given: *const Value,
+    count: i64,
+) -> Value {
+    unsafe { vm.new_instance(block as u32, Instance::from_raw(context), values(given, count)) }.into()
+}
+
+pub unsafe extern "C" fn observe_member(vm: &mut Vm, ip: *mut Code, frame: *mut Value) -> Value {
+    // SAFETY: `ip` is a member access of the function that `frame` runs.
+    let ((function, pc), object, stored) = unsafe {
+        let operand = |place: usize| vm.operand(frame, (*ip).operands[place]);
+        let is_store = (*ip).opcode == Opcode::SetMember as u8;
+        (vm.locate(frame, ip), operand(usize::from(!is_store)), operand(1))
+    };
+    vm.access(function, pc, object, stored).into_status()
+}
+
+pub unsafe extern "C" fn caught(vm: &mut Vm, site: *const i32) {
+    unsafe { vm.trace_site(site) }
+}

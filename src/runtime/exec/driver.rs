@@ -1,0 +1,313 @@
+//! Runs the interpreter, and does for it what is rare or needs the whole `Vm`.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::fibers::TURN;
+use super::stack::Point;
+use super::unwind::Spill;
+use crate::bytecode::FunctionId;
+use crate::prelude::Class;
+use crate::runtime::layout::*;
+use crate::runtime::tier::SAMPLE_PERIOD;
+use crate::runtime::{Closure, Failure, Instance, MAX_CALL_DEPTH, Place, Result, Thrown, Vm, slow};
+
+#[allow(improper_ctypes)] // C sees only the `RawVm` at the start.
+unsafe extern "C" {
+    fn dino_interpret(vm: &mut Vm) -> i64;
+    fn dino_enter(vm: &mut Vm) -> i64;
+    fn dino_return(vm: &mut Vm) -> i64;
+}
+
+/// How a run ended.
+#[derive(Clone)]
+pub enum Finish {
+    /// The top-level code's result, which may be unassigned. It is good until more code runs.
+    Returned(Value),
+    /// The program called `exit`, from these frames.
+    Exited(i32, Vec<Place>),
+    Failed(Failure),
+}
+
+/// What the interpreter does next with the `Vm`'s frame.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Run,
+    /// Start it, natively if it has native code.
+    Enter,
+    /// Return the `Vm`'s result from it.
+    Return,
+}
+
+/// What lies below a run of the interpreter on the C stack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Base {
+    /// Nothing. Only this run switches fibers.
+    Top,
+    /// Native frames. For a collection or a switch, this run unwinds with them into the one below.
+    Native,
+    /// C or Rust code, which cannot be unwound.
+    Host,
+}
+
+pub(super) enum Stop {
+    Returned(Value),
+    Threw,
+    Unwinding,
+    Exited,
+}
+
+#[derive(Default)]
+pub(in crate::runtime) struct Control {
+    /// The frames that the latest exception has passed, innermost first.
+    pub(super) trace: Vec<Place>,
+    pub(super) spill: Spill,
+    /// Scratch space for a call.
+    pub(super) arguments: Vec<Value>,
+    pub(super) exit_status: Option<i32>,
+    /// How many runs with native frames below are in progress.
+    pub(super) native_runs: u32,
+    /// How many calls from C are in progress that have native frames below; no collection can be made until they end.
+    pub(super) pinned: u32,
+    /// Whether the C code that is running was called by the interpreter, not by native code.
+    pub(super) interpreter_called_c: bool,
+    destroying: bool,
+    main_result: Option<crate::runtime::Kept>,
+}
+
+type Flow = Result<ControlFlow<Stop, Step>>;
+
+impl Vm {
+    /// Runs the program's `main`, and then its fibers to their end. In an interactive session, the fibers that are
+    /// blocked by then stay for the next run.
+    pub fn run(&mut self) -> Finish {
+        let main = self.image.program.main;
+        let finish = match self.start_main(main).map_or(Stop::Threw, |()| self.drive(Step::Enter, Base::Top)) {
+            Stop::Returned(_) | Stop::Unwinding => {
+                let kept = self.control.main_result.take();
+                let result = kept.map_or(Value::UNASSIGNED, |kept| self.kept(kept));
+                kept.inspect(|&kept| self.release(kept));
+                self.save_fiber();
+                return Finish::Returned(result);
+            }
+            Stop::Exited => {
+                Finish::Exited(self.control.exit_status.take().unwrap_or_default(), self.control.trace.clone())
+            }
+            Stop::Threw => Finish::Failed(self.failure()),
+        };
+        self.end_fiber();
+        finish
+    }
+
+    fn start_main(&mut self, main: FunctionId) -> Result<()> {
+        self.start_fiber(main, self.image.globals, self.settings.interactive)
+    }
+
+    /// Makes a call of `function`, which takes no argument, the main fiber.
+    fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
+        self.fibers.start_main(keep_others);
+        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) = (MAX_CALL_DEPTH, TURN, 0, 0);
+        self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
+        let ip = self.image.callable(function).code;
+        self.go_to(Point { frame: 0, ip });
+        self.reserve_stack(self.image.program.functions[function as usize].registers as usize + 256)?;
+        let closure = Closure { function: self.image.function_id(function), context };
+        self.fibers.current.stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
+        self.prepare_to_run(function)
+    }
+
+    /// Calls `destroy` for every instance that has not had it, as the end of a program does. Gives how the first
+    /// of them that threw or exited ended.
+    pub fn destroy_all(&mut self) -> Option<Finish> {
+        if self.heap.mortal.is_empty() && self.heap.dying.is_empty() {
+            return None;
+        }
+        // The calls need a frame below them; this one never runs, and has nothing live.
+        let started = self.start_fiber(self.image.program.main, self.image.globals, false);
+        // Young instances are safe there too: the collector updates them.
+        let all = std::mem::take(&mut self.heap.mortal);
+        self.heap.dying.extend(all);
+        let result = started.and_then(|()| self.run_destroys());
+        self.end_fiber();
+        match self.control.exit_status.take() {
+            Some(status) => Some(Finish::Exited(status, Vec::new())),
+            None => result.err().map(|Thrown| Finish::Failed(self.failure())),
+        }
+    }
+
+    pub(in crate::runtime) fn is_destroying(&self) -> bool {
+        self.control.destroying || !self.heap.dying.is_empty()
+    }
+
+    fn run_destroys(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.control.destroying, true) {
+            return Ok(());
+        }
+        let mut result = Ok(());
+        while result.is_ok()
+            && let Some(&context) = self.heap.dying.front()
+        {
+            if let Some(destroy) = self.image.block(context.block()).and_then(|block| block.destroy) {
+                let destroy = Closure { function: self.image.function_id(destroy), context };
+                // A handler may be about to take an exception, which `destroy` must not replace.
+                let waiting = self.keep(self.raw.exception);
+                result = self.call_for_host(destroy.into(), &[]).map(|_| self.raw.exception = self.kept(waiting));
+                self.release(waiting);
+            }
+            let done = self.heap.dying.pop_front().filter(|instance| instance.0.has(FLAG_OLD));
+            self.heap.destroyed.extend(done);
+        }
+        self.control.destroying = false;
+        result
+    }
+
+    /// Ends the program at the next safepoint.
+    pub fn request_exit(&mut self, status: i32) {
+        self.control.exit_status = Some(status);
+        self.request_safepoint();
+    }
+
+    pub(super) fn drive(&mut self, mut step: Step, base: Base) -> Stop {
+        loop {
+            // SAFETY: the frame and the instruction are those of loaded code, which keeps the bytecode's rules.
+            let event = unsafe {
+                match step {
+                    Step::Run => dino_interpret(self),
+                    Step::Enter => dino_enter(self),
+                    Step::Return => dino_return(self),
+                }
+            };
+            step = match self.handle(event, base) {
+                Ok(Continue(step)) => step,
+                Ok(Break(stop)) => return stop,
+                Err(Thrown) if self.control.exit_status.is_some() && base != Base::Native => return Stop::Exited,
+                Err(Thrown) if self.find_handler() => Step::Run,
+                Err(Thrown) => return Stop::Threw,
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn handle(&mut self, event: i64, base: Base) -> Flow {
+        let step = match event {
+            EVENT_BLOCKED => return self.on_blocked(base),
+            EVENT_FINISH => return self.on_finish(base),
+            EVENT_POLL => return self.on_poll(base),
+            EVENT_SWITCH => return self.on_turn_over(base),
+            EVENT_CALL if base == Base::Native && self.raw.depth_left <= 0 => return Ok(Break(self.spill_run())),
+            EVENT_CALL => self.make_call()?,
+            EVENT_UNWIND => self.rebuild_frames()?,
+            EVENT_UNDEFINED => return Err(self.no_result()),
+            _ => return Err(Thrown),
+        };
+        match step {
+            _ if self.raw.poll.load(Relaxed) == 0 => Ok(Continue(step)),
+            Step::Run => self.on_poll(base),
+            Step::Return => self.return_then_poll(base),
+            Step::Enter => Ok(Continue(step)),
+        }
+    }
+
+    /// A builtin in tail position has asked for a safepoint, which must come before the caller goes on.
+    fn return_then_poll(&mut self, base: Base) -> Flow {
+        let frame = self.point().frame;
+        match self.stack().caller(frame) {
+            Some(caller) => {
+                self.raw.depth_left += 1;
+                self.go_to(caller);
+                self.deliver(self.raw.result)?;
+                self.on_poll(base)
+            }
+            None if base == Base::Native => {
+                self.unwind_with(super::unwind::Resume::Deliver(self.raw.result));
+                Ok(Break(Stop::Unwinding))
+            }
+            None if self.control.exit_status.is_some() => Ok(Break(Stop::Exited)),
+            None => Ok(Continue(Step::Return)),
+        }
+    }
+
+    /// The safepoint.
+    #[inline(never)]
+    fn on_poll(&mut self, base: Base) -> Flow {
+        let is_requested = self.raw.poll.load(Relaxed) != 0;
+        if is_requested && base == Base::Native {
+            return Ok(Break(self.spill_run()));
+        }
+        if is_requested {
+            self.raw.poll.store(0, Relaxed);
+        }
+        self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
+        if self.control.exit_status.is_some() {
+            self.control.trace = self.call_stack().collect();
+            return Ok(Break(Stop::Exited));
+        }
+        self.tell_tier(|tier, vm| tier.on_poll(vm, !is_requested))?;
+        if is_requested {
+            self.serve_requests(base)?;
+        }
+        Ok(Continue(Step::Run))
+    }
+
+    fn serve_requests(&mut self, base: Base) -> Result<()> {
+        if let Some(mut hook) = self.on_safepoint.take() {
+            hook(self);
+            self.on_safepoint = Some(hook);
+        }
+        if self.heap.collection_wanted && self.control.pinned == 0 {
+            self.collect()?;
+            self.run_destroys()?;
+        }
+        self.check_signal()?;
+        match self.wants_to_sleep() {
+            true if base == Base::Top && self.raw.in_sync == 0 => self.switch(true),
+            true => self.sleep_in_place(),
+            false => Ok(()),
+        }
+    }
+
+    fn on_turn_over(&mut self, base: Base) -> Flow {
+        if self.raw.in_sync != 0 || base == Base::Host || self.fibers.is_alone() {
+            self.raw.ticks = TURN;
+        } else if base == Base::Native {
+            // The `tick` runs again, and finds the turn still over, when the frames are the outer run's.
+            self.raw.ip = self.raw.ip.wrapping_sub(1);
+            return Ok(Break(self.spill_run()));
+        } else {
+            self.switch(true)?;
+        }
+        Ok(Continue(Step::Run))
+    }
+
+    #[inline(always)]
+    fn on_blocked(&mut self, base: Base) -> Flow {
+        if self.raw.in_sync != 0 {
+            slow::nested_wait(self)?;
+        }
+        match base {
+            Base::Native => Ok(Break(self.spill_run())),
+            Base::Top if self.block()? => Ok(Continue(Step::Run)),
+            Base::Top if self.settings.interactive && self.fibers.is_main_finished() => {
+                Ok(Break(Stop::Returned(Value::UNASSIGNED)))
+            }
+            _ => Err(self.raise(Class::Deadlock, "no fiber is left that could end this `wait`")),
+        }
+    }
+
+    fn on_finish(&mut self, base: Base) -> Flow {
+        let result = std::mem::replace(&mut self.raw.result, Value::NIL);
+        if base != Base::Top {
+            return Ok(Break(Stop::Returned(result)));
+        }
+        if self.fibers.is_main_running() && !result.is_unassigned() {
+            self.control.main_result = Some(self.keep(result));
+        }
+        self.end_fiber();
+        self.raw.in_sync = 0;
+        if self.fibers.is_alone() {
+            return Ok(Break(Stop::Returned(result)));
+        }
+        self.switch(true)?;
+        Ok(Continue(Step::Run))
+    }
+}

@@ -1,0 +1,16 @@
+//! Running code: the interpreter's driver, calls, exceptions, fibers, and the way out of native code.
+
+mod calls;
+mod driver;
+mod exceptions;
+mod fibers;
+pub mod site;
+mod stack;
+mod unwind;
+
+pub use calls::MAX_CALL_DEPTH;
+pub(super) use driver::Control;
+pub use driver::Finish;
+pub use exceptions::{Failure, Place, Result, Thrown};
+pub(super) use fibers::Fibers;
+pub(super) use unwind::leave_with;

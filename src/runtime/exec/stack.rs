@@ -1,0 +1,232 @@
+//! A fiber's stack of frames.
+//!
+//! Invariant: a frame's first value links it to its caller (see `c_templates/interpreter.h`) and holds no stack
+//! address, so a stack can move. Other values mean something only while their registers are live.
+
+use std::mem::MaybeUninit;
+
+use crate::bytecode::FunctionId;
+use crate::prelude::Class;
+use crate::runtime::heap::Tracer;
+use crate::runtime::image::{Image, Registers};
+use crate::runtime::layout::*;
+use crate::runtime::{Place, Result, Vm};
+
+/// A frame, by the index of its first value, and the instruction that it is at.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub frame: usize,
+    pub ip: *mut Code,
+}
+
+/// One frame found by a walk.
+pub(super) struct Walked {
+    pub frame: usize,
+    pub place: Place,
+    /// Whether its instruction is a call in progress, or has yet to run.
+    pub is_calling: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Stack {
+    values: Vec<MaybeUninit<Value>>,
+    /// Where each run of the interpreter stands, outermost first: those that wait for C or Rust code, and last the
+    /// fiber's own while it rests.
+    pub paused: Vec<Point>,
+}
+
+impl Stack {
+    #[inline]
+    pub fn at(&mut self, index: usize) -> *mut Value {
+        self.values.as_mut_ptr().wrapping_add(index).cast()
+    }
+
+    #[inline]
+    pub fn end(&mut self) -> *mut Value {
+        self.at(self.values.len())
+    }
+
+    #[inline]
+    pub fn index_of(&self, address: *const Value) -> usize {
+        (address as usize - self.values.as_ptr() as usize) / size_of::<Value>()
+    }
+
+    /// Tells whether it now has `size` values.
+    #[inline]
+    pub fn reserve(&mut self, size: usize) -> bool {
+        size <= self.values.len() || self.grow(size)
+    }
+
+    #[cold]
+    fn grow(&mut self, size: usize) -> bool {
+        let size = size.max(self.values.len() * 2);
+        let has_grown = self.values.try_reserve_exact(size - self.values.len()).is_ok();
+        if has_grown {
+            // SAFETY: the values need no initialization.
+            unsafe { self.values.set_len(size) };
+        }
+        has_grown
+    }
+
+    /// The value has been written.
+    #[inline]
+    pub fn get(&self, index: usize) -> Value {
+        // SAFETY: by the bytecode's rules, only what was written is read.
+        unsafe { self.values[index].assume_init() }
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, value: Value) {
+        self.values[index].write(value);
+    }
+
+    /// Copies values that may not all have been written.
+    pub fn part(&self, range: std::ops::Range<usize>) -> &[MaybeUninit<Value>] {
+        &self.values[range]
+    }
+
+    pub fn set_raw(&mut self, index: usize, value: MaybeUninit<Value>) {
+        self.values[index] = value;
+    }
+
+    /// Writes the link of a frame. `caller` is null at the bottom of a run.
+    #[inline]
+    pub fn link(&mut self, frame: usize, caller: *mut Code, callable: *const Callable) {
+        self.set(frame, Value { tag: caller as u64, bits: callable as i64 });
+    }
+
+    #[inline]
+    pub fn calling_instruction(&self, frame: usize) -> *mut Code {
+        self.get(frame).tag as *mut Code
+    }
+
+    #[inline]
+    pub fn caller(&self, frame: usize) -> Option<Point> {
+        let ip = self.calling_instruction(frame);
+        // SAFETY: a link points to a call, whose third operand is the window.
+        let window = unsafe { ip.as_ref() }?.operands[2] as usize / size_of::<Value>();
+        Some(Point { frame: frame - window, ip })
+    }
+
+    #[inline]
+    pub fn callable(&self, frame: usize) -> &Callable {
+        // SAFETY: a link points into the image's callables, which never move.
+        unsafe { &*(self.get(frame).bits as *const Callable) }
+    }
+
+    #[inline]
+    pub fn place(&self, image: &Image, point: Point) -> Place {
+        self.callable(point.frame).place(image, point.ip)
+    }
+
+    /// The frames of one run, innermost first.
+    pub fn walk(&self, image: &Image, top: Point) -> impl Iterator<Item = Walked> {
+        let points = std::iter::successors(Some(top), |point| self.caller(point.frame));
+        points.map(move |point| Walked {
+            frame: point.frame,
+            place: self.place(image, point),
+            is_calling: point.frame != top.frame,
+        })
+    }
+
+    pub fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
+        for run in 0..self.paused.len() {
+            let mut next = Some(self.paused[run]);
+            // Deep stacks repeat one call, so the last answer is kept.
+            let mut known: Option<(*mut Code, Registers)> = None;
+            while let Some(point) = next {
+                let is_calling = point.frame != self.paused[run].frame;
+                let live = known.take().filter(|known| known.0 == point.ip).map(|known| known.1).unwrap_or_else(|| {
+                    let place = self.place(image, point);
+                    image.roots(place.function, place.pc, is_calling)
+                });
+                for &register in live.iter() {
+                    // SAFETY: a live register has been written.
+                    tracer.visit_root(unsafe { self.values[point.frame + register as usize].assume_init_mut() });
+                }
+                known = is_calling.then_some((point.ip, live));
+                next = self.caller(point.frame);
+            }
+        }
+    }
+}
+
+impl Callable {
+    #[inline]
+    fn place(&self, image: &Image, ip: *const Code) -> Place {
+        let pc = (ip as usize - self.code as usize) / size_of::<Code>();
+        Place { function: self.id - image.function_id(0), pc: pc as u32 }
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(super) fn stack(&mut self) -> &mut Stack {
+        &mut self.fibers.current.stack
+    }
+
+    /// Where the interpreter stands.
+    #[inline]
+    pub(super) fn point(&self) -> Point {
+        Point { frame: self.fibers.current.stack.index_of(self.raw.frame), ip: self.raw.ip }
+    }
+
+    #[inline]
+    pub(super) fn go_to(&mut self, point: Point) {
+        (self.raw.frame, self.raw.stack_end) = (self.stack().at(point.frame), self.stack().end());
+        self.raw.ip = point.ip;
+    }
+
+    #[inline]
+    pub(super) fn address_of(&mut self, place: Place) -> *mut Code {
+        self.image.callable(place.function).code.wrapping_add(place.pc as usize)
+    }
+
+    /// The instruction that the interpreter is at. Only for the hooks that it calls at a safepoint.
+    pub fn place(&self) -> Place {
+        self.fibers.current.stack.place(&self.image, self.point())
+    }
+
+    /// The frames of the running fiber, innermost first. Only for the hooks that are called at a safepoint.
+    pub fn call_stack(&self) -> impl Iterator<Item = Place> {
+        self.frames().map(|walked| walked.place)
+    }
+
+    fn frames(&self) -> impl Iterator<Item = Walked> {
+        let stack = &self.fibers.current.stack;
+        let runs = std::iter::once(self.point()).chain(stack.paused.iter().rev().copied());
+        runs.flat_map(|top| stack.walk(&self.image, top))
+    }
+
+    /// The live registers of the frame that [`Self::call_stack`] gives at `depth`.
+    pub fn live_values(&self, depth: usize) -> Vec<(u32, Value)> {
+        let Some(Walked { frame, place, is_calling }) = self.frames().nth(depth) else { return Vec::new() };
+        let live = self.image.roots(place.function, place.pc, is_calling);
+        live.iter().map(|&register| (register, self.fibers.current.stack.get(frame + register as usize))).collect()
+    }
+
+    /// Makes the running stack hold `size` values.
+    #[inline]
+    pub(super) fn reserve_stack(&mut self, size: usize) -> Result<()> {
+        let point = self.point();
+        let has_room = self.can_afford(size * size_of::<Value>() * 2) && self.stack().reserve(size);
+        self.go_to(point);
+        if has_room { Ok(()) } else { Err(self.raise(Class::Enomem, "no memory for more calls")) }
+    }
+
+    /// # Safety
+    /// `operand` is an input of an instruction of the function that `frame` runs.
+    #[inline]
+    pub(in crate::runtime) unsafe fn operand(&self, frame: *const Value, operand: i32) -> Value {
+        let base = if operand & 1 == 1 { self.raw.constants } else { frame };
+        unsafe { *base.byte_add(operand as usize & !1) }
+    }
+
+    /// # Safety
+    /// `ip` is an instruction of the function that `frame` runs.
+    #[inline]
+    pub(in crate::runtime) unsafe fn locate(&self, frame: *const Value, ip: *const Code) -> (FunctionId, u32) {
+        let place = unsafe { &*((*frame).bits as *const Callable) }.place(&self.image, ip);
+        (place.function, place.pc)
+    }
+}

@@ -1,0 +1,257 @@
+//! The heap: a nursery that is copied out, and an old generation that is marked and swept a step at a time.
+//!
+//! Invariant: an old object that points to a young one, or that was given a reference after being marked, is in
+//! `remembered` or has that element in `element_log`. The write barrier keeps this: an old object that is not
+//! remembered has `FLAG_WATCHED`, and a store of a reference into a watched object calls in here.
+//! Checked by the script tests under `--gc-stress`.
+
+mod collector;
+mod nursery;
+mod object;
+mod old_space;
+
+use std::time::Duration;
+
+pub(super) use collector::Tracer;
+pub(super) use object::Object;
+pub(super) use old_space::LARGEST_CELL;
+
+use super::layout::*;
+use super::{Instance, Vm};
+use nursery::Nursery;
+use old_space::OldSpace;
+
+/// The most bytes that one object or one run of elements takes in the nursery.
+pub(super) const LARGEST_YOUNG: usize = 128 << 10;
+
+/// A container with more elements than this has single elements logged, so that it is not scanned whole.
+const LOG_ELEMENTS_ABOVE: usize = 64;
+const LONGEST_LOG: usize = 1 << 17;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HeapStatistics {
+    pub minor_collections: u64,
+    pub major_collections: u64,
+    pub longest_pause: Duration,
+    pub total_pause: Duration,
+    pub peak_bytes: usize,
+}
+
+/// A value that survives collections until [`Vm::release`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kept(pub usize);
+
+pub(super) struct Heap {
+    nursery: Nursery,
+    old: OldSpace,
+    remembered: Vec<Object>,
+    element_log: Vec<(Object, usize)>,
+    /// Young objects with memory outside the heap.
+    young_owners: Vec<Object>,
+    permanent: Vec<(Object, usize)>,
+    /// Memory outside the heap taken since the last collection.
+    recent_outside: usize,
+    /// Marked objects whose fields are not yet.
+    grey: Vec<Object>,
+    marking: bool,
+    /// Counts markings, so that a resting fiber is scanned once in each.
+    epoch: u64,
+    /// The size of the old generation at which the next marking starts.
+    threshold: usize,
+    /// Instances whose `destroy` has yet to run, oldest first.
+    pub(super) mortal: Vec<Instance>,
+    /// Those found dead, waiting for it.
+    pub(super) dying: std::collections::VecDeque<Instance>,
+    /// Those that have had it, and get it again if they come back to life.
+    pub(super) destroyed: Vec<Instance>,
+    kept: Vec<Value>,
+    free_kept: Vec<usize>,
+    last_identity: u32,
+    pub(super) collection_wanted: bool,
+    pub(super) full_collection_wanted: bool,
+    stress: bool,
+    /// The most bytes that a program may hold.
+    limit: usize,
+    statistics: HeapStatistics,
+}
+
+impl Heap {
+    pub(super) fn new(stress: bool, first_nursery: Option<usize>, limit: usize) -> Self {
+        Self {
+            nursery: Nursery::new(stress, first_nursery),
+            old: OldSpace::default(),
+            remembered: Vec::new(),
+            element_log: Vec::new(),
+            young_owners: Vec::new(),
+            permanent: Vec::new(),
+            recent_outside: 0,
+            grey: Vec::new(),
+            marking: false,
+            epoch: 0,
+            threshold: collector::LEAST_THRESHOLD,
+            mortal: Vec::new(),
+            dying: Default::default(),
+            destroyed: Vec::new(),
+            kept: Vec::new(),
+            free_kept: Vec::new(),
+            last_identity: 0,
+            collection_wanted: false,
+            full_collection_wanted: false,
+            stress,
+            limit,
+            statistics: HeapStatistics::default(),
+        }
+    }
+
+    /// A zeroed object that never moves or dies. The collector does not look inside it.
+    pub(super) fn allocate_permanent(&mut self, kind: u8, detail: u32, bytes: usize) -> Object {
+        let object = Object::allocate_alone(bytes, true);
+        object.initialize(kind, detail);
+        object.set_flags(FLAG_OLD | FLAG_PERMANENT);
+        self.permanent.push((object, bytes));
+        object
+    }
+
+    /// Notes that `object` now holds memory outside the heap, to be released when it dies.
+    pub(super) fn adopt(&mut self, object: Object) {
+        if !object.has(FLAG_OWNER) {
+            object.set_flags(FLAG_OWNER);
+            if !object.has(FLAG_OLD) {
+                self.young_owners.push(object);
+            }
+        }
+    }
+
+    /// The barrier for a change anywhere in `object`.
+    #[inline]
+    pub(super) fn remember(&mut self, object: Object) {
+        if object.has(FLAG_WATCHED) {
+            object.clear_flags(FLAG_WATCHED);
+            self.remembered.push(object);
+        }
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        self.young_owners.drain(..).for_each(Object::release_outside);
+        for (object, bytes) in self.permanent.drain(..) {
+            object.free_alone(bytes);
+        }
+    }
+}
+
+impl Vm {
+    pub(super) fn reset_nursery(&mut self) {
+        (self.raw.nursery_top, self.raw.nursery_end) = self.heap.nursery.reset();
+    }
+
+    /// `bytes` is a multiple of 16. Never collects.
+    #[inline]
+    pub(super) fn allocate_bytes(&mut self, bytes: usize) -> *mut u8 {
+        let start = self.raw.nursery_top;
+        if bytes > self.raw.nursery_end as usize - start as usize {
+            return self.allocate_past_the_end(bytes);
+        }
+        self.raw.nursery_top = start.wrapping_add(bytes);
+        start
+    }
+
+    #[cold]
+    pub(super) fn allocate_past_the_end(&mut self, bytes: usize) -> *mut u8 {
+        self.want_collection();
+        let (start, end) = self.heap.nursery.overflow(self.raw.nursery_top, bytes);
+        (self.raw.nursery_top, self.raw.nursery_end) = (start.wrapping_add(bytes), end);
+        start
+    }
+
+    /// A young object; the caller fills in all that follows its header.
+    #[inline]
+    pub(super) fn allocate(&mut self, kind: u8, detail: u32, bytes: usize) -> Object {
+        // SAFETY: the memory is fresh, aligned and large enough for a header.
+        let object = unsafe { Object::at(self.allocate_bytes(bytes.next_multiple_of(16)).cast()) };
+        object.initialize(kind, detail);
+        object
+    }
+
+    fn want_collection(&mut self) {
+        self.heap.collection_wanted = true;
+        self.request_safepoint();
+    }
+
+    /// Counts memory that `owner` has just taken outside the heap toward the next collection.
+    pub(super) fn count_outside(&mut self, owner: Object, bytes: usize) {
+        self.heap.adopt(owner);
+        self.heap.recent_outside += bytes;
+        if owner.has(FLAG_OLD) {
+            self.heap.old.bytes += bytes;
+        }
+        if self.heap.recent_outside > self.heap.nursery.size().max(4 << 20) {
+            self.want_collection();
+        }
+    }
+
+    /// Whether a single request for `bytes` lies within the memory limit.
+    pub fn can_afford(&self, bytes: usize) -> bool {
+        bytes <= self.heap.limit
+    }
+
+    /// The barrier for storing `value` at `position` among the `length` elements of `container`.
+    #[inline]
+    pub(super) fn element_barrier(&mut self, container: Object, length: usize, position: usize, value: Value) {
+        if !container.has(FLAG_WATCHED) {
+            return;
+        }
+        let Some(stored) = value.object() else { return };
+        if stored.has(FLAG_OLD) {
+            if self.heap.marking {
+                self.heap.shade(stored);
+            }
+        } else if length <= LOG_ELEMENTS_ABOVE || self.heap.element_log.len() >= LONGEST_LOG {
+            self.heap.remember(container);
+        } else {
+            self.heap.element_log.push((container, position));
+        }
+    }
+
+    /// A number for `object` that survives moves. Numbers repeat after 2^24 objects.
+    pub(super) fn identity(&mut self, object: Object) -> u32 {
+        if object.identity() == 0 {
+            self.heap.last_identity = self.heap.last_identity % 0xff_ffff + 1;
+            object.set_identity(self.heap.last_identity);
+        }
+        object.identity()
+    }
+
+    pub fn keep(&mut self, value: Value) -> Kept {
+        let index = self.heap.free_kept.pop().unwrap_or_else(|| {
+            self.heap.kept.push(Value::UNASSIGNED);
+            self.heap.kept.len() - 1
+        });
+        self.heap.kept[index] = value;
+        Kept(index)
+    }
+
+    /// The value as it is now; unassigned after its release.
+    pub fn kept(&self, kept: Kept) -> Value {
+        self.heap.kept.get(kept.0).copied().unwrap_or(Value::UNASSIGNED)
+    }
+
+    pub fn release(&mut self, kept: Kept) {
+        if !self.kept(kept).is_unassigned() {
+            self.heap.kept[kept.0] = Value::UNASSIGNED;
+            self.heap.free_kept.push(kept.0);
+        }
+    }
+
+    /// Asks for a whole collection at the next safepoint, as `gc ()` does.
+    pub fn request_full_collection(&mut self) {
+        self.heap.full_collection_wanted = true;
+        self.want_collection();
+    }
+
+    pub fn heap_statistics(&self) -> HeapStatistics {
+        let now = self.heap.old.bytes + self.heap.nursery.used(self.raw.nursery_top) + self.heap.recent_outside;
+        HeapStatistics { peak_bytes: self.heap.statistics.peak_bytes.max(now), ..self.heap.statistics }
+    }
+}

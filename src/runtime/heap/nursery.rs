@@ -1,0 +1,77 @@
+//! Where new objects go. Its size follows how much survives: small stays in the cache, large lets more die.
+
+use super::Object;
+
+const SMALLEST: usize = 512 << 10;
+const LARGEST: usize = 16 << 20;
+/// How far allocation runs on, at a time, while a collection is due.
+const OVERFLOW_STEP: usize = 256 << 10;
+const RESERVED: usize = LARGEST + 4 * OVERFLOW_STEP;
+
+pub(super) struct Nursery {
+    /// Untouched pages cost nothing, so the largest size is reserved from the start.
+    memory: Object,
+    size: usize,
+    smallest: usize,
+    /// Taken when the reserve ran out before a safepoint came.
+    extra: Vec<(Object, usize)>,
+    stress: bool,
+}
+
+impl Nursery {
+    pub fn new(stress: bool, first_size: Option<usize>) -> Self {
+        let size = first_size.map_or(SMALLEST, |size| size.clamp(4096, LARGEST));
+        Self { memory: Object::allocate_alone(RESERVED, false), size, smallest: size, extra: Vec::new(), stress }
+    }
+
+    /// Under stress it has no room, so that every allocation asks for a collection.
+    pub fn size(&self) -> usize {
+        if self.stress { 0 } else { self.size }
+    }
+
+    pub fn used(&self, top: *mut u8) -> usize {
+        match self.extra.is_empty() {
+            true => top as usize - self.memory.address() as usize,
+            false => RESERVED + self.extra.iter().map(|extra| extra.1).sum::<usize>(),
+        }
+    }
+
+    /// Room for at least `bytes` more.
+    pub fn overflow(&mut self, top: *mut u8, bytes: usize) -> (*mut u8, *mut u8) {
+        let step = bytes + OVERFLOW_STEP;
+        if self.used(top) + step <= RESERVED {
+            return (top, top.wrapping_add(step));
+        }
+        let size = step + 4 * OVERFLOW_STEP;
+        let extra = Object::allocate_alone(size, false);
+        self.extra.push((extra, size));
+        (extra.address(), extra.address().wrapping_add(size))
+    }
+
+    /// `work` is the bytes copied, plus an allowance for the roots scanned.
+    pub fn adapt(&mut self, work: usize, top: *mut u8) {
+        if self.stress {
+            // SAFETY: nothing live is left here. The pattern makes a stale pointer fail at once.
+            unsafe { self.memory.address().write_bytes(0xdb, self.used(top).min(RESERVED)) };
+        } else if work > self.size / 32 {
+            self.size = (self.size * 2).min(LARGEST);
+        } else if work < self.size / 512 {
+            self.size = (self.size - self.size / 8).max(self.smallest);
+        }
+    }
+
+    /// Empties it, and gives its start and end.
+    pub fn reset(&mut self) -> (*mut u8, *mut u8) {
+        for (extra, size) in self.extra.drain(..) {
+            extra.free_alone(size);
+        }
+        (self.memory.address(), self.memory.address().wrapping_add(self.size()))
+    }
+}
+
+impl Drop for Nursery {
+    fn drop(&mut self) {
+        self.reset();
+        self.memory.free_alone(RESERVED);
+    }
+}

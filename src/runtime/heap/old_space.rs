@@ -1,0 +1,179 @@
+//! The old generation: pages of equal cells, swept lazily, and large objects apart.
+
+use super::Object;
+use crate::runtime::layout::*;
+
+pub(in crate::runtime) const LARGEST_CELL: usize = 512;
+const PAGE: usize = 32 << 10;
+/// How many empty pages are kept for reuse.
+const SPARE_PAGES: usize = 1024;
+
+#[derive(Default)]
+struct SizeClass {
+    free: Option<Object>,
+    /// The untouched end of the newest page: its address and length.
+    fresh: (usize, usize),
+    swept: Vec<Object>,
+    unswept: Vec<Object>,
+}
+
+#[derive(Default)]
+pub(super) struct OldSpace {
+    classes: [SizeClass; LARGEST_CELL / 16],
+    large: Vec<(Object, usize)>,
+    spare: Vec<Object>,
+    /// `FLAG_MARK` or zero: what marked objects have now. It flips as each marking starts.
+    pub black: u8,
+    /// In use, with what objects hold outside the heap. While sweeping, unswept pages are not counted.
+    pub bytes: usize,
+    /// What the sweep has found alive so far.
+    pub survived: usize,
+    unswept_pages: usize,
+}
+
+fn cells(page: Object, size: usize) -> impl DoubleEndedIterator<Item = Object> {
+    // SAFETY: each cell lies within the page.
+    (0..PAGE / size).map(move |index| unsafe { Object::at(page.address().add(index * size).cast()) })
+}
+
+impl OldSpace {
+    #[inline]
+    pub fn is_black(&self, object: Object) -> bool {
+        object.flags() & FLAG_MARK == self.black || object.has(FLAG_PERMANENT)
+    }
+
+    /// `bytes` is a multiple of 16.
+    #[inline(always)]
+    pub fn allocate(&mut self, bytes: usize) -> Object {
+        self.bytes += bytes;
+        self.take_cell(bytes).unwrap_or_else(|| self.allocate_slowly(bytes))
+    }
+
+    #[inline(always)]
+    fn take_cell(&mut self, bytes: usize) -> Option<Object> {
+        let class = self.classes.get_mut(bytes / 16 - 1)?;
+        if class.fresh.1 >= bytes {
+            let address = class.fresh.0;
+            class.fresh = (address + bytes, class.fresh.1 - bytes);
+            // SAFETY: the cell lies within a page.
+            return Some(unsafe { Object::at(address as *mut Header) });
+        }
+        let cell = class.free?;
+        class.free = cell.link();
+        Some(cell)
+    }
+
+    #[inline(never)]
+    fn allocate_slowly(&mut self, bytes: usize) -> Object {
+        if bytes > LARGEST_CELL {
+            let object = Object::allocate_alone(bytes, false);
+            self.large.push((object, bytes));
+            return object;
+        }
+        let index = bytes / 16 - 1;
+        // A few tries only: a run of full pages must not make one long pause.
+        for _ in 0..8 {
+            if !self.spare.is_empty() || !self.sweep_page(index) {
+                break;
+            }
+            if let Some(cell) = self.take_cell(bytes) {
+                return cell;
+            }
+        }
+        let page = self.spare.pop().unwrap_or_else(|| Object::allocate_alone(PAGE, false));
+        self.classes[index].swept.push(page);
+        self.classes[index].fresh = (page.address() as usize + bytes, PAGE - bytes);
+        page
+    }
+
+    /// Gives each cell that was never used a header, so that pages can be walked.
+    fn close_fresh_pages(&mut self) {
+        for (index, class) in self.classes.iter_mut().enumerate() {
+            let ((start, length), size) = (std::mem::take(&mut class.fresh), (index + 1) * 16);
+            for cell in 0..length / size {
+                // SAFETY: the cell lies within a page.
+                unsafe { Object::at((start + cell * size) as *mut Header) }.retire(KIND_FREE, None);
+            }
+        }
+    }
+
+    pub fn start_sweep(&mut self) {
+        self.close_fresh_pages();
+        for class in &mut self.classes {
+            class.free = None;
+            self.unswept_pages += class.swept.len();
+            class.unswept.append(&mut class.swept);
+        }
+        let mut large = std::mem::take(&mut self.large);
+        self.survived = 0;
+        large.retain(|&(object, bytes)| {
+            let alive = self.is_black(object);
+            if alive {
+                self.survived += bytes
+            } else {
+                object.free_alone(bytes)
+            }
+            alive
+        });
+        self.large = large;
+        self.bytes = self.survived;
+    }
+
+    pub fn is_sweeping(&self) -> bool {
+        self.unswept_pages > 0
+    }
+
+    /// Sweeps pages that hold about `bytes`.
+    pub fn sweep(&mut self, bytes: usize) {
+        let mut pages = bytes / PAGE + 1;
+        for index in 0..self.classes.len() {
+            while pages > 0 && self.sweep_page(index) {
+                pages -= 1;
+            }
+        }
+    }
+
+    /// Tells whether there was a page to sweep.
+    fn sweep_page(&mut self, index: usize) -> bool {
+        let class = &mut self.classes[index];
+        let Some(page) = class.unswept.pop() else { return false };
+        self.unswept_pages -= 1;
+        let (size, mut free, mut alive) = ((index + 1) * 16, class.free, 0);
+        for cell in cells(page, size).rev() {
+            if cell.kind() != KIND_FREE && cell.flags() & FLAG_MARK == self.black {
+                alive += size + if cell.has(FLAG_OWNER) { cell.outside_bytes() } else { 0 };
+                continue;
+            }
+            if cell.has(FLAG_OWNER) {
+                cell.release_outside();
+            }
+            cell.retire(KIND_FREE, free);
+            free = Some(cell);
+        }
+        self.survived += alive;
+        self.bytes += alive;
+        if alive > 0 {
+            class.free = free;
+            class.swept.push(page);
+        } else if self.spare.len() < SPARE_PAGES {
+            self.spare.push(page);
+        } else {
+            page.free_alone(PAGE);
+        }
+        true
+    }
+}
+
+impl Drop for OldSpace {
+    fn drop(&mut self) {
+        self.close_fresh_pages();
+        for (index, class) in self.classes.iter().enumerate() {
+            for &page in class.swept.iter().chain(&class.unswept) {
+                cells(page, (index + 1) * 16).filter(|cell| cell.has(FLAG_OWNER)).for_each(Object::release_outside);
+                page.free_alone(PAGE);
+            }
+        }
+        self.large.iter().for_each(|&(object, bytes)| object.free_alone(bytes));
+        self.spare.iter().for_each(|page| page.free_alone(PAGE));
+    }
+}

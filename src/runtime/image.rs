@@ -1,0 +1,297 @@
+//! The loaded program, together with the library.
+//!
+//! Values name functions and blocks by **run-time ids**, which put the library's first:
+//!
+//! | | first | then | last |
+//! |---|---|---|---|
+//! | functions | the standard classes | the builtins | the program's |
+//! | blocks | the standard classes | the spaces | the program's |
+
+use std::cell::{OnceCell, RefCell};
+
+use foldhash::HashMap;
+
+use super::builtin::Builtin;
+use super::feedback::Feedback;
+use super::heap::Heap;
+use super::layout::*;
+use super::{Closure, Instance};
+use crate::bytecode::{Base, Block, BlockId, Function, FunctionId, FunctionKind, Liveness, Opcode, Program, TOP_LEVEL};
+use crate::prelude::{CLASSES, Class, Space};
+
+const FIRST_SPACE_BLOCK: u32 = CLASSES.len() as u32;
+/// The run-time id of the program's block 0.
+pub const FIRST_PROGRAM_BLOCK: u32 = FIRST_SPACE_BLOCK + Space::ALL.len() as u32;
+
+/// What a run-time function id stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Class(Class),
+    /// An index into [`Image::builtins`].
+    Builtin(u32),
+    Program(FunctionId),
+}
+
+/// What a run-time block id stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Class(Class),
+    Space(Space),
+    Program(BlockId),
+}
+
+/// What a qualified name of the library stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LibraryItem {
+    Class(Class),
+    Builtin(u32),
+    Space(Space),
+}
+
+pub(super) type Registers = std::rc::Rc<[u32]>;
+
+/// A function as the interpreter runs it.
+pub struct Loaded {
+    /// C code holds pointers into this, and writes to it.
+    pub(super) code: *mut [Code],
+    /// Where its constants start among the image's.
+    pub first_constant: u32,
+    pub feedback: Feedback,
+    pub(super) has_run: bool,
+    pub(super) liveness: OnceCell<Liveness>,
+    /// The live registers before an instruction, or during it.
+    pub(super) roots: RefCell<HashMap<(u32, bool), Registers>>,
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        // SAFETY: the loader made it from a box.
+        drop(unsafe { Box::from_raw(self.code) });
+    }
+}
+
+pub struct Image {
+    /// It may be appended to between runs, and must then be loaded again.
+    pub program: Program,
+    pub builtins: Vec<&'static Builtin>,
+    /// By function of the program.
+    pub functions: Vec<Loaded>,
+    pub constants: Vec<Value>,
+    /// The instance of the top-level block.
+    pub globals: Instance,
+    /// By run-time block id.
+    pub slot_counts: Vec<u32>,
+    /// By run-time function id. Frames point into it, so it never grows past its first capacity.
+    pub(super) callables: Vec<Callable>,
+    pub(super) subtype_tables: Vec<Box<[u8]>>,
+    pub(super) spaces: [Instance; Space::ALL.len()],
+    /// By opcode.
+    opcode_builtins: [OnceCell<Option<u32>>; Opcode::ALL.len()],
+}
+
+impl Image {
+    pub(super) fn new(builtins: Vec<&'static Builtin>, heap: &mut Heap) -> Self {
+        let mut empty = |block| Instance(heap.allocate_permanent(KIND_INSTANCE, block, Instance::size(0)));
+        let class_slots = CLASSES.iter().map(|info| u32::from(info.class != Class::Except));
+        Self {
+            program: Program::default(),
+            builtins,
+            functions: Vec::new(),
+            constants: Vec::new(),
+            // The first load makes the real one, when its size is known.
+            globals: empty(FIRST_SPACE_BLOCK),
+            slot_counts: class_slots.chain(Space::ALL.map(|_| 0)).collect(),
+            callables: Vec::new(),
+            subtype_tables: Vec::new(),
+            spaces: Space::ALL.map(|space| empty(FIRST_SPACE_BLOCK + space as u32)),
+            opcode_builtins: std::array::from_fn(|_| OnceCell::new()),
+        }
+    }
+
+    #[inline]
+    pub fn function_id(&self, function: FunctionId) -> u32 {
+        (CLASSES.len() + self.builtins.len()) as u32 + function
+    }
+
+    #[inline]
+    pub fn callee(&self, id: u32) -> Callee {
+        match (id.checked_sub(self.function_id(0)), CLASSES.get(id as usize)) {
+            (Some(function), _) => Callee::Program(function),
+            (None, Some(info)) => Callee::Class(info.class),
+            (None, None) => Callee::Builtin(id - CLASSES.len() as u32),
+        }
+    }
+
+    #[inline]
+    pub fn home(&self, block: u32) -> Home {
+        match (block.checked_sub(FIRST_PROGRAM_BLOCK), CLASSES.get(block as usize)) {
+            (Some(block), _) => Home::Program(block),
+            (None, Some(info)) => Home::Class(info.class),
+            (None, None) => Home::Space(Space::ALL[(block - FIRST_SPACE_BLOCK) as usize]),
+        }
+    }
+
+    /// The program's function with a run-time id.
+    #[inline]
+    pub fn function(&self, id: u32) -> Option<&Function> {
+        self.program.functions.get(id.checked_sub(self.function_id(0))? as usize)
+    }
+
+    /// The program's block with a run-time id.
+    #[inline]
+    pub fn block(&self, id: u32) -> Option<&Block> {
+        self.program.blocks.get(id.checked_sub(FIRST_PROGRAM_BLOCK)? as usize)
+    }
+
+    pub fn function_kind(&self, id: u32) -> FunctionKind {
+        match self.callee(id) {
+            Callee::Class(_) => FunctionKind::Class,
+            Callee::Builtin(_) => FunctionKind::Function,
+            Callee::Program(function) => self.program.functions[function as usize].kind,
+        }
+    }
+
+    /// Empty for an anonymous one.
+    pub fn function_name(&self, id: u32) -> &str {
+        match self.callee(id) {
+            Callee::Class(class) => class.info().name,
+            Callee::Builtin(index) => self.builtins[index as usize].info.name,
+            Callee::Program(function) => &self.program.functions[function as usize].name,
+        }
+    }
+
+    /// The run-time id of the function or class whose body `block` is.
+    pub fn function_of_block(&self, block: u32) -> Option<u32> {
+        match self.home(block) {
+            Home::Class(class) => Some(class as u32),
+            Home::Space(_) => None,
+            Home::Program(block) => self.program.blocks[block as usize].function.map(|id| self.function_id(id)),
+        }
+    }
+
+    pub fn space_instance(&self, space: Space) -> Instance {
+        self.spaces[space as usize]
+    }
+
+    pub fn class_value(&self, class: Class) -> Value {
+        Closure { function: class as u32, context: self.space_instance(class.info().space) }.into()
+    }
+
+    /// `None` for a variable.
+    pub fn library_value(&self, item: LibraryItem) -> Option<Value> {
+        Some(match item {
+            LibraryItem::Class(class) => self.class_value(class),
+            LibraryItem::Space(space) => self.space_instance(space).into(),
+            LibraryItem::Builtin(index) => {
+                let info = &self.builtins[index as usize].info;
+                let crate::prelude::LibraryKind::Function(_) = info.kind else { return None };
+                Closure { function: CLASSES.len() as u32 + index, context: self.space_instance(info.space) }.into()
+            }
+        })
+    }
+
+    pub fn find_in_space(&self, space: Space, name: &str) -> Option<LibraryItem> {
+        let builtin = self.builtins.iter().position(|builtin| builtin.info.space == space && builtin.info.name == name);
+        let class = || CLASSES.iter().find(|info| info.space == space && info.name == name);
+        builtin.map(|index| LibraryItem::Builtin(index as u32)).or_else(|| Some(LibraryItem::Class(class()?.class)))
+    }
+
+    pub fn find_library(&self, qualified: &str) -> Option<LibraryItem> {
+        let (space, member) = qualified.split_once('.').map_or((qualified, None), |parts| (parts.0, Some(parts.1)));
+        let space = Space::ALL.into_iter().find(|known| known.name() == space)?;
+        member.map_or(Some(LibraryItem::Space(space)), |member| self.find_in_space(space, member))
+    }
+
+    pub fn find_builtin(&self, qualified: &str) -> Option<u32> {
+        if let LibraryItem::Builtin(index) = self.find_library(qualified)? { Some(index) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn builtin_of(&self, opcode: Opcode) -> Option<u32> {
+        *self.opcode_builtins[opcode as usize].get_or_init(|| self.find_builtin(opcode.info().builtin?))
+    }
+
+    /// Whether the function or class `derived` is `base` or uses it. Both are run-time ids.
+    pub fn is_subtype(&self, derived: u32, base: u32) -> bool {
+        let descends = |class: Class| class.lineage().any(|ancestor| ancestor as u32 == base);
+        let leads_to_base = |used: &Base| match *used {
+            Base::Function(function) => self.function_id(function) == base,
+            Base::Library(name) => {
+                let item = (base < FIRST_SPACE_BLOCK).then(|| self.find_library(&self.program.names[name as usize]));
+                matches!(item, Some(Some(LibraryItem::Class(class))) if descends(class))
+            }
+        };
+        derived == base
+            || match self.callee(derived) {
+                Callee::Class(class) => descends(class),
+                Callee::Builtin(_) => false,
+                Callee::Program(function) => self.program.functions[function as usize].bases.iter().any(leads_to_base),
+            }
+    }
+
+    /// By run-time block id, whether its instances belong to `class`.
+    pub fn subtypes(&self, class: u32) -> impl Iterator<Item = bool> {
+        let belongs =
+            move |block| self.function_of_block(block).is_some_and(|function| self.is_subtype(function, class));
+        (0..self.slot_counts.len() as u32).map(belongs)
+    }
+
+    /// Whether `value` is an instance of `class` or of a subclass.
+    #[inline]
+    pub fn is_instance(&mut self, value: Value, class: u32) -> bool {
+        if self.callables[class as usize].subtypes.is_null() {
+            self.tabulate_subtypes(class);
+        }
+        // SAFETY: the table has a byte for each block, and a load that adds blocks forgets it.
+        let has = |block: u32| unsafe { *self.callables[class as usize].subtypes.add(block as usize) } != 0;
+        value.kind() == TAG_OBJ && has((value.tag >> 32) as u32)
+    }
+
+    #[cold]
+    fn tabulate_subtypes(&mut self, class: u32) {
+        let mut table: Box<[u8]> = self.subtypes(class).map(u8::from).collect();
+        self.callables[class as usize].throwable = self.is_subtype(class, Class::Except as u32).into();
+        self.callables[class as usize].subtypes = table.as_mut_ptr();
+        self.subtype_tables.push(table);
+    }
+
+    /// How many parameters an object pattern of this function or class has.
+    pub fn parameter_count(&self, id: u32) -> u32 {
+        self.callables[id as usize].parameters
+    }
+
+    /// How often `count_call` has run for it.
+    pub fn counted_calls(&self, function: FunctionId) -> i64 {
+        self.callable(function).calls
+    }
+
+    #[inline]
+    pub(super) fn callable(&self, function: FunctionId) -> &Callable {
+        &self.callables[self.function_id(function) as usize]
+    }
+
+    #[inline]
+    pub(super) fn callable_mut(&mut self, function: FunctionId) -> &mut Callable {
+        let id = self.function_id(function);
+        &mut self.callables[id as usize]
+    }
+
+    pub fn liveness(&self, function: FunctionId) -> &Liveness {
+        self.functions[function as usize]
+            .liveness
+            .get_or_init(|| Liveness::of(&self.program.functions[function as usize]))
+    }
+
+    /// The registers that are live before instruction `pc`, or while it is a call in progress.
+    pub(super) fn roots(&self, function: FunctionId, pc: u32, during: bool) -> Registers {
+        let compute = || {
+            let (liveness, code) = (self.liveness(function), &self.program.functions[function as usize]);
+            if during { liveness.during(code, pc) } else { liveness.before(code, pc) }.iter().collect()
+        };
+        self.functions[function as usize].roots.borrow_mut().entry((pc, during)).or_insert_with(compute).clone()
+    }
+
+    pub fn is_top_level(&self, instance: Instance) -> bool {
+        instance.block() == FIRST_PROGRAM_BLOCK + TOP_LEVEL
+    }
+}

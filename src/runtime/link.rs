@@ -1,0 +1,280 @@
+//! Turns bytecode into what the interpreter runs.
+
+use std::ffi::{c_int, c_void};
+
+use foldhash::HashMap;
+
+use super::image::{FIRST_PROGRAM_BLOCK, Image, LibraryItem, Loaded};
+use super::layout::*;
+use super::{Closure, Instance, Long, Vector, Vm};
+use crate::bytecode::{Constant, Function, FunctionId, FunctionKind, Instruction, NameId, Opcode, OperandKind, Source};
+use crate::prelude::{CLASSES, LibraryKind};
+
+/// What an interactive session has room for: functions, and top-level variables.
+const INTERACTIVE_ROOM: usize = 1 << 18;
+const VALUE_BYTES: i32 = size_of::<Value>() as i32;
+/// In the place of a member access's cached block: none yet.
+const NO_BLOCK: i32 = -1;
+
+unsafe extern "C" {
+    static dino_general_handlers: [*mut c_void; Opcode::ALL.len()];
+    static dino_resume_handler: *mut c_void;
+    safe fn dino_typed_handler(opcode: c_int, case: c_int, constant_mask: c_int) -> *mut c_void;
+}
+
+pub(super) fn general_handler(opcode: Opcode) -> *mut c_void {
+    // SAFETY: a constant table of the interpreter.
+    unsafe { dino_general_handlers[opcode as usize] }
+}
+
+/// The library's items by name, each looked up once.
+#[derive(Default)]
+struct Names(HashMap<NameId, LibraryItem>);
+
+impl Names {
+    fn find(&mut self, image: &Image, name: NameId) -> Result<LibraryItem, String> {
+        if let Some(&known) = self.0.get(&name) {
+            return Ok(known);
+        }
+        let text = &image.program.names[name as usize];
+        let item = image.find_library(text).ok_or_else(|| format!("the library has no `{text}`"))?;
+        self.0.insert(name, item);
+        Ok(item)
+    }
+
+    /// The operand of an instruction that names an item of the right kind.
+    fn operand(&mut self, image: &Image, opcode: Opcode, name: NameId) -> Result<i32, String> {
+        let kind = |index: u32| image.builtins[index as usize].info.kind;
+        let found = match (opcode, self.find(image, name)?) {
+            (Opcode::Raise, LibraryItem::Class(class)) => class.has_message().then_some(class as u32),
+            (_, LibraryItem::Builtin(index)) => match (opcode, kind(index)) {
+                (Opcode::CallBuiltin, LibraryKind::Function(_))
+                | (Opcode::GetLibrary, LibraryKind::Variable { .. })
+                | (Opcode::SetLibrary, LibraryKind::Variable { assignable: true }) => Some(index),
+                _ => None,
+            },
+            _ => None,
+        };
+        let (name, instruction) = (&image.program.names[name as usize], opcode.info().name);
+        found.map(|index| index as i32).ok_or_else(|| format!("`{instruction}` cannot use `{name}`"))
+    }
+}
+
+impl Vm {
+    /// Makes what was added to `image.program` ready to run. The program keeps the rules of [`crate::bytecode`].
+    /// After an error this `Vm` must not run.
+    pub fn load(&mut self) -> Result<(), String> {
+        if self.image.callables.is_empty() {
+            self.make_room();
+        }
+        let image = &mut self.image;
+        let globals = image.program.blocks.first().ok_or("the program has no top-level block")?.slots.len();
+        let is_full = image.function_id(image.program.functions.len() as u32) as usize > image.callables.capacity();
+        if is_full || !image.functions.is_empty() && (globals > INTERACTIVE_ROOM || !self.settings.interactive) {
+            return Err(format!("a session has room for {INTERACTIVE_ROOM} functions and as many variables"));
+        }
+        image.slot_counts.truncate(FIRST_PROGRAM_BLOCK as usize);
+        image.slot_counts.extend(image.program.blocks.iter().map(|block| block.slots.len() as u32));
+        image.callables.iter_mut().for_each(|callable| callable.subtypes = std::ptr::null_mut());
+        image.subtype_tables.clear();
+
+        let mut names = Names::default();
+        for function in self.image.functions.len()..self.image.program.functions.len() {
+            self.load_function(function as FunctionId, &mut names)?;
+        }
+        self.foreign.direct.resize(self.image.program.externs.len(), None);
+        self.raw.direct_externs = self.foreign.direct.as_mut_ptr().cast();
+        self.raw.constants = self.image.constants.as_mut_ptr();
+        let _ = self.tell_tier(|tier, vm| {
+            tier.on_load(vm);
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// Allocates the two things that can never move.
+    fn make_room(&mut self) {
+        let (image, spare) = (&mut self.image, if self.settings.interactive { INTERACTIVE_ROOM } else { 0 });
+        let slots = image.program.blocks.first().map_or(0, |top| top.slots.len()).max(spare);
+        image.globals =
+            Instance(self.heap.allocate_permanent(KIND_INSTANCE, FIRST_PROGRAM_BLOCK, Instance::size(slots)));
+        image.spaces.iter().for_each(|space| space.relink(image.globals));
+        image.callables.reserve_exact(image.function_id(image.program.functions.len().max(spare) as u32) as usize);
+        for id in 0..image.function_id(0) {
+            let parameters = CLASSES.get(id as usize).is_some_and(|info| info.class.has_message()).into();
+            image.callables.push(Callable { parameters, ..Callable::blank(id) });
+        }
+        (self.raw.globals, self.raw.callables) = (image.globals.raw(), image.callables.as_mut_ptr());
+    }
+
+    fn load_function(&mut self, id: FunctionId, names: &mut Names) -> Result<(), String> {
+        let (image, function) = (&self.image, &self.image.program.functions[id as usize]);
+        let mut constants = Vec::with_capacity(function.constants.len());
+        for constant in &function.constants {
+            constants.push(match constant {
+                Constant::Unassigned => Value::UNASSIGNED,
+                Constant::Nil => Value::NIL,
+                &Constant::Int(int) => int.into(),
+                &Constant::Float(float) => float.into(),
+                &Constant::Char(code) => Value::char(code),
+                &Constant::Type(name) => name.into(),
+                Constant::Long(digits) => {
+                    let long = digits.parse().map_err(|_| format!("`{digits}` is not a long"))?;
+                    Long::permanent(&mut self.heap, &long).into()
+                }
+                Constant::String(codes) => Vector::permanent(&mut self.heap, codes).into(),
+                &Constant::Function(id) => Closure { function: image.function_id(id), context: image.globals }.into(),
+                &Constant::Library(name) => (image.library_value(names.find(image, name)?))
+                    .ok_or_else(|| format!("`{}` is not a constant", image.program.names[name as usize]))?,
+            });
+        }
+        let first_constant = image.constants.len() as u32;
+        let mut code = Vec::with_capacity(function.code.len());
+        for pc in 0..function.code.len() {
+            code.push(link(image, names, function, pc, first_constant)?);
+        }
+        if self.raw.warm_up == 0 {
+            code.iter_mut().for_each(|code| code.callees = u16::MAX);
+        }
+        let code = Box::into_raw(code.into_boxed_slice());
+        let callable = Callable {
+            code: code.cast(),
+            context_tag: TAG_OBJ | u64::from(FIRST_PROGRAM_BLOCK + function.context) << 32,
+            frame_bytes: i64::from(function.registers) * i64::from(VALUE_BYTES),
+            parameters: function.parameters,
+            ..Callable::blank(image.function_id(id))
+        };
+        let feedback = Default::default();
+        let loaded = Loaded {
+            code,
+            first_constant,
+            feedback,
+            has_run: false,
+            liveness: Default::default(),
+            roots: Default::default(),
+        };
+        self.image.constants.append(&mut constants);
+        self.image.callables.push(callable);
+        self.image.functions.push(loaded);
+        Ok(())
+    }
+}
+
+impl Callable {
+    /// Its arity sends every call through the driver.
+    fn blank(id: u32) -> Self {
+        let null = std::ptr::null_mut::<u8>();
+        let (code, native, subtypes) = (null.cast(), null.cast(), null);
+        Self {
+            code,
+            native,
+            context_tag: 0,
+            subtypes,
+            arity: -1,
+            frame_bytes: 0,
+            calls: 0,
+            id,
+            parameters: 0,
+            throwable: 0,
+        }
+    }
+}
+
+/// The argument count with which the interpreter may call `function` by itself.
+pub(super) fn plain_arity(function: &Function) -> i64 {
+    let is_plain = !function.variadic && !function.is_abstract && function.kind != FunctionKind::Fiber;
+    if is_plain { function.parameters.into() } else { -1 }
+}
+
+fn jump_offset(from: usize, to: usize) -> i32 {
+    (to as i32 - from as i32).wrapping_mul(size_of::<Code>() as i32)
+}
+
+#[inline]
+fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_constant: u32) -> Result<Code, String> {
+    let Instruction { opcode, typed, operands: given, .. } = function.code[pc];
+    let mut operands = given.map(|operand| operand as i32);
+    let (mut inputs, mut constant_mask) = (0, 0);
+    for info in opcode.info().operands {
+        let operand = given[info.place];
+        operands[info.place] = match info.kind {
+            OperandKind::In | OperandKind::String => {
+                inputs += 1;
+                match Source::decode(operand) {
+                    Source::Register(register) => register as i32 * VALUE_BYTES,
+                    Source::Constant(index) => {
+                        constant_mask |= 1 << (inputs - 1);
+                        let offset = ((first_constant + index) as i32).checked_mul(VALUE_BYTES);
+                        offset.ok_or("the program has too many constants")? | 1
+                    }
+                }
+            }
+            OperandKind::Out
+            | OperandKind::Scope
+            | OperandKind::NewScope
+            | OperandKind::Range
+            | OperandKind::Window => operand as i32 * VALUE_BYTES,
+            // A `loop` does nothing until it has native code, so jumps pass over it.
+            OperandKind::Target => {
+                jump_offset(pc, operand as usize + usize::from(function.code[operand as usize].opcode == Opcode::Loop))
+            }
+            OperandKind::Function => image.function_id(operand) as i32,
+            OperandKind::Block => (FIRST_PROGRAM_BLOCK + operand) as i32,
+            OperandKind::Library => names.operand(image, opcode, operand)?,
+            _ => operand as i32,
+        };
+    }
+    match opcode {
+        Opcode::GetMember | Opcode::SetMember => operands[2] = NO_BLOCK,
+        Opcode::GetParameter => operands[3] = NO_BLOCK,
+        Opcode::NewInstance => {
+            let block = &image.program.blocks[given[1] as usize];
+            if block.destroy.is_none() && block.slots.len() < 4096 {
+                operands[3] |= (block.slots.len() as i32 + 1) << 16;
+            }
+        }
+        _ => {}
+    }
+    let special = typed.map(|case| dino_typed_handler(opcode as c_int, case.into(), constant_mask));
+    let handler = special.filter(|handler| !handler.is_null()).unwrap_or_else(|| general_handler(opcode));
+    let seen = typed.map_or(0, |case| 1 << case);
+    Ok(Code { handler, operands, opcode: opcode as u8, heat: 0, seen, results: 0, callees: 0 })
+}
+
+impl Image {
+    /// The interpreter's form of a function. No reference is held while the interpreter runs.
+    #[inline]
+    pub(super) fn code(&self, function: FunctionId) -> &[Code] {
+        // SAFETY: it lives as long as the image.
+        unsafe { &*self.functions[function as usize].code }
+    }
+
+    #[inline]
+    pub(super) fn code_mut(&mut self, function: FunctionId) -> &mut [Code] {
+        // SAFETY: it lives as long as the image.
+        unsafe { &mut *self.functions[function as usize].code }
+    }
+
+    /// A resolved operand: a run-time id, or the index of a builtin.
+    pub fn linked_operand(&self, function: FunctionId, pc: u32, place: usize) -> u32 {
+        self.code(function)[pc as usize].operands[place] as u32
+    }
+
+    /// Sends the `loop` at `pc`, and the jumps to it, to `entry` or back to the interpreter.
+    pub(super) fn route_loop(&mut self, function: FunctionId, pc: u32, entry: *mut c_void) {
+        let instructions = self.program.functions[function as usize].code.iter().enumerate();
+        let jumps: Vec<(usize, usize)> = (instructions.filter(|jump| jump.1.target() == Some(pc)))
+            .filter_map(|(from, jump)| Some((from, jump.target_place()?)))
+            .collect();
+        let code = self.code_mut(function);
+        for (from, place) in jumps {
+            code[from].operands[place] = jump_offset(from, pc as usize + usize::from(entry.is_null()));
+        }
+        let head = &mut code[pc as usize];
+        // SAFETY: a constant of the interpreter; the operands have room for a pointer.
+        unsafe {
+            head.handler = if entry.is_null() { general_handler(Opcode::Loop) } else { dino_resume_handler };
+            head.operands.as_mut_ptr().cast::<*mut c_void>().write_unaligned(entry);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! `instance.name`: what it means, and who may use it.
+
+use super::feedback::Target;
+use super::image::{Home, LibraryItem};
+use super::layout::*;
+use super::{Closure, Instance, Result, Thrown, Vm};
+use crate::bytecode::{FunctionId, Member, Opcode};
+use crate::prelude::{Class, LibraryKind};
+
+/// What a name stands for in one instance.
+enum Meaning {
+    /// A member of the program, in the instance that holds it.
+    Member(Instance, Member),
+    Library(LibraryItem),
+}
+
+impl Vm {
+    /// `accessor` is the function that asks; without one, only public members are found.
+    fn look_up(&mut self, object: Value, name: &str, accessor: Option<FunctionId>) -> Result<Meaning> {
+        let Some(instance) = object.as_instance() else {
+            return Err(self.refuse(Class::Accessop, &format!("`.{name}` needs an object, not"), object));
+        };
+        let program = &self.image.program;
+        let found = match self.image.home(instance.block()) {
+            Home::Class(class) => {
+                (class.has_message() && name == "msg").then_some(Meaning::Member(instance, Member::Variable(0)))
+            }
+            Home::Space(space) => {
+                let is_named = |qualified: &str| qualified.split_once('.') == Some((space.name(), name));
+                let in_dino = program.library.iter().find(|member| is_named(&member.0));
+                let in_dino = in_dino.map(|member| Meaning::Member(self.image.globals, member.1));
+                in_dino.or_else(|| self.image.find_in_space(space, name).map(Meaning::Library))
+            }
+            Home::Program(block) => {
+                let block = &program.blocks[block as usize];
+                let declared = block.members.iter().rfind(|member| program.names[member.name as usize] == name);
+                let is_trusted = || accessor.is_some_and(|accessor| block.trusted.contains(&accessor));
+                if declared.is_some_and(|declaration| !declaration.public && !is_trusted()) {
+                    return Err(self.refuse(Class::Accessop, &format!("`{name}` is private in"), object));
+                }
+                declared.map(|declaration| Meaning::Member(instance, declaration.member))
+            }
+        };
+        found.ok_or_else(|| self.refuse(Class::Accessop, &format!("there is no `{name}` in"), object))
+    }
+
+    #[cold]
+    pub(super) fn unassigned_slot(&mut self, instance: Instance, slot: usize) -> Thrown {
+        let name = self.image.block(instance.block()).and_then(|block| block.slots.get(slot));
+        let name = name.map_or("msg", |&name| &self.image.program.names[name as usize]).to_owned();
+        self.raise(Class::Accessop, format_args!("`{name}` has no value yet"))
+    }
+
+    #[inline]
+    fn read_slot(&mut self, instance: Instance, slot: usize) -> Result<Value> {
+        let value = instance.slots(self)[slot];
+        if value.is_unassigned() { Err(self.unassigned_slot(instance, slot)) } else { Ok(value) }
+    }
+
+    fn read(&mut self, meaning: Meaning) -> Result<Value> {
+        match meaning {
+            Meaning::Member(home, Member::Variable(slot) | Member::Value(slot)) => self.read_slot(home, slot as usize),
+            Meaning::Member(context, Member::Function(function)) => {
+                let declared = &self.image.program.functions[function as usize];
+                if declared.is_abstract {
+                    let name = declared.name.clone();
+                    return Err(self.raise(Class::Accessvalue, format_args!("`{name}` is declared but not defined")));
+                }
+                Ok(Closure { function: self.image.function_id(function), context }.into())
+            }
+            Meaning::Member(_, Member::Extern(variable)) => (self.foreign.hooks.get)(self, variable),
+            Meaning::Library(item) => match (self.image.library_value(item), item) {
+                (None, LibraryItem::Builtin(variable)) => self.library_variable(variable),
+                (value, _) => Ok(value.into()),
+            },
+        }
+    }
+
+    fn write(&mut self, meaning: Meaning, name: &str, value: Value) -> Result<()> {
+        match meaning {
+            Meaning::Member(home, Member::Variable(slot)) => home.set_slot(self, slot as usize, value),
+            Meaning::Member(_, Member::Extern(variable)) => (self.foreign.hooks.set)(self, variable, value),
+            Meaning::Library(LibraryItem::Builtin(variable))
+                if self.image.builtins[variable as usize].info.kind == (LibraryKind::Variable { assignable: true }) =>
+            {
+                self.set_library_variable(variable, value);
+                Ok(())
+            }
+            Meaning::Member(_, Member::Value(_)) => {
+                Err(self.raise(Class::Immutable, format_args!("`{name}` is a `val` and cannot be assigned")))
+            }
+            _ => Err(self.raise(Class::Accessop, format_args!("`{name}` is not a variable that can be assigned"))),
+        }
+    }
+
+    /// A public member, as `object.name` gives it.
+    pub fn member(&mut self, object: Value, name: &str) -> Result<Value> {
+        let meaning = self.look_up(object, name, None)?;
+        self.read(meaning)
+    }
+
+    /// Assigns a public member, as `object.name = value` does.
+    pub fn set_member(&mut self, object: Value, name: &str, value: Value) -> Result<()> {
+        let meaning = self.look_up(object, name, None)?;
+        self.write(meaning, name, value)
+    }
+
+    /// Runs the `get_member`, `set_member` or `get_parameter` at `pc`, and keeps in its cache what it finds.
+    #[inline]
+    pub(super) fn access(&mut self, function: FunctionId, pc: u32, object: Value, stored: Value) -> Result<Value> {
+        let block = (object.tag >> 32) as u32;
+        let known = self.image.targets(function, pc).iter().find(|target| target.id == block).copied();
+        let (Some(Target { meaning, .. }), Some(instance)) = (known, object.as_instance()) else {
+            return self.access_afresh(function, pc, object, stored);
+        };
+        let code = &mut self.image.code_mut(function)[pc as usize];
+        if code.opcode == Opcode::GetParameter as u8 {
+            code.operands[3] = block as i32;
+        } else {
+            (code.operands[2], code.operands[3]) = (block as i32, meaning);
+        }
+        let result = if code.opcode == Opcode::SetMember as u8 {
+            instance.set_slot(self, meaning as usize, stored).map(Value::from)
+        } else if meaning < 0 {
+            Ok(Closure { function: !meaning as u32, context: instance }.into())
+        } else {
+            self.read_slot(instance, meaning as usize)
+        };
+        let code = &mut self.image.code_mut(function)[pc as usize];
+        match result {
+            Ok(value) => code.results |= 1 << (value.tag & 15),
+            Err(Thrown) => code.seen |= SEEN_SLOW,
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn access_afresh(&mut self, function: FunctionId, pc: u32, object: Value, stored: Value) -> Result<Value> {
+        let instruction = self.image.program.functions[function as usize].code[pc as usize];
+        let is_store = instruction.opcode == Opcode::SetMember;
+        let was_slow = self.image.record(function, pc).took_slow_path();
+        self.image.code_mut(function)[pc as usize].seen |= SEEN_SLOW;
+        let (name, meaning) = if instruction.opcode == Opcode::GetParameter {
+            let slot = instruction.operands[2];
+            let instance = object.as_instance().filter(|instance| (slot as usize) < instance.slots(self).len());
+            let missing = || format!("the pattern needs a parameter {} of", slot + 1);
+            let instance = instance.ok_or_else(|| self.refuse(Class::Patternmatch, &missing(), object))?;
+            (String::new(), Meaning::Member(instance, Member::Variable(slot)))
+        } else {
+            let name = self.image.program.names[instruction.operands[2] as usize].clone();
+            let meaning = self.look_up(object, &name, Some(function))?;
+            (name, meaning)
+        };
+        let cached = match meaning {
+            Meaning::Member(home, _) if Some(home) != object.as_instance() => None,
+            Meaning::Member(_, Member::Variable(slot)) => Some(slot as i32),
+            Meaning::Member(_, Member::Value(slot)) if !is_store => Some(slot as i32),
+            Meaning::Member(_, Member::Function(method)) if !is_store => {
+                let is_defined = !self.image.program.functions[method as usize].is_abstract;
+                is_defined.then(|| !self.image.function_id(method) as i32)
+            }
+            _ => None,
+        };
+        match cached {
+            Some(meaning) => {
+                self.image.code_mut(function)[pc as usize].seen = if was_slow { SEEN_SLOW } else { 0 };
+                self.image.add_target(function, pc, Target { id: (object.tag >> 32) as u32, meaning });
+                self.access(function, pc, object, stored)
+            }
+            None if is_store => self.write(meaning, &name, stored).map(Value::from),
+            None => self.read(meaning),
+        }
+    }
+}

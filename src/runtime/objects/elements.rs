@@ -1,0 +1,195 @@
+//! The elements of a vector, by how they are stored.
+
+use std::ops::Range;
+
+use super::Element;
+use crate::runtime::layout::*;
+
+#[derive(Clone, Copy)]
+pub enum Elements<'a> {
+    Bytes(&'a [u8]),
+    Chars(&'a [u32]),
+    Ints(&'a [i64]),
+    Floats(&'a [f64]),
+    Values(&'a [Value]),
+}
+
+pub enum ElementsMut<'a> {
+    Bytes(&'a mut [u8]),
+    Chars(&'a mut [u32]),
+    Ints(&'a mut [i64]),
+    Floats(&'a mut [f64]),
+    Values(&'a mut [Value]),
+}
+
+/// A Rust type that vectors store.
+pub trait Packed: Copy + 'static {
+    const ELEMENT: Element;
+
+    fn boxed(self) -> Value;
+    /// `value` is one that this kind holds.
+    fn unboxed(value: Value) -> Self;
+}
+
+macro_rules! packed {
+    ($($rust:ty: $element:ident, |$it:ident| $boxed:expr, |$value:ident| $unboxed:expr;)*) => {$(
+        impl Packed for $rust {
+            const ELEMENT: Element = Element::$element;
+
+            #[inline]
+            fn boxed(self) -> Value {
+                let $it = self;
+                $boxed
+            }
+
+            #[inline]
+            fn unboxed($value: Value) -> Self {
+                $unboxed
+            }
+        }
+    )*};
+}
+
+packed! {
+    u8: Byte, |code| Value::char(code.into()), |value| value.bits as u8;
+    u32: Char, |code| Value::char(code), |value| value.bits as u32;
+    i64: Int, |int| Value::int(int), |value| value.bits;
+    f64: Float, |float| Value::float(float), |value| f64::from_bits(value.bits as u64);
+    Value: Value, |value| value, |value| value;
+}
+
+/// Evaluates `$body` with `$items` bound to the slice, whatever its type.
+macro_rules! with_slice {
+    ($kind:ident, $elements:expr, |$items:ident| $body:expr) => {
+        match $elements {
+            $kind::Bytes($items) => $body,
+            $kind::Chars($items) => $body,
+            $kind::Ints($items) => $body,
+            $kind::Floats($items) => $body,
+            $kind::Values($items) => $body,
+        }
+    };
+}
+
+impl Element {
+    pub const fn size(self) -> usize {
+        1 << self.size_log2()
+    }
+
+    pub const fn size_log2(self) -> u32 {
+        [0, 2, 3, 3, 4][self as usize]
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Byte | Self::Char)
+    }
+
+    /// The tightest kind that holds `value`.
+    #[inline]
+    pub fn of(value: Value) -> Self {
+        match value.tag {
+            TAG_INT => Self::Int,
+            TAG_FLOAT => Self::Float,
+            TAG_CHAR if value.bits < 256 => Self::Byte,
+            TAG_CHAR => Self::Char,
+            _ => Self::Value,
+        }
+    }
+
+    /// The tightest kind that holds both.
+    #[inline]
+    pub fn join(self, other: Self) -> Self {
+        match self == other {
+            true => self,
+            false if self.is_text() && other.is_text() => Self::Char,
+            false => Self::Value,
+        }
+    }
+}
+
+impl<'a> Elements<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        with_slice!(Self, self, |items| items.len())
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn kind(self) -> Element {
+        match self {
+            Self::Bytes(_) => Element::Byte,
+            Self::Chars(_) => Element::Char,
+            Self::Ints(_) => Element::Int,
+            Self::Floats(_) => Element::Float,
+            Self::Values(_) => Element::Value,
+        }
+    }
+
+    /// The tightest kind that holds them all.
+    pub fn tightest_kind(self) -> Element {
+        match self {
+            Self::Chars(_) | Self::Values(_) => {
+                self.iter().map(Element::of).reduce(Element::join).unwrap_or(self.kind())
+            }
+            _ => self.kind(),
+        }
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value> {
+        with_slice!(Self, self, |items| items.get(index).map(|item| item.boxed()))
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.get(index).unwrap_or(Value::NIL))
+    }
+
+    #[inline]
+    pub fn part(self, range: Range<usize>) -> Self {
+        match self {
+            Self::Bytes(items) => Self::Bytes(&items[range]),
+            Self::Chars(items) => Self::Chars(&items[range]),
+            Self::Ints(items) => Self::Ints(&items[range]),
+            Self::Floats(items) => Self::Floats(&items[range]),
+            Self::Values(items) => Self::Values(&items[range]),
+        }
+    }
+}
+
+impl ElementsMut<'_> {
+    /// Their kind holds `value`.
+    #[inline]
+    pub(super) fn put(&mut self, index: usize, value: Value) {
+        with_slice!(Self, self, |items| items[index] = Packed::unboxed(value));
+    }
+
+    /// Their kind holds `value`.
+    pub(super) fn fill(&mut self, range: Range<usize>, value: Value) {
+        with_slice!(Self, self, |items| items[range].fill(Packed::unboxed(value)));
+    }
+
+    /// Their kind holds all of `source`.
+    #[inline]
+    pub(super) fn put_all(&mut self, start: usize, source: Elements) {
+        let range = start..start + source.len();
+        match (self, source) {
+            (Self::Bytes(to), Elements::Bytes(from)) => to[range].copy_from_slice(from),
+            (Self::Chars(to), Elements::Chars(from)) => to[range].copy_from_slice(from),
+            (Self::Ints(to), Elements::Ints(from)) => to[range].copy_from_slice(from),
+            (Self::Floats(to), Elements::Floats(from)) => to[range].copy_from_slice(from),
+            (Self::Values(to), Elements::Values(from)) => to[range].copy_from_slice(from),
+            (to, _) => range.zip(source.iter()).for_each(|(index, value)| to.put(index, value)),
+        }
+    }
+
+    pub(super) fn shift(&mut self, range: Range<usize>, to: usize) {
+        with_slice!(Self, self, |items| items.copy_within(range, to));
+    }
+
+    pub fn reverse(&mut self) {
+        with_slice!(Self, self, |items| items.reverse());
+    }
+}

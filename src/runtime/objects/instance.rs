@@ -1,0 +1,153 @@
+//! Block instances, and the values that stand for fibers.
+
+use crate::prelude::Class;
+use crate::runtime::heap::Object;
+use crate::runtime::layout::*;
+use crate::runtime::{Closure, Result, Vm};
+
+/// An object, or the instance of any other block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Instance(pub(in crate::runtime) Object);
+
+impl Instance {
+    pub(in crate::runtime) const fn size(slots: usize) -> usize {
+        size_of::<RawInstance>() + slots * size_of::<Value>()
+    }
+
+    /// # Safety
+    /// `raw` points to a live instance.
+    pub unsafe fn from_raw(raw: *mut RawInstance) -> Self {
+        Self(unsafe { Object::at(raw.cast()) })
+    }
+
+    pub fn raw(self) -> *mut RawInstance {
+        self.0.address().cast()
+    }
+
+    /// Its block's run-time id: see [`crate::runtime::image::Image`].
+    #[inline]
+    pub fn block(self) -> u32 {
+        self.0.detail()
+    }
+
+    /// Only the top level has none.
+    #[inline]
+    pub fn context(self) -> Option<Self> {
+        // SAFETY: a context is null or an instance.
+        unsafe { (&raw const (*self.raw()).context).cast::<Option<Self>>().read() }
+    }
+
+    #[inline]
+    pub(in crate::runtime) fn relink(self, context: Self) {
+        // SAFETY: the handle's invariant.
+        unsafe { (*self.raw()).context = context.raw() }
+    }
+
+    pub fn is_frozen(self) -> bool {
+        self.0.has(FLAG_FROZEN)
+    }
+
+    /// # Safety
+    /// It has `count` slots, and nothing else refers to them meanwhile.
+    #[inline]
+    pub(in crate::runtime) unsafe fn slots_mut<'a>(self, count: usize) -> &'a mut [Value] {
+        unsafe { std::slice::from_raw_parts_mut((&raw mut (*self.raw()).slots).cast(), count) }
+    }
+
+    #[inline]
+    pub fn slots(self, vm: &Vm) -> &[Value] {
+        // SAFETY: a write needs the `Vm`, which this borrows.
+        unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize) }
+    }
+
+    /// Throws `immutable` if it is frozen.
+    pub fn set_slot(self, vm: &mut Vm, slot: usize, value: Value) -> Result<()> {
+        if self.is_frozen() {
+            return Err(vm.raise(Class::Immutable, "cannot change an immutable object"));
+        }
+        // SAFETY: the count is the block's.
+        unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize)[slot] = value };
+        if value.object().is_some() {
+            self.touch(vm);
+        }
+        Ok(())
+    }
+
+    /// The write barrier, for those who store into it directly.
+    pub fn touch(self, vm: &mut Vm) {
+        vm.heap.remember(self.0);
+    }
+
+    /// The number that printing shows.
+    pub fn number(self, vm: &mut Vm) -> u32 {
+        vm.identity(self.0)
+    }
+}
+
+/// The value that a call of a fiber gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Thread(pub(in crate::runtime) Object);
+
+#[repr(C)]
+struct RawThread {
+    header: Header,
+    number: u64,
+    fiber: Value,
+}
+
+impl Thread {
+    pub(in crate::runtime) const SIZE: usize = size_of::<RawThread>();
+
+    fn raw(self) -> *mut RawThread {
+        self.0.address().cast()
+    }
+
+    /// Counts from 1; the main thread's is 0.
+    pub fn number(self) -> u64 {
+        // SAFETY: the handle's invariant.
+        unsafe { (*self.raw()).number }
+    }
+
+    /// What it runs; the main thread has nothing.
+    pub fn fiber(self) -> Option<Closure> {
+        // SAFETY: the handle's invariant.
+        unsafe { (*self.raw()).fiber }.as_closure()
+    }
+
+    /// # Safety
+    /// Only the collector is running.
+    pub(in crate::runtime) unsafe fn values_mut<'a>(self) -> &'a mut [Value] {
+        std::slice::from_mut(unsafe { &mut (*self.raw()).fiber })
+    }
+}
+
+impl Vm {
+    /// An instance of `block` whose first slots are `values`, with none of its code run.
+    /// `context` is an instance of the block's parent.
+    pub fn new_instance(&mut self, block: u32, context: Instance, values: &[Value]) -> Instance {
+        let count = self.image.slot_counts[block as usize] as usize;
+        let instance = Instance(self.allocate(KIND_INSTANCE, block, Instance::size(count)));
+        instance.relink(context);
+        // SAFETY: it was just made with so many slots.
+        for (index, slot) in unsafe { instance.slots_mut(count) }.iter_mut().enumerate() {
+            *slot = values.get(index).copied().unwrap_or(Value::UNASSIGNED);
+        }
+        if self.image.block(block).is_some_and(|block| block.destroy.is_some()) {
+            self.heap.mortal.push(instance);
+        }
+        instance
+    }
+
+    /// An instance of a standard class. Each has one slot, but `except`.
+    pub fn new_standard_instance(&mut self, class: Class, content: Value) -> Instance {
+        self.new_instance(class as u32, self.image.space_instance(class.info().space), &[content])
+    }
+
+    pub(in crate::runtime) fn new_thread(&mut self, number: u64, fiber: Value) -> Thread {
+        let thread = Thread(self.allocate(KIND_THREAD, 0, Thread::SIZE));
+        // SAFETY: it was just made.
+        unsafe { ((*thread.raw()).number, (*thread.raw()).fiber) = (number, fiber) };
+        thread
+    }
+}

@@ -1,0 +1,20 @@
+//! The kinds of heap object, each behind a handle. A handle is good until the next safepoint.
+
+mod elements;
+mod instance;
+mod long;
+mod opaque;
+mod storage;
+mod table;
+mod text;
+mod vector;
+
+pub use elements::{Elements, ElementsMut, Packed};
+pub use instance::{Instance, Thread};
+pub use long::{Long, MAX_LONG_BITS};
+pub use opaque::Opaque;
+pub use table::Table;
+pub use text::Text;
+pub use vector::{MAX_VECTOR_LENGTH, Vector};
+
+pub use crate::bytecode::Element;

@@ -1,0 +1,238 @@
+//! Where a vector's elements live.
+//!
+//! - In a **store**, a counted block outside the heap. Vectors made by `@` may share one, each with `FLAG_SHARED`;
+//!   at most one of them has capacity beyond its length.
+//! - With `FLAG_SHARED` and no store, in a **constant** of the program.
+//! - Otherwise in the **nursery** while the vector is young, and **after its header** once it is old.
+
+use std::alloc::{self, Layout};
+
+use super::{Element, ElementsMut, MAX_VECTOR_LENGTH, Vector};
+use crate::prelude::Class;
+use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG};
+use crate::runtime::layout::*;
+use crate::runtime::{Result, Thrown, Vm};
+
+#[repr(C)]
+struct Store {
+    users: usize,
+    bytes: usize,
+}
+
+impl Store {
+    fn layout(bytes: usize) -> Option<Layout> {
+        Layout::from_size_align(size_of::<Self>() + bytes, 16).ok()
+    }
+
+    fn new(bytes: usize) -> Option<*mut Self> {
+        // SAFETY: the layout is never empty, and starts with a `Store`.
+        unsafe {
+            let store = std::ptr::NonNull::new(alloc::alloc(Self::layout(bytes)?))?.cast::<Self>();
+            store.write(Self { users: 1, bytes });
+            Some(store.as_ptr())
+        }
+    }
+
+    fn start(store: *mut Self) -> *mut u8 {
+        store.wrapping_add(1).cast()
+    }
+}
+
+/// Room for elements that no vector has yet.
+pub(super) struct Room {
+    data: *mut u8,
+    store: *mut Store,
+    capacity: usize,
+    kind: Element,
+}
+
+impl Room {
+    /// Its contents are not initialized: write before reading.
+    pub(super) fn elements(&mut self) -> ElementsMut<'_> {
+        // SAFETY: it has that capacity, and is nobody else's.
+        unsafe { elements_at(self.data, self.kind, self.capacity) }
+    }
+}
+
+/// # Safety
+/// `data` has room for `count` elements of `kind`, which nothing else refers to meanwhile.
+#[inline]
+pub(super) unsafe fn elements_at<'a>(data: *mut u8, kind: Element, count: usize) -> ElementsMut<'a> {
+    use std::slice::from_raw_parts_mut as slice;
+    unsafe {
+        match kind {
+            Element::Byte => ElementsMut::Bytes(slice(data, count)),
+            Element::Char => ElementsMut::Chars(slice(data.cast(), count)),
+            Element::Int => ElementsMut::Ints(slice(data.cast(), count)),
+            Element::Float => ElementsMut::Floats(slice(data.cast(), count)),
+            Element::Value => ElementsMut::Values(slice(data.cast(), count)),
+        }
+    }
+}
+
+impl Vm {
+    #[cold]
+    pub(super) fn too_long(&mut self, length: usize) -> Thrown {
+        self.raise(Class::Enomem, format_args!("no memory for a vector of {length} elements"))
+    }
+
+    /// Room for at least `capacity` elements; in the nursery only if `young`.
+    #[inline]
+    pub(super) fn new_room(&mut self, kind: Element, capacity: usize, young: bool) -> Result<Room> {
+        if capacity > MAX_VECTOR_LENGTH {
+            return Err(self.too_long(capacity));
+        }
+        let bytes = (capacity << kind.size_log2()).next_multiple_of(16);
+        let rounded = (bytes >> kind.size_log2()).min(MAX_VECTOR_LENGTH);
+        if young && bytes <= LARGEST_YOUNG {
+            return Ok(Room { data: self.allocate_bytes(bytes), store: std::ptr::null_mut(), capacity: rounded, kind });
+        }
+        match self.can_afford(bytes).then(|| Store::new(bytes)).flatten() {
+            Some(store) => Ok(Room { data: Store::start(store), store, capacity: rounded, kind }),
+            None => Err(self.too_long(capacity)),
+        }
+    }
+}
+
+impl Vector {
+    fn store(self) -> *mut Store {
+        self.fields().store.cast()
+    }
+
+    pub(super) fn has_store(self) -> bool {
+        !self.store().is_null()
+    }
+
+    /// How many elements would fit before the first.
+    #[inline]
+    pub(super) fn headroom(self) -> usize {
+        match self.has_store() {
+            true => (self.fields().data as usize - Store::start(self.store()) as usize) >> self.kind().size_log2(),
+            false => 0,
+        }
+    }
+
+    /// Makes `length` elements of `room`, from `start`, its own. It has none before.
+    #[inline]
+    pub(super) fn move_into(self, vm: &mut Vm, room: Room, start: usize, length: usize) {
+        self.0.set_detail(room.kind as u32);
+        // SAFETY: the handle's invariant.
+        let raw = unsafe { &mut *self.raw() };
+        raw.data = room.data.wrapping_add(start << room.kind.size_log2()).cast();
+        raw.store = room.store.cast();
+        (raw.length, raw.capacity) = (length as u32, (room.capacity - start) as u32);
+        if !room.store.is_null() {
+            vm.count_outside(self.0, room.capacity << room.kind.size_log2());
+        }
+    }
+
+    /// A new vector of `extra` more elements over the same store, which takes this one's spare capacity.
+    pub(super) fn extension(self, vm: &mut Vm, extra: usize) -> Option<Self> {
+        if !self.has_store() || self.capacity() - self.len() < extra {
+            return None;
+        }
+        let longer = Self(vm.allocate(KIND_VECTOR, self.kind() as u32, size_of::<RawVector>()));
+        // SAFETY: both are vectors, and the store is alive.
+        unsafe {
+            let (from, to) = (&mut *self.raw(), &mut *longer.raw());
+            (to.data, to.store, to.capacity) = (from.data, from.store, from.capacity);
+            to.length = from.length + extra as u32;
+            from.capacity = from.length;
+            (*self.store()).users += 1;
+        }
+        self.0.set_flags(FLAG_SHARED);
+        longer.0.set_flags(FLAG_SHARED);
+        vm.heap.adopt(longer.0);
+        Some(longer)
+    }
+
+    /// Whether it may write its elements without copying them.
+    #[inline]
+    pub(super) fn claim_elements(self) -> bool {
+        // SAFETY: a vector's store is alive.
+        if self.0.has(FLAG_SHARED) && self.has_store() && unsafe { (*self.store()).users } == 1 {
+            self.0.clear_flags(FLAG_SHARED);
+        }
+        !self.0.has(FLAG_SHARED)
+    }
+
+    fn is_in_nursery(self) -> bool {
+        !self.has_store() && !self.0.has(FLAG_SHARED)
+    }
+
+    /// The size of the cell that this young vector needs.
+    #[inline]
+    pub(in crate::runtime) fn old_size(self) -> usize {
+        let inline = size_of::<RawVector>() + (self.len() << self.kind().size_log2()).next_multiple_of(16);
+        if self.is_in_nursery() && inline <= LARGEST_CELL { inline } else { size_of::<RawVector>() }
+    }
+
+    /// Takes its elements out of the nursery.
+    ///
+    /// # Safety
+    /// It is a fresh copy of a young vector's header, in a cell of `old_size` bytes.
+    #[inline]
+    pub(in crate::runtime) unsafe fn settle(self, cell: usize) {
+        if !self.is_in_nursery() {
+            return;
+        }
+        let shift = self.kind().size_log2();
+        let (used, inline) = (self.len() << shift, cell - size_of::<RawVector>());
+        let raw = unsafe { &mut *self.raw() };
+        let young = raw.data.cast::<u8>();
+        if used <= inline {
+            raw.data = self.raw().wrapping_add(1).cast();
+            raw.capacity = if used == 0 { 0 } else { (inline >> shift) as u32 };
+        } else {
+            let bytes = (raw.capacity as usize) << shift;
+            let store = Store::new(bytes).unwrap_or_else(|| alloc::handle_alloc_error(Layout::new::<Store>()));
+            (raw.data, raw.store) = (Store::start(store).cast(), store.cast());
+            raw.header.flags |= FLAG_OWNER;
+        }
+        unsafe { raw.data.cast::<u8>().copy_from_nonoverlapping(young, used) };
+    }
+
+    pub(in crate::runtime) fn outside_bytes(self) -> usize {
+        // SAFETY: a vector's store is alive.
+        unsafe { self.store().as_ref() }.map_or(0, |store| store.bytes / store.users)
+    }
+
+    /// Lets go of its store.
+    ///
+    /// # Safety
+    /// Its elements are not used again.
+    pub(in crate::runtime) unsafe fn release(self) {
+        let Some(store) = (unsafe { self.store().as_mut() }) else { return };
+        store.users -= 1;
+        if let (0, Some(layout)) = (store.users, Store::layout(store.bytes)) {
+            unsafe { alloc::dealloc(self.store().cast(), layout) };
+        }
+    }
+
+    /// Its elements if they are values, and otherwise none.
+    ///
+    /// # Safety
+    /// Only the collector is running.
+    #[inline]
+    pub(in crate::runtime) unsafe fn values_mut<'a>(self) -> &'a mut [Value] {
+        let count = if self.kind() == Element::Value { self.len() } else { 0 };
+        if count == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(self.fields().data.cast(), count) } }
+    }
+
+    /// The element that [`Self::barrier`] logged, if it is still there.
+    ///
+    /// # Safety
+    /// Only the collector is running.
+    pub(in crate::runtime) unsafe fn logged_mut<'a>(self, position: usize) -> &'a mut [Value] {
+        let index = position.wrapping_sub(self.headroom());
+        unsafe { self.values_mut() }.get_mut(index).map_or(&mut [], std::slice::from_mut)
+    }
+
+    /// The write barrier for one element. Its place in the store is logged, which changes at the front do not move.
+    #[inline]
+    pub(in crate::runtime) fn barrier(self, vm: &mut Vm, index: usize, value: Value) {
+        if self.0.has(FLAG_WATCHED) {
+            vm.element_barrier(self.0, self.len(), self.headroom() + index, value);
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Tables: entries in the order of insertion, and an open-addressed index over them.
+//!
+//! A table has no index while it is small, or while its keys are consecutive ints.
+
+use crate::prelude::Class;
+use crate::runtime::heap::Object;
+use crate::runtime::layout::*;
+use crate::runtime::operators::equality::same_key;
+use crate::runtime::{Result, Vm};
+
+const MOST_ENTRIES: usize = 1 << 30;
+const MOST_UNINDEXED: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Table(pub(in crate::runtime) Object);
+
+/// A key and its value. A removed entry's key is unassigned.
+type Entry = [Value; 2];
+
+#[repr(C)]
+struct RawTable {
+    header: Header,
+    contents: Contents,
+}
+
+#[derive(Clone, Default)]
+struct Contents {
+    entries: Vec<Entry>,
+    /// Zero where free; otherwise a key's hash in the high half, and one more than its position in the low.
+    /// Its length is a power of two, and at least twice that of `entries`.
+    index: Box<[u64]>,
+    /// The key that belongs at position 0, if `consecutive`.
+    first_key: i64,
+    live: u32,
+    /// All entries before this one are removed.
+    first_live: u32,
+    consecutive: bool,
+}
+
+impl Contents {
+    /// The place in the index, and the position, of the entry with `hash` whose key passes `matches`; or the free
+    /// place where the search ended.
+    #[inline(always)]
+    fn probe(&self, hash: u32, matches: impl Fn(Value) -> bool) -> std::result::Result<(usize, usize), usize> {
+        let mask = self.index.len() - 1;
+        let mut place = hash as usize & mask;
+        loop {
+            let word = self.index[place];
+            if word == 0 {
+                return Err(place);
+            }
+            let position = word as u32 as usize - 1;
+            if (word >> 32) as u32 == hash && matches(self.entries[position][0]) {
+                return Ok((place, position));
+            }
+            place = (place + 1) & mask;
+        }
+    }
+
+    #[inline(always)]
+    fn position_of_int(&self, vm: &Vm, key: i64) -> Option<usize> {
+        let matches = |found: Value| found.tag == TAG_INT && found.bits == key;
+        if self.consecutive {
+            let position = key.wrapping_sub(self.first_key) as usize;
+            self.entries.get(position).filter(|entry| entry[0].tag == TAG_INT).map(|_| position)
+        } else if self.index.is_empty() {
+            self.entries.iter().position(|entry| matches(entry[0]))
+        } else {
+            self.probe(vm.hash_int(key), matches).ok().map(|found| found.1)
+        }
+    }
+
+    /// Also gives the key's hash, if it was needed.
+    #[inline(always)]
+    fn position_of(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
+        if key.tag == TAG_INT {
+            (self.position_of_int(vm, key.bits), None)
+        } else if self.consecutive || key.is_unassigned() {
+            (None, None)
+        } else if self.index.is_empty() {
+            (self.entries.iter().position(|entry| same_key(vm, entry[0], key)), None)
+        } else {
+            let hash = vm.hash_key(key);
+            (self.probe(hash, |found| same_key(vm, found, key)).ok().map(|found| found.1), Some(hash))
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, hash: u32, position: usize) {
+        let (Err(place) | Ok((place, _))) = self.probe(hash, |_| false);
+        self.index[place] = u64::from(hash) << 32 | (position as u64 + 1);
+    }
+
+    /// Closes the gap by moving later words back, so that no run of the index is ever broken.
+    fn unlink(&mut self, mut gap: usize) {
+        let mask = self.index.len() - 1;
+        let mut place = (gap + 1) & mask;
+        while self.index[place] != 0 {
+            let home = (self.index[place] >> 32) as usize & mask;
+            if place.wrapping_sub(home) & mask >= place.wrapping_sub(gap) & mask {
+                self.index[gap] = self.index[place];
+                gap = place;
+            }
+            place = (place + 1) & mask;
+        }
+        self.index[gap] = 0;
+    }
+
+    /// Drops the removed entries and makes an index with room to grow.
+    fn rebuild(&mut self, vm: &mut Vm) {
+        let size = (self.live as usize * 3 + 1).next_power_of_two().max(4 * MOST_UNINDEXED);
+        let old_index = std::mem::replace(&mut self.index, vec![0; size].into());
+        let is_whole = self.live as usize == self.entries.len();
+        self.entries.retain(|entry| !entry[0].is_unassigned());
+        (self.first_live, self.consecutive) = (0, false);
+        if is_whole && !old_index.is_empty() {
+            for &word in old_index.iter().filter(|&&word| word != 0) {
+                self.link((word >> 32) as u32, word as u32 as usize - 1);
+            }
+        } else {
+            for position in 0..self.entries.len() {
+                self.link(vm.hash_key(self.entries[position][0]), position);
+            }
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry>() + size_of_val(&*self.index)
+    }
+}
+
+impl Table {
+    pub(in crate::runtime) const SIZE: usize = size_of::<RawTable>().next_multiple_of(16);
+
+    /// # Safety
+    /// `raw` points to a live table.
+    pub unsafe fn from_raw(raw: *mut std::ffi::c_void) -> Self {
+        Self(unsafe { Object::at(raw.cast()) })
+    }
+
+    /// No method holds one of these across a call that could take another for writing.
+    #[inline]
+    fn contents<'a>(self) -> &'a mut Contents {
+        // SAFETY: the handle's invariant.
+        unsafe { &mut (*self.0.address().cast::<RawTable>()).contents }
+    }
+
+    pub fn len(self) -> usize {
+        self.contents().live as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn is_frozen(self) -> bool {
+        self.0.has(FLAG_FROZEN)
+    }
+
+    /// Where the value is, until the table changes.
+    #[inline(always)]
+    pub fn locate_int(self, vm: &Vm, key: i64) -> Option<*mut Value> {
+        let contents = self.contents();
+        contents.position_of_int(vm, key).map(|position| &raw mut contents.entries[position][1])
+    }
+
+    /// Where the value is, until the table changes. A store there needs [`Self::touch`].
+    #[inline]
+    pub fn locate(self, vm: &mut Vm, key: Value) -> Option<*mut Value> {
+        let contents = self.contents();
+        contents.position_of(vm, key).0.map(|position| &raw mut contents.entries[position][1])
+    }
+
+    pub fn get(self, vm: &mut Vm, key: Value) -> Option<Value> {
+        let contents = self.contents();
+        contents.position_of(vm, key).0.map(|position| contents.entries[position][1])
+    }
+
+    /// The write barrier, for those who store into it directly.
+    pub fn touch(self, vm: &mut Vm) {
+        vm.heap.remember(self.0);
+    }
+
+    #[inline]
+    fn check_mutable(self, vm: &mut Vm) -> Result<()> {
+        if self.is_frozen() { Err(vm.raise(Class::Immutable, "cannot change an immutable table")) } else { Ok(()) }
+    }
+
+    /// Freezes `key`, and tells whether it is new.
+    #[inline(always)]
+    pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<bool> {
+        self.check_mutable(vm)?;
+        let contents = self.contents();
+        let (found, hash) = contents.position_of(vm, key);
+        key.freeze();
+        let position = match found {
+            Some(position) => position,
+            None => self.add(vm, key, hash)?,
+        };
+        contents.entries[position][1] = value;
+        vm.element_barrier(self.0, contents.entries.len(), position, value);
+        Ok(found.is_none())
+    }
+
+    fn add(self, vm: &mut Vm, key: Value, hash: Option<u32>) -> Result<usize> {
+        if key.is_unassigned() {
+            return Err(vm.raise(Class::Optype, "a key cannot be an undefined value"));
+        }
+        let contents = self.contents();
+        let (count, before) = (contents.entries.len(), contents.bytes());
+        if count == 0 && contents.index.is_empty() {
+            (contents.consecutive, contents.first_key) = (key.tag == TAG_INT, key.bits);
+        }
+        let is_next = key.tag == TAG_INT && key.bits == contents.first_key.wrapping_add(count as i64);
+        contents.consecutive &= is_next && count <= 2 * contents.live as usize + MOST_UNINDEXED;
+        if !contents.consecutive && count >= (contents.index.len() / 2).max(MOST_UNINDEXED) {
+            if count > contents.live as usize {
+                self.touch(vm);
+            }
+            contents.rebuild(vm);
+        }
+        let position = contents.entries.len();
+        if position >= MOST_ENTRIES || contents.entries.try_reserve(1).is_err() {
+            return Err(vm.raise(Class::Enomem, format_args!("no memory for a table of {position} entries")));
+        }
+        contents.entries.push([key, Value::NIL]);
+        contents.live += 1;
+        if !contents.index.is_empty() {
+            contents.link(hash.unwrap_or_else(|| vm.hash_key(key)), position);
+        }
+        if contents.bytes() > before {
+            vm.count_outside(self.0, contents.bytes() - before);
+        }
+        vm.element_barrier(self.0, position + 1, position, key);
+        Ok(position)
+    }
+
+    /// The other entries keep their positions, so a loop over the table may remove as it goes.
+    pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
+        self.check_mutable(vm)?;
+        let contents = self.contents();
+        let position = if contents.index.is_empty() {
+            contents.position_of(vm, key).0
+        } else {
+            let found = contents.probe(vm.hash_key(key), |found| same_key(vm, found, key)).ok();
+            found.inspect(|found| contents.unlink(found.0)).map(|found| found.1)
+        };
+        let Some(position) = position else { return Ok(None) };
+        let [_, value] = std::mem::replace(&mut contents.entries[position], [Value::UNASSIGNED; 2]);
+        contents.live -= 1;
+        while contents.entries.last().is_some_and(|entry| entry[0].is_unassigned()) {
+            contents.entries.pop();
+        }
+        contents.first_live = self.next_position(0).unwrap_or(0) as u32;
+        Ok(Some(value))
+    }
+
+    /// The position of the first entry at or after `from`.
+    pub fn next_position(self, from: usize) -> Option<usize> {
+        let contents = self.contents();
+        let from = from.max(contents.first_live as usize);
+        (from..contents.entries.len()).find(|&position| !contents.entries[position][0].is_unassigned())
+    }
+
+    pub fn entry_at(self, position: usize) -> Option<(Value, Value)> {
+        self.contents().entries.get(position).filter(|entry| !entry[0].is_unassigned()).map(|&entry| entry.into())
+    }
+
+    /// The keys and values, in the order of insertion.
+    pub fn iter(self) -> impl Iterator<Item = (Value, Value)> {
+        let first = self.contents().first_live as usize;
+        (first..self.contents().entries.len()).filter_map(move |position| self.entry_at(position))
+    }
+
+    /// A mutable copy.
+    pub fn copy(self, vm: &mut Vm) -> Self {
+        let copy = vm.new_table();
+        *copy.contents() = self.contents().clone();
+        vm.count_outside(copy.0, copy.outside_bytes());
+        copy
+    }
+
+    pub(in crate::runtime) fn outside_bytes(self) -> usize {
+        self.contents().bytes()
+    }
+
+    /// # Safety
+    /// It is dead.
+    pub(in crate::runtime) unsafe fn release(self) {
+        unsafe { std::ptr::drop_in_place(self.contents()) }
+    }
+
+    /// # Safety
+    /// Only the collector is running.
+    pub(in crate::runtime) unsafe fn keys_and_values_mut<'a>(self) -> &'a mut [Value] {
+        self.contents().entries.as_flattened_mut()
+    }
+
+    /// # Safety
+    /// Only the collector is running.
+    pub(in crate::runtime) unsafe fn logged_mut<'a>(self, position: usize) -> &'a mut [Value] {
+        self.contents().entries.get_mut(position).map_or(&mut [], |entry| entry)
+    }
+}
+
+impl Vm {
+    pub fn new_table(&mut self) -> Table {
+        let object = self.allocate(KIND_TABLE, 0, Table::SIZE);
+        // SAFETY: it was just made.
+        unsafe { (&raw mut (*object.address().cast::<RawTable>()).contents).write(Contents::default()) };
+        Table(object)
+    }
+}

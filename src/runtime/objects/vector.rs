@@ -1,0 +1,372 @@
+//! Vectors: packed while their elements share a type, and cheap to grow or shrink at either end.
+
+use std::ops::Range;
+
+use super::storage::elements_at;
+use super::{Element, Elements, ElementsMut, Packed};
+use crate::prelude::Class;
+use crate::runtime::heap::{Heap, LARGEST_CELL, Object};
+use crate::runtime::layout::*;
+use crate::runtime::{Result, Vm};
+
+pub const MAX_VECTOR_LENGTH: usize = i32::MAX as usize;
+
+/// From this many bytes on, extending the result of `@` again does not copy it.
+const SHARE_FROM_BYTES: usize = 256;
+/// A vector that grows past this many bytes leaves the nursery, where each outgrown copy would stay.
+const GROW_YOUNG_BYTES: usize = 8 * LARGEST_CELL;
+
+/// An empty one is a string if its kind is one of characters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Vector(pub(in crate::runtime) Object);
+
+impl Vector {
+    /// # Safety
+    /// `raw` points to a live vector.
+    pub unsafe fn from_raw(raw: *mut RawVector) -> Self {
+        Self(unsafe { Object::at(raw.cast()) })
+    }
+
+    #[inline]
+    pub fn raw(self) -> *mut RawVector {
+        self.0.address().cast()
+    }
+
+    pub(in crate::runtime) fn object(self) -> Object {
+        self.0
+    }
+
+    #[inline]
+    pub(super) fn fields(self) -> RawVector {
+        // SAFETY: the handle's invariant.
+        unsafe { *self.raw() }
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.fields().length as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn capacity(self) -> usize {
+        self.fields().capacity as usize
+    }
+
+    #[inline]
+    pub fn kind(self) -> Element {
+        // SAFETY: only an `Element` is ever stored there.
+        unsafe { std::mem::transmute(self.fields().header.low as u8) }
+    }
+
+    /// Allocation does not disturb them, but a change to this vector does.
+    #[inline]
+    pub fn elements(&self) -> Elements<'_> {
+        match self.span(self.len()) {
+            ElementsMut::Bytes(items) => Elements::Bytes(items),
+            ElementsMut::Chars(items) => Elements::Chars(items),
+            ElementsMut::Ints(items) => Elements::Ints(items),
+            ElementsMut::Floats(items) => Elements::Floats(items),
+            ElementsMut::Values(items) => Elements::Values(items),
+        }
+    }
+
+    /// `count` is within its capacity.
+    #[inline]
+    fn span(&self, count: usize) -> ElementsMut<'_> {
+        // SAFETY: the handle's invariant.
+        unsafe { elements_at(self.fields().data.cast(), self.kind(), count) }
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value> {
+        self.elements().get(index)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + '_ {
+        self.elements().iter()
+    }
+
+    pub fn is_frozen(self) -> bool {
+        self.0.has(FLAG_FROZEN)
+    }
+
+    pub fn frozen(self) -> Self {
+        self.0.set_flags(FLAG_FROZEN);
+        self
+    }
+
+    #[inline]
+    pub fn check_mutable(self, vm: &mut Vm) -> Result<()> {
+        if self.is_frozen() { Err(vm.raise(Class::Immutable, "cannot change an immutable vector")) } else { Ok(()) }
+    }
+
+    /// Moves the first `front` elements forward and so drops them, or backward when it is negative.
+    #[inline]
+    fn resize(self, front: isize, length: usize) {
+        // SAFETY: the handle's invariant; callers stay within the headroom and the capacity.
+        let raw = unsafe { &mut *self.raw() };
+        raw.data = raw.data.wrapping_byte_offset(front << self.kind().size_log2());
+        raw.capacity = (raw.capacity as isize - front) as u32;
+        raw.length = length as u32;
+    }
+
+    /// Copies the elements to new room of `kind`, which holds them all, with so much to spare before and after.
+    #[inline(never)]
+    pub fn relocate(self, vm: &mut Vm, kind: Element, before: usize, after: usize) -> Result<()> {
+        let length = self.len();
+        let capacity = (before + length).saturating_add(after);
+        let young = !self.0.has(FLAG_OLD) && before == 0 && capacity <= GROW_YOUNG_BYTES >> kind.size_log2();
+        let mut room = vm.new_room(kind, capacity, young)?;
+        room.elements().put_all(before, self.elements());
+        // SAFETY: the elements have been copied.
+        unsafe { self.release() };
+        self.0.clear_flags(FLAG_SHARED);
+        self.move_into(vm, room, before, length);
+        vm.heap.remember(self.0);
+        Ok(())
+    }
+
+    /// The kind that holds its elements and new ones of kind `added`.
+    #[inline]
+    fn kind_with(self, added: Element) -> Element {
+        if self.is_empty() && self.capacity() == 0 || self.is_empty() && self.kind() != Element::Value {
+            added
+        } else {
+            self.kind().join(added)
+        }
+    }
+
+    /// Makes it ready to be written with elements of kind `added`.
+    #[inline]
+    fn prepare(self, vm: &mut Vm, added: Element) -> Result<()> {
+        self.check_mutable(vm)?;
+        let kind = self.kind().join(added);
+        if kind == self.kind() && self.claim_elements() { Ok(()) } else { self.relocate(vm, kind, 0, 0) }
+    }
+
+    /// Its elements for writing in bulk, in a kind that also holds `added`. Throws `immutable` if it is frozen.
+    pub fn elements_mut(&self, vm: &mut Vm, added: Element) -> Result<ElementsMut<'_>> {
+        self.prepare(vm, added)?;
+        if self.kind() == Element::Value {
+            vm.heap.remember(self.0);
+        }
+        Ok(self.span(self.len()))
+    }
+
+    /// `index` is within it.
+    pub fn set(self, vm: &mut Vm, index: usize, value: Value) -> Result<()> {
+        self.prepare(vm, Element::of(value))?;
+        self.span(self.len()).put(index, value);
+        self.barrier(vm, index, value);
+        Ok(())
+    }
+
+    /// Overwrites the elements from `start` with `source`, which fits and is not part of this vector.
+    pub fn set_all(self, vm: &mut Vm, start: usize, source: Elements) -> Result<()> {
+        if source.is_empty() {
+            return self.check_mutable(vm);
+        }
+        self.elements_mut(vm, source.tightest_kind())?.put_all(start, source);
+        Ok(())
+    }
+
+    /// Opens a gap of `count` elements of kind `added` at `index`, which the caller fills at once.
+    #[inline]
+    fn open(self, vm: &mut Vm, index: usize, count: usize, added: Element) -> Result<()> {
+        self.check_mutable(vm)?;
+        let (length, kind) = (self.len(), self.kind_with(added));
+        if count > MAX_VECTOR_LENGTH - length {
+            return Err(vm.too_long(length.saturating_add(count)));
+        }
+        let at_front = index < length / 2 && length >= 16;
+        let spare = if at_front { self.headroom() } else { self.capacity() - length };
+        if spare < count || kind != self.kind() || !self.claim_elements() {
+            let most = MAX_VECTOR_LENGTH - length;
+            let growth = count.max(length).max(4).min(most);
+            // Room at the other end is kept, or a deque would move at every turn.
+            let other = if at_front { self.capacity() - length } else { self.headroom() };
+            let other = other.min(length / 2).min(most - growth);
+            let (before, after) = if at_front { (growth, other) } else { (other, growth) };
+            self.relocate(vm, kind, before, after)?;
+        }
+        if at_front {
+            self.resize(-(count as isize), length + count);
+            self.move_elements(vm, count..count + index, 0);
+        } else {
+            self.resize(0, length + count);
+            self.move_elements(vm, index..length, index + count);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn move_elements(self, vm: &mut Vm, range: Range<usize>, to: usize) {
+        if !range.is_empty() {
+            self.span(self.len()).shift(range.clone(), to);
+            self.barrier_for(vm, to..to + range.len());
+        }
+    }
+
+    fn barrier_for(self, vm: &mut Vm, range: Range<usize>) {
+        if let (Elements::Values(values), true) = (self.elements(), self.0.has(FLAG_WATCHED)) {
+            if range.len() > values.len() / 16 {
+                return vm.heap.remember(self.0);
+            }
+            range.for_each(|index| self.barrier(vm, index, values[index]));
+        }
+    }
+
+    #[inline]
+    pub fn push(self, vm: &mut Vm, value: Value) -> Result<()> {
+        self.insert(vm, self.len(), value)
+    }
+
+    /// `index` is at most its length.
+    #[inline]
+    pub fn insert(self, vm: &mut Vm, index: usize, value: Value) -> Result<()> {
+        self.open(vm, index, 1, Element::of(value))?;
+        self.span(self.len()).put(index, value);
+        self.barrier(vm, index, value);
+        Ok(())
+    }
+
+    /// `index` is at most its length. `source` may be this vector.
+    pub fn insert_all(self, vm: &mut Vm, index: usize, source: Self) -> Result<()> {
+        if source.is_empty() {
+            return self.check_mutable(vm);
+        }
+        let source = if source == self { vm.new_vector(source.elements())? } else { source };
+        let fits = !self.is_empty() && self.kind() == source.kind();
+        self.open(vm, index, source.len(), if fits { source.kind() } else { source.elements().tightest_kind() })?;
+        self.span(self.len()).put_all(index, source.elements());
+        self.barrier_for(vm, index..index + source.len());
+        Ok(())
+    }
+
+    pub fn push_repeated(self, vm: &mut Vm, count: usize, value: Value) -> Result<()> {
+        let length = self.len();
+        if count > 0 {
+            self.open(vm, length, count, Element::of(value))?;
+            self.span(self.len()).fill(length..length + count, value);
+            self.barrier_for(vm, length..length + count);
+        }
+        Ok(())
+    }
+
+    /// `range` is within it.
+    pub fn remove(self, vm: &mut Vm, range: Range<usize>) -> Result<()> {
+        self.prepare(vm, self.kind())?;
+        let (length, count) = (self.len(), range.len());
+        if range.start < length - range.end {
+            self.move_elements(vm, 0..range.start, count);
+            self.resize(count as isize, length - count);
+        } else {
+            self.move_elements(vm, range.end..length, range.start);
+            self.resize(0, length - count);
+        }
+        Ok(())
+    }
+
+    /// `self @ other`.
+    pub fn joined(self, vm: &mut Vm, other: Elements) -> Result<Self> {
+        let kind = match (self.is_empty(), other.is_empty()) {
+            (true, true) if self.kind().is_text() && other.kind().is_text() => Element::Byte,
+            (true, true) => Element::Value,
+            (true, false) => other.kind(),
+            (false, true) => self.kind(),
+            (false, false) => self.kind().join(other.kind()),
+        };
+        let length = self.len() + other.len();
+        let is_growing = self.0.has(FLAG_JOINED) && length << kind.size_log2() >= SHARE_FROM_BYTES;
+        let extension = (is_growing && kind == self.kind()).then(|| self.extension(vm, other.len())).flatten();
+        let joined = match extension {
+            Some(longer) => longer,
+            None if is_growing => {
+                let mut room = vm.new_room(kind, (length * 2).min(MAX_VECTOR_LENGTH).max(length), false)?;
+                room.elements().put_all(0, self.elements());
+                let joined = Self(vm.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
+                joined.move_into(vm, room, 0, length);
+                joined
+            }
+            None => {
+                let joined = vm.unfilled_vector(kind, length)?;
+                joined.span(length).put_all(0, self.elements());
+                joined
+            }
+        };
+        joined.span(length).put_all(self.len(), other);
+        joined.0.set_flags(FLAG_JOINED);
+        Ok(joined)
+    }
+
+    /// A string constant. A zero follows its characters.
+    pub(in crate::runtime) fn permanent(heap: &mut Heap, codes: &[u32]) -> Self {
+        let kind = if codes.iter().all(|&code| code < 256) { Element::Byte } else { Element::Char };
+        let bytes = size_of::<RawVector>() + (codes.len() + 1) * kind.size();
+        let vector = Self(heap.allocate_permanent(KIND_VECTOR, kind as u32, bytes));
+        vector.0.set_flags(FLAG_FROZEN | FLAG_SHARED);
+        // SAFETY: it was just made, with the elements after the header.
+        let raw = unsafe { &mut *vector.raw() };
+        (raw.length, raw.capacity) = (codes.len() as u32, codes.len() as u32);
+        raw.data = vector.raw().wrapping_add(1).cast();
+        vector.span(codes.len()).put_all(0, Elements::Chars(codes));
+        vector
+    }
+}
+
+/// Each of these makes a mutable vector, and throws `enomem` for one that is too large.
+impl Vm {
+    /// The caller fills it at once.
+    #[inline]
+    fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
+        let vector = Vector(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
+        let room = self.new_room(kind, length, true)?;
+        vector.move_into(self, room, 0, length);
+        Ok(vector)
+    }
+
+    /// An empty vector with room for `capacity` elements of `kind`.
+    pub fn vector_with_capacity(&mut self, kind: Element, capacity: usize) -> Result<Vector> {
+        let vector = self.unfilled_vector(kind, capacity)?;
+        vector.resize(0, 0);
+        Ok(vector)
+    }
+
+    /// A copy of `elements`, in the same kind.
+    #[inline]
+    pub fn new_vector(&mut self, elements: Elements) -> Result<Vector> {
+        let vector = self.unfilled_vector(elements.kind(), elements.len())?;
+        vector.span(elements.len()).put_all(0, elements);
+        Ok(vector)
+    }
+
+    /// A copy of `elements`, packed as tightly as they allow.
+    pub fn new_packed_vector(&mut self, elements: Elements) -> Result<Vector> {
+        let vector = self.unfilled_vector(elements.tightest_kind(), elements.len())?;
+        vector.span(elements.len()).put_all(0, elements);
+        Ok(vector)
+    }
+
+    pub fn vector_of(&mut self, values: &[Value]) -> Result<Vector> {
+        self.new_packed_vector(Elements::Values(values))
+    }
+
+    pub fn repeated_vector(&mut self, length: usize, value: Value) -> Result<Vector> {
+        let vector = self.unfilled_vector(Element::of(value), length)?;
+        vector.span(length).fill(0..length, value);
+        Ok(vector)
+    }
+
+    /// A vector whose elements `fill` writes, every one, before it reads any.
+    #[inline]
+    pub fn filled_vector<T: Packed>(&mut self, length: usize, fill: impl FnOnce(&mut [T])) -> Result<Vector> {
+        let vector = self.unfilled_vector(T::ELEMENT, length)?;
+        // SAFETY: it was just made with so many elements of that type.
+        fill(unsafe { std::slice::from_raw_parts_mut(vector.fields().data.cast(), length) });
+        Ok(vector)
+    }
+}

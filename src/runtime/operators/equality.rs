@@ -1,0 +1,167 @@
+//! `==`, `===`, and the equality and hashing of keys.
+//!
+//! Vectors, tables and instances are compared one level deep, and their contents by identity.
+
+use std::cmp::Ordering;
+use std::hash::{BuildHasher, Hasher};
+
+use crate::runtime::layout::*;
+use crate::runtime::{Elements, Result, Table, Vector, View, Vm};
+
+/// `===`.
+pub fn identical(left: Value, right: Value) -> bool {
+    match (left.view(), right.view()) {
+        (View::Long(left), View::Long(right)) => *left.get() == *right.get(),
+        (View::Closure(left), View::Closure(right)) => left.function == right.function,
+        _ => same_element(left, right),
+    }
+}
+
+/// How the contents of two containers are compared.
+#[inline]
+fn same_element(left: Value, right: Value) -> bool {
+    left.tag == right.tag
+        && match left.tag {
+            TAG_NIL | TAG_UNDEF => true,
+            TAG_FLOAT => left.as_float() == right.as_float(),
+            TAG_LONG => left.as_long().zip(right.as_long()).is_some_and(|(left, right)| *left.get() == *right.get()),
+            _ => left.bits == right.bits,
+        }
+}
+
+#[inline]
+fn same_vector(left: Vector, right: Vector) -> bool {
+    left.len() == right.len()
+        && match (left.elements(), right.elements()) {
+            (Elements::Bytes(left), Elements::Bytes(right)) => left == right,
+            (Elements::Ints(left), Elements::Ints(right)) => left == right,
+            _ if left.is_empty() => left.is_string() == right.is_string(),
+            _ => left.iter().zip(right.iter()).all(|(left, right)| same_element(left, right)),
+        }
+}
+
+/// Whether two values of one type are equal, with no conversion. Tables are left to the callers.
+#[inline]
+fn same_shape(vm: &Vm, left: Value, right: Value) -> bool {
+    match (left.view(), right.view()) {
+        (View::Vector(left), View::Vector(right)) => left == right || same_vector(left, right),
+        (View::Instance(left), View::Instance(right)) => {
+            let mut slots = left.slots(vm).iter().zip(right.slots(vm));
+            left == right || left.context() == right.context() && slots.all(|(&left, &right)| same_element(left, right))
+        }
+        (View::Hideblock(left), View::Hideblock(right)) => {
+            left == right || left.get::<Vec<u8>>().is_some_and(|bytes| Some(bytes) == right.get())
+        }
+        _ => same_element(left, right),
+    }
+}
+
+/// Whether two values are one key. A NaN finds itself.
+#[inline]
+pub fn same_key(vm: &Vm, left: Value, right: Value) -> bool {
+    left.tag == right.tag
+        && (left.bits == right.bits
+            || match left.as_table().zip(right.as_table()) {
+                Some((left, right)) => same_table_key(vm, left, right),
+                None => same_shape(vm, left, right),
+            })
+}
+
+/// Tables as keys nest without bound, so their own keys are compared only when they are not tables.
+fn same_table_key(vm: &Vm, left: Table, right: Table) -> bool {
+    let same_entry = |one: (Value, Value), other: (Value, Value)| {
+        one.0.tag == other.0.tag && same_shape(vm, one.0, other.0) && same_element(one.1, other.1)
+    };
+    left.len() == right.len()
+        && (left.iter().zip(right.iter()))
+            .all(|(one, beside)| same_entry(one, beside) || right.iter().any(|other| same_entry(one, other)))
+}
+
+/// `==`.
+pub fn equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    let is_number = |value: Value| matches!(value.kind(), TAG_INT | TAG_FLOAT | TAG_CHAR | TAG_LONG);
+    let is_string = |value: Value| value.as_vector().is_some_and(Vector::is_string);
+    if let Some(unassigned) = [left, right].into_iter().find(|value| value.is_unassigned()) {
+        return Err(vm.bad_operand("a comparison", "a value", unassigned));
+    }
+    if let Some((left, right)) = left.as_table().zip(right.as_table()) {
+        let mut found = |(key, value)| right.get(vm, key).is_some_and(|other| same_element(value, other));
+        return Ok(left == right || left.len() == right.len() && left.iter().all(&mut found));
+    }
+    if left.tag == right.tag {
+        return Ok(same_shape(vm, left, right));
+    }
+    Ok(if is_number(left) && is_number(right) {
+        let numbers = vm.to_number(left)?.zip(vm.to_number(right)?);
+        numbers.and_then(|(left, right)| left.compare(right)) == Some(Ordering::Equal)
+    } else if is_string(left) && is_number(right) || is_number(left) && is_string(right) {
+        vm.to_vector(left)?.zip(vm.to_vector(right)?).is_some_and(|(left, right)| same_vector(left, right))
+    } else {
+        false
+    })
+}
+
+/// Hashes are seeded afresh in each run, so keys cannot be chosen to collide. No order depends on them.
+impl Vm {
+    #[inline]
+    pub(in crate::runtime) fn hash_int(&self, int: i64) -> u32 {
+        self.hashing.hash_one(int) as u32
+    }
+
+    #[inline]
+    pub(in crate::runtime) fn hash_key(&mut self, key: Value) -> u32 {
+        if let Some(int) = key.as_int() {
+            self.hash_int(int)
+        } else if let Some(Elements::Bytes(bytes)) = key.as_vector().as_ref().map(Vector::elements) {
+            self.hash_bytes(bytes)
+        } else {
+            self.hash_other(key)
+        }
+    }
+
+    #[inline]
+    fn hash_bytes(&self, bytes: &[u8]) -> u32 {
+        let mut hasher = self.hashing.build_hasher();
+        hasher.write(bytes);
+        hasher.finish() as u32
+    }
+
+    fn hash_other(&mut self, key: Value) -> u32 {
+        let hashing = self.hashing.clone();
+        let mut hasher = hashing.build_hasher();
+        match key.view() {
+            View::Vector(vector) if vector.is_string() && vector.iter().all(|character| character.bits < 256) => {
+                return self.hash_bytes(&vector.iter().map(|character| character.bits as u8).collect::<Vec<_>>());
+            }
+            View::Vector(vector) => vector.iter().for_each(|element| hasher.write_u64(self.element_word(element))),
+            View::Instance(instance) if !instance.0.has(FLAG_PERMANENT) => {
+                for slot in 0..instance.slots(self).len() {
+                    hasher.write_u64(self.element_word(instance.slots(self)[slot]));
+                }
+            }
+            View::Table(table) => {
+                let mut entry_hash = |(key, value): (Value, Value)| {
+                    let key = if key.kind() == TAG_TAB { self.element_word(key) } else { self.hash_key(key).into() };
+                    hashing.hash_one((key, self.element_word(value)))
+                };
+                hasher.write_u64(table.iter().map(&mut entry_hash).fold(0, u64::wrapping_add));
+            }
+            View::Hideblock(opaque) if opaque.get::<Vec<u8>>().is_some() => {
+                opaque.get::<Vec<u8>>().inspect(|bytes| hasher.write(bytes));
+            }
+            _ => hasher.write_u64(self.element_word(key)),
+        }
+        hasher.finish() as u32
+    }
+
+    /// A word that is equal for the values that `same_element` finds equal.
+    fn element_word(&mut self, value: Value) -> u64 {
+        match (value.view(), value.object()) {
+            (View::Long(long), _) => self.hashing.hash_one(long.get().as_limbs()),
+            (_, Some(object)) => value.tag ^ u64::from(self.identity(object)) << 8,
+            (View::Float(float), _) => (float + 0.0).to_bits(),
+            (View::Nil | View::Unassigned, _) => 0,
+            _ => value.bits as u64,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! What the operators mean, for operands of every type.
+
+pub mod arithmetic;
+pub mod containers;
+pub mod convert;
+pub mod equality;
+pub mod numerals;
+pub mod slices;

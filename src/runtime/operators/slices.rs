@@ -1,0 +1,201 @@
+//! Slices: taking one, assigning to one, and applying an operator to each of its elements.
+//!
+//! A slice's value is a fresh copy of the chosen elements, nested as deep as the slice has dimensions.
+
+use crate::prelude::Class;
+use crate::runtime::layout::*;
+use crate::runtime::{Result, Vector, View, Vm};
+
+/// The most dimensions of a slice, which bounds the recursion here.
+pub const MAX_DIMENSIONS: usize = 256;
+
+/// The elements that one dimension chooses from a vector.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub first: usize,
+    pub count: usize,
+    pub step: i64,
+}
+
+impl Selection {
+    /// `bounds` starts with the start, the bound and the step.
+    pub fn new(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<(Vector, Self)> {
+        let vector = value.as_vector();
+        let vector = vector.ok_or_else(|| vm.refuse(Class::Sliceform, "only a vector can be sliced, not", value))?;
+        let mut numbers = [0, -1, 1];
+        for (number, &given) in numbers.iter_mut().zip(bounds) {
+            let int = if given.kind() == TAG_FLOAT || given.kind() == TAG_VEC { None } else { vm.to_int(given)? };
+            *number = int.ok_or_else(|| vm.refuse(Class::Slicetype, "a slice's bounds must be ints, not", given))?;
+        }
+        let ([start, bound, step], length) = (numbers, vector.len() as i64);
+        if start < 0 {
+            return Err(vm.raise(Class::Sliceform, format_args!("a slice cannot start at {start}")));
+        }
+        if step == 0 {
+            return Err(vm.raise(Class::Sliceform, "a slice's step cannot be 0"));
+        }
+        let end = if bound < 0 { length + 1 + bound } else { bound.min(length) };
+        let count = (end.saturating_sub(start).max(0) as u64).div_ceil(step.unsigned_abs()) as usize;
+        Ok((vector, Self { first: start.min(length) as usize, count, step }))
+    }
+
+    fn indexes(self) -> impl Iterator<Item = usize> {
+        let stride = self.step.unsigned_abs() as usize;
+        (0..self.count).map(move |nth| self.first + stride * if self.step < 0 { self.count - 1 - nth } else { nth })
+    }
+}
+
+/// A value that is no slice has no dimensions.
+fn open(value: Value) -> (Value, u32) {
+    match value.view() {
+        View::Slice(elements, depth) => (elements.into(), depth),
+        _ => (value, 0),
+    }
+}
+
+fn close(value: Value, depth: u32) -> Value {
+    value.as_vector().filter(|_| depth > 0).map_or(value, |elements| Value::slice(elements, depth))
+}
+
+fn level(vm: &mut Vm, value: Value) -> Result<Vector> {
+    value.as_vector().ok_or_else(|| vm.refuse(Class::Vecform, "a slice's dimension must be a vector, not", value))
+}
+
+/// A vector of what `each` gives for the indexes of `model`.
+fn gather(vm: &mut Vm, model: Vector, mut each: impl FnMut(&mut Vm, usize) -> Result<Value>) -> Result<Value> {
+    let values = (0..model.len()).map(|index| each(vm, index)).collect::<Result<Vec<_>>>()?;
+    if values.is_empty() { vm.new_vector(model.elements()) } else { vm.vector_of(&values) }.map(Value::from)
+}
+
+fn extract(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
+    let (vector, selection) = Selection::new(vm, value, bounds)?;
+    let rest = bounds.get(3..).unwrap_or_default();
+    if selection.count == 0 || selection.step == 1 && rest.is_empty() {
+        return Ok(vm.new_vector(vector.elements().part(selection.first..selection.first + selection.count))?.into());
+    }
+    let chosen = selection.indexes().map(|index| Value::from(vector.get(index)));
+    let values = chosen.map(|item| if rest.is_empty() { Ok(item) } else { extract(vm, item, rest) });
+    let values = values.collect::<Result<Vec<_>>>()?;
+    Ok(vm.vector_of(&values)?.into())
+}
+
+fn dimensions(vm: &mut Vm, outer: u32, bounds: &[Value]) -> Result<u32> {
+    match outer as usize + bounds.len().div_ceil(3).max(1) {
+        count @ ..=MAX_DIMENSIONS => Ok(count as u32),
+        _ => Err(vm.raise(Class::Sliceform, format_args!("a slice has at most {MAX_DIMENSIONS} dimensions"))),
+    }
+}
+
+pub fn slice(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
+    let (value, depth) = open(value);
+    let total = dimensions(vm, depth, bounds)?;
+    Ok(close(map_level(vm, value, depth, &|vm, inner| extract(vm, inner, bounds))?, total))
+}
+
+pub fn set_slice(vm: &mut Vm, target: Value, source: Value, bounds: &[Value]) -> Result<()> {
+    let ((source, depth), wanted) = (open(source), dimensions(vm, 0, bounds)?);
+    if depth != 0 && depth != wanted {
+        return Err(different_depths(vm, wanted, depth));
+    }
+    assign(vm, target, source, depth > 0, bounds)
+}
+
+fn assign(vm: &mut Vm, target: Value, source: Value, is_slice: bool, bounds: &[Value]) -> Result<()> {
+    let (vector, selection) = Selection::new(vm, target, bounds)?;
+    let rest = bounds.get(3..).unwrap_or_default();
+    let items = is_slice.then(|| level(vm, source)).transpose()?;
+    if let Some(items) = items {
+        check_lengths(vm, selection.count, items.len())?;
+        if selection.step == 1 && rest.is_empty() && items != vector {
+            return vector.set_all(vm, selection.first, items.elements());
+        }
+    }
+    for (nth, index) in selection.indexes().enumerate() {
+        let item = items.map_or(source, |items| items.get(nth).into());
+        match rest.is_empty() {
+            true => vector.set(vm, index, item)?,
+            false => assign(vm, vector.get(index).into(), item, is_slice, rest)?,
+        }
+    }
+    Ok(())
+}
+
+fn different_depths(vm: &mut Vm, left: u32, right: u32) -> crate::runtime::Thrown {
+    vm.raise(Class::Vecform, format_args!("the slices have {left} and {right} dimensions"))
+}
+
+fn check_lengths(vm: &mut Vm, left: usize, right: usize) -> Result<()> {
+    if left == right {
+        return Ok(());
+    }
+    Err(vm.raise(Class::Veclen, format_args!("the slices have {left} and {right} elements")))
+}
+
+type Unary<'a> = &'a dyn Fn(&mut Vm, Value) -> Result<Value>;
+type Binary<'a> = &'a dyn Fn(&mut Vm, Value, Value) -> Result<Value>;
+
+fn map_level(vm: &mut Vm, value: Value, depth: u32, operator: Unary) -> Result<Value> {
+    if depth == 0 {
+        return operator(vm, value);
+    }
+    let vector = level(vm, value)?;
+    gather(vm, vector, |vm, index| map_level(vm, vector.get(index).into(), depth - 1, operator))
+}
+
+/// Applies `operator` to a value, or to each element of a slice.
+#[inline]
+pub fn unary(vm: &mut Vm, operand: Value, operator: impl Fn(&mut Vm, Value) -> Result<Value>) -> Result<Value> {
+    match open(operand) {
+        (value, 0) => operator(vm, value),
+        (value, depth) => Ok(close(map_level(vm, value, depth, &operator)?, depth)),
+    }
+}
+
+fn zip_level(vm: &mut Vm, left: Value, right: Value, depth: u32, operator: Binary) -> Result<Value> {
+    if depth == 0 {
+        return operator(vm, left, right);
+    }
+    let (left, right) = (level(vm, left)?, level(vm, right)?);
+    check_lengths(vm, left.len(), right.len())?;
+    gather(vm, left, |vm, index| zip_level(vm, left.get(index).into(), right.get(index).into(), depth - 1, operator))
+}
+
+/// Applies `operator` to two values, or element by element where either is a slice.
+#[inline]
+pub fn binary(
+    vm: &mut Vm,
+    left: Value,
+    right: Value,
+    operator: impl Fn(&mut Vm, Value, Value) -> Result<Value>,
+) -> Result<Value> {
+    if left.kind() != TAG_SLICE && right.kind() != TAG_SLICE {
+        return operator(vm, left, right);
+    }
+    binary_on_slices(vm, left, right, &operator)
+}
+
+fn binary_on_slices(vm: &mut Vm, left: Value, right: Value, operator: Binary) -> Result<Value> {
+    match (open(left), open(right)) {
+        (_, (right, 0)) => unary(vm, left, |vm, left| operator(vm, left, right)),
+        ((left, 0), _) => unary(vm, right, |vm, right| operator(vm, left, right)),
+        ((left, depth), (right, other)) if depth == other => {
+            Ok(close(zip_level(vm, left, right, depth, operator)?, depth))
+        }
+        ((_, depth), (_, other)) => Err(different_depths(vm, depth, other)),
+    }
+}
+
+/// Combines all the elements of a slice, from the left.
+pub fn fold(vm: &mut Vm, operand: Value, start: Value, operator: Binary) -> Result<Value> {
+    match open(operand) {
+        (value, 0) => Err(vm.refuse(Class::Vecform, "a fold needs a slice, not", value)),
+        (value, depth) => fold_level(vm, value, depth, start, operator),
+    }
+}
+
+fn fold_level(vm: &mut Vm, value: Value, depth: u32, total: Value, operator: Binary) -> Result<Value> {
+    if depth == 0 {
+        return operator(vm, total, value);
+    }
+    level(vm, value)?.iter().try_fold(total, |total, item| fold_level(vm, item, depth - 1, total, operator))
+}

@@ -1,0 +1,235 @@
+//! The instructions' slow paths, named by `SLOW` in the templates.
+
+use super::layout::*;
+use super::operators::arithmetic::{self, Arithmetic, Bitwise};
+use super::operators::slices::{self, binary, unary};
+use super::operators::{containers, convert, equality};
+use super::{Result, Table, Vector, Vm};
+use crate::prelude::{CLASSES, Class};
+
+pub use super::operators::containers::{index, set_index};
+pub use super::operators::slices::{set_slice, slice};
+
+/// Operators that apply to each element of a slice.
+macro_rules! elementwise {
+    ($($name:ident($vm:pat_param, $src:ident) => $unary:expr;)*) => {$(
+        pub fn $name(vm: &mut Vm, src: Value) -> Result<Value> {
+            unary(vm, src, |$vm, $src| $unary.map(Value::from))
+        }
+    )*};
+    ($($name:ident($vm:pat_param, $lhs:ident, $rhs:ident) => $binary:expr;)*) => {$(
+        pub fn $name(vm: &mut Vm, lhs: Value, rhs: Value) -> Result<Value> {
+            binary(vm, lhs, rhs, |$vm, $lhs, $rhs| $binary.map(Value::from))
+        }
+    )*};
+}
+
+elementwise! {
+    negate(vm, src) => arithmetic::negate(vm, src);
+    complement(vm, src) => arithmetic::complement(vm, src);
+    not(vm, src) => vm.number_operand(src, "`!`").map(|number| number.is_zero());
+    to_number(vm, src) => vm.number_operand(src, "`+`");
+    type_of(vm, src) => Ok(vm.type_of(src));
+    to_char(vm, src) => convert::to_char(vm, src);
+    to_int(vm, src) => vm.int_operand(src, "`int`");
+    to_float(vm, src) => vm.number_operand(src, "`float`").map(|number| number.to_f64());
+    to_long(vm, src) => convert::to_long(vm, src);
+    to_vector(vm, src) => convert::to_vector(vm, src);
+    to_table(vm, src) => convert::to_table(vm, src);
+    copy(vm, src) => convert::copy(vm, src);
+    length(vm, src) => containers::length(vm, src);
+    freeze(_, src) => Ok(src).inspect(|src| src.freeze());
+}
+
+elementwise! {
+    add(vm, lhs, rhs) => Arithmetic::Add.apply(vm, lhs, rhs);
+    sub(vm, lhs, rhs) => Arithmetic::Sub.apply(vm, lhs, rhs);
+    mul(vm, lhs, rhs) => Arithmetic::Mul.apply(vm, lhs, rhs);
+    div(vm, lhs, rhs) => Arithmetic::Div.apply(vm, lhs, rhs);
+    rem(vm, lhs, rhs) => Arithmetic::Rem.apply(vm, lhs, rhs);
+    and(vm, lhs, rhs) => Bitwise::And.apply(vm, lhs, rhs);
+    or(vm, lhs, rhs) => Bitwise::Or.apply(vm, lhs, rhs);
+    xor(vm, lhs, rhs) => Bitwise::Xor.apply(vm, lhs, rhs);
+    shift_left(vm, lhs, rhs) => Bitwise::ShiftLeft.apply(vm, lhs, rhs);
+    shift_right(vm, lhs, rhs) => Bitwise::ShiftRight.apply(vm, lhs, rhs);
+    shift_right_unsigned(vm, lhs, rhs) => Bitwise::ShiftRightUnsigned.apply(vm, lhs, rhs);
+    less(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, false);
+    less_equal(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, true);
+    not_less(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, false).map(|truth| !truth);
+    not_less_equal(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, true).map(|truth| !truth);
+    equal(vm, lhs, rhs) => equality::equal(vm, lhs, rhs);
+    not_equal(vm, lhs, rhs) => equality::equal(vm, lhs, rhs).map(|truth| !truth);
+    same(_, lhs, rhs) => Ok(equality::identical(lhs, rhs));
+    not_same(_, lhs, rhs) => Ok(!equality::identical(lhs, rhs));
+    concat(vm, lhs, rhs) => containers::concat(vm, lhs, rhs);
+    contains(vm, key, table) => containers::table_operand(vm, table).map(|table| table.get(vm, key).is_some());
+    format(vm, src, format) => super::format::format_value(vm, src, format);
+}
+
+macro_rules! folds {
+    ($($name:ident: $operator:expr, $start:expr;)*) => {$(
+        pub fn $name(vm: &mut Vm, src: Value) -> Result<Value> {
+            slices::fold(vm, src, Value::int($start), &|vm, total, item| $operator.apply(vm, total, item))
+        }
+    )*};
+}
+
+folds! {
+    fold_add: Arithmetic::Add, 0;
+    fold_mul: Arithmetic::Mul, 1;
+    fold_and: Bitwise::And, -1;
+    fold_or: Bitwise::Or, 0;
+    fold_xor: Bitwise::Xor, 0;
+}
+
+pub fn fold_concat(vm: &mut Vm, src: Value) -> Result<Value> {
+    let empty = vm.vector_of(&[])?;
+    slices::fold(vm, src, empty.into(), &containers::concat)
+}
+
+pub fn is_true(vm: &mut Vm, src: Value) -> Result<bool> {
+    vm.is_true(src)
+}
+
+pub fn is_false(vm: &mut Vm, src: Value) -> Result<bool> {
+    vm.is_true(src).map(|truth| !truth)
+}
+
+pub fn bad_counter(vm: &mut Vm, counter: Value, _limit: Value) -> Result<()> {
+    Err(vm.bad_operand("a loop's counter", "an int", counter))
+}
+
+pub fn to_string(vm: &mut Vm, src: Value) -> Result<Value> {
+    Ok(vm.to_text(src)?.ok_or_else(|| vm.bad_operand("`rmatch`", "a string", src))?.into())
+}
+
+pub fn unassigned_variable(vm: &mut Vm, _src: Value, name: Value) -> Result<()> {
+    Err(match vm.to_text(name)?.filter(|name| !name.is_empty()) {
+        Some(name) => vm.raise(Class::Accessop, format_args!("`{name}` has no value yet")),
+        None => vm.no_result(),
+    })
+}
+
+pub fn get_library(vm: &mut Vm, variable: u32) -> Result<Value> {
+    vm.library_variable(variable)
+}
+
+pub fn set_library(vm: &mut Vm, variable: u32, src: Value) -> Result<()> {
+    vm.set_library_variable(variable, src);
+    Ok(())
+}
+
+pub fn new_vector(vm: &mut Vm, items: &[Value]) -> Result<Vector> {
+    vm.vector_of(items)
+}
+
+fn repetitions(vm: &mut Vm, count: Value) -> Result<usize> {
+    Ok(vm.int_operand(count, "a repetition")?.max(0) as usize)
+}
+
+pub fn repeat(vm: &mut Vm, count: Value, item: Value) -> Result<Vector> {
+    let count = repetitions(vm, count)?;
+    vm.repeated_vector(count, item)
+}
+
+pub fn append_repeated(vm: &mut Vm, vector: Value, count: Value, item: Value) -> Result<()> {
+    let count = repetitions(vm, count)?;
+    vm.vector_operand(vector, "a repetition")?.push_repeated(vm, count, item)
+}
+
+pub fn new_table(vm: &mut Vm) -> Result<Table> {
+    Ok(vm.new_table())
+}
+
+pub fn add_entry(vm: &mut Vm, table: Value, key: Value, item: Value) -> Result<()> {
+    let is_new = containers::table_operand(vm, table)?.insert(vm, key, item)?;
+    if is_new { Ok(()) } else { Err(vm.refuse(Class::Keyvalue, "the table already has the key", key)) }
+}
+
+pub fn next_entry(vm: &mut Vm, table: Value, cursor: Value) -> Result<i64> {
+    let from = cursor.as_int().unwrap_or(-1).saturating_add(1) as usize;
+    Ok(containers::table_operand(vm, table)?.next_position(from).map_or(-1, |position| position as i64))
+}
+
+pub fn entry_key(vm: &mut Vm, table: Value, cursor: Value) -> Result<Value> {
+    let entry = containers::table_operand(vm, table)?.entry_at(cursor.bits as usize);
+    entry.map(|entry| entry.0).ok_or_else(|| vm.raise(Class::Keyvalue, "the table has changed under the loop"))
+}
+
+pub fn not_a_scope(vm: &mut Vm, src: Value) -> Result<()> {
+    Err(vm.refuse(Class::Accessop, "the declarations in use here do not belong to", src))
+}
+
+pub fn not_instance(vm: &mut Vm, object: Value, class: Value, form: Value) -> Result<bool> {
+    let class = class.as_closure().ok_or_else(|| vm.bad_operand("an object pattern", "a class", class))?.function;
+    let (wanted, count) = (form.bits / 2, i64::from(vm.image.parameter_count(class)));
+    let fits = if form.bits % 2 == 1 { count >= wanted } else { count == wanted };
+    Ok(!(vm.image.is_instance(object, class) && fits))
+}
+
+pub fn not_caught(vm: &mut Vm, exception: Value, class: Value) -> Result<bool> {
+    let function = class.as_closure().map(|closure| closure.function);
+    match function.filter(|&function| vm.image.is_subtype(function, Class::Except as u32)) {
+        Some(function) => Ok(!vm.image.is_instance(exception, function)),
+        None => Err(vm.bad_operand("`catch`", "a subclass of `except`", class)),
+    }
+}
+
+pub fn throw(vm: &mut Vm, src: Value) -> Result<()> {
+    Err(vm.throw(src))
+}
+
+pub fn rethrow(vm: &mut Vm, src: Value) -> Result<()> {
+    Err(vm.rethrow(src))
+}
+
+pub fn raise(vm: &mut Vm, class: u32, message: Value) -> Result<()> {
+    let exception = vm.new_standard_instance(CLASSES[class as usize].class, message);
+    Err(vm.throw(exception.into()))
+}
+
+pub fn nested_wait(vm: &mut Vm) -> Result<()> {
+    Err(vm.raise(Class::Syncwait, "`wait` cannot be used within the statement of another `wait`"))
+}
+
+pub fn apply_extern(vm: &mut Vm, function: Value, arguments: Value) -> Result<Value> {
+    let arguments: Vec<Value> = vm.vector_operand(arguments, "an extern function")?.iter().collect();
+    vm.call_extern_from_interpreter(function.bits as u32, &arguments)
+}
+
+pub fn get_extern(vm: &mut Vm, variable: u32) -> Result<Value> {
+    (vm.foreign.hooks.get)(vm, variable)
+}
+
+pub fn set_extern(vm: &mut Vm, variable: u32, src: Value) -> Result<()> {
+    (vm.foreign.hooks.set)(vm, variable, src)
+}
+
+pub fn load_c(vm: &mut Vm, unit: u32) -> Result<()> {
+    (vm.foreign.hooks.load)(vm, unit)
+}
+
+/// A `!pure` function's table, and the key of these arguments in it. Being in a vector, they are not frozen.
+fn memory(vm: &mut Vm, function: u32, arguments: &[Value]) -> Result<(Table, Value)> {
+    let index = (function - vm.image.function_id(0)) as usize;
+    if vm.memories.len() <= index {
+        vm.memories.resize(index + 1, Value::NIL);
+    }
+    let table = vm.memories[index].as_table().unwrap_or_else(|| vm.new_table());
+    vm.memories[index] = table.into();
+    match arguments {
+        [int] if int.tag == TAG_INT => Ok((table, *int)),
+        _ => Ok((table, vm.vector_of(arguments)?.into())),
+    }
+}
+
+pub fn recall(vm: &mut Vm, function: u32, arguments: &[Value]) -> Result<Value> {
+    let found = memory(vm, function, arguments).ok().and_then(|(table, key)| table.get(vm, key));
+    Ok(found.unwrap_or(Value::UNASSIGNED))
+}
+
+/// A result that there is no room for is not remembered.
+pub fn memorize(vm: &mut Vm, result: Value, function: u32, arguments: &[Value]) -> Result<()> {
+    let _ = memory(vm, function, arguments).and_then(|(table, key)| table.insert(vm, key, result));
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! The state of one running program.
+
+use std::any::Any;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::builtin::Builtin;
+use super::exec::{Control, Fibers, MAX_CALL_DEPTH, leave_with};
+use super::foreign::Foreign;
+use super::heap::Heap;
+use super::image::Image;
+use super::layout::*;
+use super::tier::Tier;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The program's `argv`.
+    pub arguments: Vec<std::ffi::OsString>,
+    /// More code will be loaded later, as in a REPL.
+    pub interactive: bool,
+    /// Collect at every safepoint that follows an allocation.
+    pub gc_stress: bool,
+    /// The nursery's least size in bytes.
+    pub nursery: Option<usize>,
+    /// The most bytes that the program may hold. By default, half of the memory that the process can have.
+    pub memory_limit: Option<usize>,
+}
+
+pub type SafepointHook = Box<dyn FnMut(&mut Vm)>;
+
+/// It stays in its box: C code and signal handlers point to it.
+#[repr(C)]
+pub struct Vm {
+    pub(super) raw: RawVm,
+    pub settings: Settings,
+    pub image: Image,
+    pub foreign: Foreign,
+    /// Called at each safepoint that was asked for.
+    pub on_safepoint: Option<SafepointHook>,
+    pub(super) tier: Option<Box<dyn Tier>>,
+    pub(super) fibers: Fibers,
+    pub(super) control: Control,
+    /// By builtin, those that have been read or assigned.
+    pub(super) library_variables: Vec<(u32, Value)>,
+    /// By function of the program: the table of a `!pure` one's results.
+    pub(super) memories: Vec<Value>,
+    pub(super) hashing: foldhash::fast::RandomState,
+    pub(super) scratch_long: rug::Integer,
+    states: Vec<Box<dyn Any>>,
+    waker: Waker,
+    pub(super) heap: Heap,
+}
+
+impl RawVm {
+    /// Safe in a signal handler.
+    pub(super) fn request_safepoint(&self) {
+        self.poll.store(i64::MAX, Relaxed);
+        self.countdown.store(0, Relaxed);
+    }
+}
+
+/// Asks for a safepoint from another thread. It does nothing once the `Vm` is gone.
+#[derive(Clone, Default)]
+pub struct Waker(Arc<Mutex<usize>>);
+
+impl Waker {
+    fn aim(&self, vm: *const RawVm) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = vm as usize;
+    }
+
+    pub fn wake(&self) {
+        let target = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the `Vm` clears this, under the lock, before it goes; and only atomics are touched.
+        if let Some(vm) = unsafe { (*target as *const RawVm).as_ref() } {
+            vm.request_safepoint();
+        }
+    }
+}
+
+fn default_memory_limit() -> usize {
+    let mut address_space = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: plain queries.
+    let physical = unsafe {
+        libc::getrlimit(libc::RLIMIT_AS, &mut address_space);
+        libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE))
+    };
+    usize::try_from(physical).unwrap_or(usize::MAX).min(address_space.rlim_cur as usize) / 2
+}
+
+impl Vm {
+    /// Put a program in `image.program`, then call [`Self::load`] and [`Self::run`].
+    pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Box<Self> {
+        let limit = settings.memory_limit.unwrap_or_else(default_memory_limit);
+        let mut heap = Heap::new(settings.gc_stress, settings.nursery, limit);
+        let null = std::ptr::null_mut::<u8>();
+        let raw = RawVm {
+            poll: 0.into(),
+            countdown: 0.into(),
+            nursery_top: null,
+            nursery_end: null,
+            globals: null.cast(),
+            constants: null.cast(),
+            callables: null.cast(),
+            direct_externs: null.cast(),
+            ticks: 0,
+            in_sync: 0,
+            idle_fibers: 0,
+            exception: Value::NIL,
+            ip: null.cast(),
+            frame: null.cast(),
+            stack_end: null.cast(),
+            leave_with: leave_with as *mut _,
+            depth_left: MAX_CALL_DEPTH,
+            warm_up: 0,
+            result: Value::NIL,
+            rt: RUNTIME,
+        };
+        let mut vm = Box::new(Self {
+            raw,
+            settings,
+            image: Image::new(builtins, &mut heap),
+            foreign: Foreign::default(),
+            on_safepoint: None,
+            tier: None,
+            fibers: Fibers::default(),
+            control: Control::default(),
+            library_variables: Vec::new(),
+            memories: Vec::new(),
+            hashing: Default::default(),
+            scratch_long: rug::Integer::new(),
+            states: Vec::new(),
+            waker: Waker::default(),
+            heap,
+        });
+        vm.reset_nursery();
+        vm.waker.aim(&vm.raw);
+        vm
+    }
+
+    /// The one value of type `T` that belongs to this `Vm`, for a library's own state. It holds no [`Value`].
+    pub fn state<T: Any + Default>(&mut self) -> &mut T {
+        let index = self.states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
+            self.states.push(Box::new(T::default()));
+            self.states.len() - 1
+        });
+        self.states[index].downcast_mut().expect("it was found by its type")
+    }
+
+    pub fn request_safepoint(&self) {
+        self.raw.request_safepoint();
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.waker.clone()
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        self.waker.aim(std::ptr::null());
+        super::signals::forget(self);
+    }
+}
