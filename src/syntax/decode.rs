@@ -50,7 +50,7 @@ pub(super) fn add<'a>(
         let (number, column) = (before.matches('\n').count() + 1, line.chars().count() + 1);
         Diagnostic::error(Some(Location::new(name, number as u32, column as u32, Some(line))), message)
     })?;
-    workspace.sources.add(name, folder, text, included_at)
+    workspace.sources.add(name, Some(folder), text, included_at)
 }
 
 /// The name in `-*- coding: NAME -*-` on one of the first two lines.

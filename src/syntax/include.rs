@@ -35,9 +35,7 @@ impl Found {
     pub fn load<'a>(&self, workspace: &'a Workspace, at: Pos) -> Result<&'a SourceFile, Problem> {
         match self {
             Self::File(path) => decode::load(workspace, path, Some(at)),
-            Self::Module(name, text) => {
-                workspace.sources.add(&format!("<{name}>"), PathBuf::new(), (*text).to_owned(), Some(at))
-            }
+            Self::Module(name, text) => workspace.load_embedded(name, text, Some(at)),
         }
         .map_err(|error| match error.location {
             Some(location) => Problem::new(at, format!("{location}: {}", error.message)),
@@ -51,15 +49,14 @@ pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str, at: Pos
     let options = &workspace.options;
     let stem = name.strip_suffix(".d").unwrap_or(name);
     let module = options.modules.iter().find(|module| module.0 == stem).map(|&(name, text)| Found::Module(name, text));
-    let from_module = options.modules.iter().any(|module| from.name.trim_matches(['<', '>']) == module.0);
     let module = match module {
         // A user's file never stands in for a part of the library.
-        Some(module) if from_module => return Ok(module),
+        Some(module) if from.is_embedded() => return Ok(module),
         other => other,
     };
     let file_name = encode(&format!("{stem}.d"), options.encoding.as_deref())
         .ok_or_else(|| Problem::new(at, "the current encoding cannot spell this file name"))?;
-    let folders = || std::iter::once(&from.folder).chain(&options.include_paths);
+    let folders = || from.folder.iter().chain(&options.include_paths);
     let file = folders().map(|folder| folder.join(&file_name)).find(|path| path.is_file());
     file.map(Found::File).or(module).ok_or_else(|| {
         let shown = |folder: &PathBuf| format!("`{}`", folder.join(&file_name).display());

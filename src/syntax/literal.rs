@@ -46,7 +46,8 @@ pub fn number<'a>(text: &str, arena: &'a Bump) -> Result<ExprKind<'a>, &'static 
     if is_long {
         return Ok(ExprKind::Long(arena.alloc(LongLiteral { digits: arena.alloc_str(digits), radix })));
     }
-    let value = i64::from_str_radix(digits, radix);
+    // Hexadecimal and octal numbers may set the sign bit.
+    let value = if radix == 10 { digits.parse() } else { u64::from_str_radix(digits, radix).map(|bits| bits as i64) };
     value.map(ExprKind::Int).map_err(|_| "this number is too large for an int; the suffix `l` makes it a long")
 }
 
@@ -55,7 +56,7 @@ fn float(text: &str) -> Result<f64, &'static str> {
     let is_zero = || !text.bytes().take_while(|&byte| byte != b'e').any(|byte| matches!(byte, b'1'..=b'9'));
     if value.is_infinite() {
         Err("this number is too large for a float")
-    } else if value == 0.0 && !is_zero() {
+    } else if !value.is_normal() && !is_zero() {
         Err("this number is too small for a float")
     } else {
         Ok(value)

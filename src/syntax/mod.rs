@@ -26,7 +26,7 @@ pub use names::{Names, Symbol};
 pub use source::{Pos, SourceFile, Sources};
 
 /// The version that `require` checks against.
-pub const LANGUAGE_VERSION: f64 = 0.55;
+pub const LANGUAGE_VERSION: f64 = 0.5;
 
 /// How deep statements, brackets and prefix operators may nest.
 pub const MAX_NESTING: u32 = 10_000;
@@ -88,6 +88,8 @@ impl Problem {
 pub struct Parsed<'a> {
     pub statements: &'a [ast::Stmt<'a>],
     pub problems: Vec<Problem>,
+    /// Where the first statement was left out.
+    pub first_gap: Option<Pos>,
     /// The only thing wrong is that the text ends too early.
     pub incomplete: bool,
 }
@@ -118,7 +120,12 @@ impl Workspace {
 
     /// Registers text that is already decoded.
     pub fn load_text(&self, name: &str, text: &str) -> Result<&SourceFile, Diagnostic> {
-        self.sources.add(name, PathBuf::new(), text.to_owned(), None)
+        self.sources.add(name, Some(PathBuf::new()), text.to_owned(), None)
+    }
+
+    /// Registers a part of the library that is written in Dino.
+    pub fn load_embedded(&self, name: &str, text: &str, included_at: Option<Pos>) -> Result<&SourceFile, Diagnostic> {
+        self.sources.add(&format!("<{name}>"), None, text.to_owned(), included_at)
     }
 
     /// Parses a file and those that it includes. `included` holds the files already inserted at top level.

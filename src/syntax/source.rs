@@ -16,8 +16,8 @@ pub struct Pos(pub u32);
 pub struct SourceFile {
     /// The name that diagnostics show.
     pub name: String,
-    /// Where this file's includes are looked up first.
-    pub folder: PathBuf,
+    /// Where this file's includes are looked up first. A part of the library has none.
+    pub folder: Option<PathBuf>,
     pub text: String,
     /// The position of the first byte.
     pub start: Pos,
@@ -27,6 +27,10 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    pub fn is_embedded(&self) -> bool {
+        self.folder.is_none()
+    }
+
     /// Whether `pos` is in this file or at its end.
     pub fn contains(&self, pos: Pos) -> bool {
         pos >= self.start && (pos.0 - self.start.0) as usize <= self.text.len()
@@ -71,7 +75,7 @@ impl Sources {
     pub(super) fn add(
         &self,
         name: &str,
-        folder: PathBuf,
+        folder: Option<PathBuf>,
         mut text: String,
         included_at: Option<Pos>,
     ) -> Result<&SourceFile, Diagnostic> {

@@ -97,10 +97,17 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Records an error that costs the tree a statement.
+    fn report_gap(self, problem: Problem) {
+        let first_gap = &self.context.progress.first_gap;
+        first_gap.set(first_gap.get().or(Some(problem.pos)));
+        self.report(problem);
+    }
+
     /// Records an error after which nothing more is read.
     #[cold]
     pub fn abandon(self, problem: Problem) {
-        self.report(problem);
+        self.report_gap(problem);
         self.context.progress.abandoned.set(true);
     }
 
@@ -164,7 +171,7 @@ impl Mismatch<'_> {
         if at.kind() == Tok::Assign && expected == "`)`" {
             problem = problem.hint("an assignment is a statement, not a value; `==` compares");
         }
-        at.report(problem);
+        at.report_gap(problem);
     }
 }
 

@@ -12,7 +12,7 @@ use std::cell::{Cell, RefCell};
 
 use self::input::{Context, Input};
 use super::include::Identity;
-use super::{Included, Parsed, Problem, SourceFile, Workspace};
+use super::{Included, Parsed, Pos, Problem, SourceFile, Workspace};
 
 /// What all the files of one parse share.
 #[derive(Default)]
@@ -20,6 +20,7 @@ struct Progress {
     problems: RefCell<Vec<Problem>>,
     /// The first problem is that the text ends too early.
     incomplete: Cell<bool>,
+    first_gap: Cell<Option<Pos>>,
     /// A limit was hit, so nothing more is read.
     abandoned: Cell<bool>,
     depth: Cell<u32>,
@@ -36,5 +37,5 @@ pub(super) fn program<'a>(workspace: &'a Workspace, file: &'a SourceFile, includ
     let statements = statement::file(Input::start(Context::new(workspace, progress, file)));
     *included = progress.included.take();
     progress.open_includes.take();
-    Parsed { statements, problems: progress.problems.take(), incomplete: progress.incomplete.get() }
+    Parsed { statements, problems: progress.problems.take(), first_gap: progress.first_gap.get(), incomplete: progress.incomplete.get() }
 }

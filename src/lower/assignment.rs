@@ -1,0 +1,104 @@
+//! Assignments to variables, elements, members and slices.
+
+use super::expression::Usage;
+use super::{Lowerer, Operand};
+use crate::bytecode::Opcode;
+use crate::syntax::Pos;
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
+
+/// A place in a container, ready to be read or written.
+enum Part {
+    Element([u32; 2]),
+    Member(Operand, u32),
+    Slice(Operand, [u32; 2]),
+    Nothing,
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    #[inline]
+    pub(super) fn assignment(&mut self, op: Option<BinaryOp>, operands: &'a [Expr<'a>; 2], pos: Pos) {
+        let [target, value] = operands;
+        match (self.named(target), op) {
+            (Some(decl), None) => self.assign_variable(decl, value, pos),
+            (Some(decl), Some(op)) => self.store_with(decl, pos, |lowerer, dst| {
+                if lowerer.binary_into(op, operands, dst, pos) {
+                    lowerer.emit(Opcode::Unslice, [dst, Operand::register(dst).0], pos);
+                }
+            }),
+            (None, _) => self.assign_part(op, target, value, pos),
+        }
+    }
+
+    /// Assigns to an element, a member or a slice.
+    #[inline(never)]
+    fn assign_part(&mut self, op: Option<BinaryOp>, target: &'a Expr<'a>, value: &'a Expr<'a>, pos: Pos) {
+        let top = self.code.top;
+        match (&target.kind, op) {
+            (ExprKind::Index([container, key]), None) => {
+                let (operands, _) = self.operands([(container, Usage::Read), (key, Usage::Read), (value, Usage::Kept)]);
+                self.emit(Opcode::SetIndex, operands, target.pos);
+            }
+            (ExprKind::Member(name, object), None) => {
+                let ([object, value], _) = self.operands([(object, Usage::Kept), (value, Usage::Kept)]);
+                let name = self.linker.name(self.linker.workspace.names.text(*name));
+                self.emit(Opcode::SetMember, [object, value, name], target.pos);
+            }
+            _ => {
+                let part = self.part(target);
+                let new = match op {
+                    None => self.operand(value, Usage::SpreadKept).0,
+                    Some(op) => self.combine(&part, op, value, target.pos, pos),
+                };
+                self.write_part(&part, new, target.pos);
+            }
+        }
+        self.code.top = top;
+    }
+
+    /// Evaluates what an element, member or slice belongs to, and its key or bounds.
+    fn part(&mut self, target: &'a Expr<'a>) -> Part {
+        match target.kind {
+            ExprKind::Index([container, key]) => Part::Element(self.operands([(container, Usage::Read), (key, Usage::Read)]).0),
+            ExprKind::Member(name, object) => {
+                Part::Member(self.value(object), self.linker.name(self.linker.workspace.names.text(name)))
+            }
+            ExprKind::Slice(slice) => {
+                let (vector, bounds) = self.slice_parts(slice, target.pos);
+                Part::Slice(vector, bounds)
+            }
+            _ => Part::Nothing,
+        }
+    }
+
+    /// The new value of `part op= value`.
+    fn combine(&mut self, part: &Part, op: BinaryOp, value: &'a Expr<'a>, part_pos: Pos, pos: Pos) -> Operand {
+        let result = self.code.reserve();
+        match *part {
+            Part::Element([container, key]) => self.emit(Opcode::Index, [result, container, key], part_pos),
+            Part::Member(object, name) => self.emit(Opcode::GetMember, [result, object.0, name], part_pos),
+            Part::Slice(vector, [first, count]) => self.emit(Opcode::Slice, [result, vector.0, first, count], part_pos),
+            Part::Nothing => {}
+        }
+        let (value, is_slice) = self.operand(value, Usage::Spread);
+        self.emit_binary(op, result, [Operand::register(result).0, value.0], pos);
+        if is_slice && !matches!(part, Part::Slice(..)) {
+            self.emit(Opcode::Unslice, [result, Operand::register(result).0], pos);
+        }
+        Operand::register(result)
+    }
+
+    fn write_part(&mut self, part: &Part, value: Operand, pos: Pos) {
+        match *part {
+            Part::Element([container, key]) => self.emit(Opcode::SetIndex, [container, key, value.0], pos),
+            Part::Member(object, name) => self.emit(Opcode::SetMember, [object.0, value.0, name], pos),
+            Part::Slice(vector, [first, count]) => self.emit(Opcode::SetSlice, [vector.0, value.0, first, count], pos),
+            Part::Nothing => {}
+        }
+    }
+
+    /// Assigns an operand to an element or a member.
+    pub(super) fn assign_operand(&mut self, target: &'a Expr<'a>, value: Operand) {
+        let part = self.part(target);
+        self.write_part(&part, value, target.pos);
+    }
+}

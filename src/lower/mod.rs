@@ -1,0 +1,110 @@
+//! Tree to register bytecode, and the [`Compiler`] that drives the whole front end.
+
+mod assignment;
+mod block;
+mod branch;
+mod call;
+mod code;
+mod compiler;
+mod expression;
+mod function;
+mod linker;
+mod pattern;
+mod position;
+mod statement;
+mod variable;
+
+pub use compiler::{Compiler, Options};
+
+use self::code::{Code, Label};
+use self::linker::Linker;
+use crate::bytecode::{Opcode, Source};
+use crate::resolve::{DeclId, Func, FuncId, InlayId, Model, ScopeId};
+use crate::syntax::Pos;
+use crate::syntax::ast::Mark;
+
+/// Lowers one function.
+struct Lowerer<'l, 'a> {
+    model: &'a Model<'a>,
+    linker: &'l mut Linker<'a>,
+    id: FuncId,
+    func: &'a Func<'a>,
+    code: Code,
+    scope: ScopeId,
+    /// The register of each of the function's scopes that has instances.
+    scope_registers: foldhash::HashMap<ScopeId, u32>,
+    /// What a jump out of the current statement would pass, innermost last.
+    enclosures: Vec<Enclosure>,
+    /// Where a `!pure` function stores its result: the register for it, and the code.
+    memo: Option<(u32, Label)>,
+}
+
+enum Enclosure {
+    /// A loop or a match.
+    Breakable { exit: Label, next: Label },
+    /// Code with an exception handler.
+    Guarded,
+    /// The body of a `wait`.
+    Critical,
+    /// A scope with a `destroy`, whose instance in that register must live to its end.
+    Finalized(u32),
+}
+
+/// An operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Operand(u32);
+
+impl Operand {
+    #[inline]
+    fn register(register: u32) -> Self {
+        Self(Source::Register(register).encode())
+    }
+
+    fn as_register(self) -> Option<u32> {
+        if let Source::Register(register) = Source::decode(self.0) { Some(register) } else { None }
+    }
+}
+
+impl Lowerer<'_, '_> {
+    #[inline]
+    fn emit<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N], pos: Pos) {
+        let position = self.linker.position(pos);
+        self.code.emit(opcode, operands, position);
+    }
+
+    /// Emits an instruction whose last operand is `target`.
+    fn emit_jump<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N], target: Label, pos: Pos) {
+        let position = self.linker.position(pos);
+        self.code.emit_jump(opcode, operands, target, position);
+    }
+
+    fn jump(&mut self, target: Label, pos: Pos) {
+        self.emit_jump(Opcode::Jump, [], target, pos);
+    }
+
+    #[inline]
+    fn copy(&mut self, dst: u32, src: Operand, pos: Pos) {
+        if src != Operand::register(dst) {
+            self.emit(Opcode::Move, [dst, src.0], pos);
+        }
+    }
+
+    /// Follows an id from the tree through the `use` clauses that copied this function.
+    #[inline]
+    fn through_inlays<T: Copy>(&self, id: T, step: impl Fn(InlayId, T) -> Option<T>) -> T {
+        self.func.inlays.iter().fold(id, |id, &inlay| step(inlay, id).unwrap_or(id))
+    }
+
+    #[inline]
+    fn decl(&self, mark: &Mark) -> DeclId {
+        self.through_inlays(DeclId(mark.get()), |inlay, id| self.model[inlay].decls.get(&id).copied())
+    }
+
+    fn marked_scope(&self, mark: &Mark) -> ScopeId {
+        self.through_inlays(ScopeId(mark.get()), |inlay, id| self.model[inlay].scopes.get(&id).copied())
+    }
+
+    fn marked_func(&self, mark: &Mark) -> FuncId {
+        self.through_inlays(FuncId(mark.get()), |inlay, id| self.model[inlay].funcs.get(&id).copied())
+    }
+}

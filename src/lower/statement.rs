@@ -1,0 +1,243 @@
+//! Statements.
+
+use super::code::Label;
+use super::expression::Usage;
+use super::{Enclosure, Lowerer, Operand};
+use crate::bytecode::Opcode;
+use crate::resolve::DeclKind;
+use crate::syntax::Pos;
+use crate::syntax::ast::{Expr, ExprKind, For, ForIn, Function, If, Stmt, StmtKind, Try, Wait};
+
+/// The most nodes of a loop's guard that is worth emitting twice.
+const MAX_REPEATED_GUARD: u32 = 40;
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Stmt<'a>]) {
+        for statement in statements {
+            match statement.kind {
+                StmtKind::Assign(op, operands) => self.assignment(op, operands, statement.pos),
+                _ => self.statement(statement),
+            }
+        }
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Stmt<'a>) {
+        let (top, pos) = (self.code.top, statement.pos);
+        match statement.kind {
+            StmtKind::Expr(expr) => self.evaluate(expr),
+            StmtKind::Assign(op, operands) => self.assignment(op, operands, pos),
+            StmtKind::If(branches) => self.if_else(branches, pos),
+            StmtKind::For(header) => self.for_loop(header, pos),
+            StmtKind::ForIn(header) => self.key_loop(header, pos),
+            StmtKind::Match(cases) => self.match_cases(cases),
+            StmtKind::Break => self.escape(true, pos),
+            StmtKind::Continue => self.escape(false, pos),
+            StmtKind::Return(Some(value)) => self.return_value(value),
+            StmtKind::Return(None) => self.return_nothing(pos),
+            StmtKind::Throw(exception) => {
+                let exception = self.value(exception);
+                self.emit(Opcode::Throw, [exception.0], pos);
+            }
+            StmtKind::Wait(wait) => self.wait(wait, pos),
+            StmtKind::Block(block) => self.block(block, pos, |_| {}),
+            StmtKind::Try(attempt) => self.try_block(attempt, pos),
+            StmtKind::CCode(_) => {
+                let unit = self.linker.c_unit(pos);
+                self.emit(Opcode::LoadC, [unit], pos);
+            }
+            StmtKind::Include(statements) => self.statements(statements),
+            StmtKind::Variables(variables) => variables.items.iter().for_each(|item| self.initialize(item)),
+            StmtKind::Object(class) => self.make_object(class),
+            // Typed externs are wrapped when their file's C is compiled, so all must be known by then.
+            StmtKind::Externs(_, items) => items.iter().for_each(|item| _ = self.linker.external(item)),
+            StmtKind::Empty | StmtKind::Function(_) | StmtKind::Friends(_) | StmtKind::Use(_) | StmtKind::Expose(_) => {}
+        }
+        self.code.top = top;
+    }
+
+    /// Evaluates an expression whose value, if it has one, is not wanted.
+    fn evaluate(&mut self, expr: &'a Expr<'a>) {
+        let expr = expr.bare();
+        match expr.kind {
+            ExprKind::Name(_) => {}
+            ExprKind::Call(call) => self.call_for_any_result(call, expr.pos, false),
+            ExprKind::Conditional([condition, then, otherwise]) => {
+                let (other, done) = (self.code.label(), self.code.label());
+                self.branch(condition, false, other);
+                self.evaluate(then);
+                self.jump(done, expr.pos);
+                self.code.bind(other);
+                self.evaluate(otherwise);
+                self.code.bind(done);
+            }
+            _ => self.value_into(expr, self.code.top),
+        }
+    }
+
+    fn if_else(&mut self, branches: &'a If<'a>, pos: Pos) {
+        let other = self.code.label();
+        self.branch(&branches.condition, false, other);
+        self.statement(&branches.then);
+        let Some(otherwise) = &branches.otherwise else { return self.code.bind(other) };
+        let done = self.code.label();
+        self.jump(done, pos);
+        self.code.bind(other);
+        self.statement(otherwise);
+        self.code.bind(done);
+    }
+
+    /// Lets other fibers run, if the program can have any.
+    pub(super) fn tick(&mut self, pos: Pos) {
+        if self.model.has_fibers || self.linker.workspace.options.interactive {
+            self.emit(Opcode::Tick, [], pos);
+        }
+    }
+
+    /// Starts a loop, and gives the label that its backward jumps go to.
+    pub(super) fn loop_head(&mut self, pos: Pos) -> Label {
+        let head = self.code.label();
+        self.code.bind(head);
+        self.emit(Opcode::Loop, [], pos);
+        head
+    }
+
+    /// A statement in which `break` goes to `exit`, and `continue` to its end.
+    fn loop_part(&mut self, statement: &'a Stmt<'a>, exit: Label) {
+        let next = self.code.label();
+        self.enclosures.push(Enclosure::Breakable { exit, next });
+        self.statement(statement);
+        self.enclosures.pop();
+        self.code.bind(next);
+    }
+
+    fn for_loop(&mut self, header: &'a For<'a>, pos: Pos) {
+        self.statement(&header.start);
+        let exit = self.code.label();
+        // Testing before the loop and again at its end saves a jump in each round.
+        let repeated = header.guard.as_ref().filter(|guard| is_small(guard, &mut { MAX_REPEATED_GUARD }));
+        if let Some(guard) = repeated {
+            self.branch(guard, false, exit);
+        }
+        let head = self.loop_head(pos);
+        self.tick(pos);
+        if let (Some(guard), None) = (&header.guard, repeated) {
+            self.branch(guard, false, exit);
+        }
+        self.loop_part(&header.body, exit);
+        self.loop_part(&header.step, exit);
+        match repeated {
+            Some(guard) => self.branch(guard, true, head),
+            None => self.jump(head, pos),
+        }
+        self.code.bind(exit);
+    }
+
+    fn key_loop(&mut self, header: &'a ForIn<'a>, pos: Pos) {
+        let table = Operand::register(self.code.top).0;
+        self.push(&header.table, Usage::Kept);
+        let (cursor, exit) = (self.code.reserve(), self.code.label());
+        let (at, before_first, zero) = (Operand::register(cursor).0, self.code.int(-1), self.code.int(0));
+        self.copy(cursor, before_first, pos);
+        let head = self.loop_head(pos);
+        self.tick(pos);
+        self.emit(Opcode::NextEntry, [cursor, table, at], pos);
+        self.emit_jump(Opcode::JumpLess, [at, zero.0], exit, pos);
+        let read_key = |lowerer: &mut Self, dst| lowerer.emit(Opcode::EntryKey, [dst, table, at], pos);
+        if let Some(decl) = self.named(&header.key) {
+            self.store_with(decl, header.key.pos, read_key);
+        } else {
+            let key = self.code.reserve();
+            read_key(self, key);
+            self.assign_operand(&header.key, Operand::register(key));
+            self.code.top = key;
+        }
+        self.loop_part(&header.body, exit);
+        self.jump(head, pos);
+        self.code.bind(exit);
+    }
+
+    /// `break` or `continue`.
+    fn escape(&mut self, is_break: bool, pos: Pos) {
+        for index in (0..self.enclosures.len()).rev() {
+            if let Enclosure::Breakable { exit, next } = self.enclosures[index] {
+                self.leave_enclosures(index, pos);
+                return self.jump(if is_break { exit } else { next }, pos);
+            }
+        }
+    }
+
+    fn wait(&mut self, wait: &'a Wait<'a>, pos: Pos) {
+        let (again, go, done) = (self.loop_head(pos), self.code.label(), self.code.label());
+        self.branch(&wait.condition, true, go);
+        self.emit_jump(Opcode::Wait, [], again, pos);
+        self.code.bind(go);
+        self.emit(Opcode::BeginSync, [], pos);
+        let guard = self.code.begin_guard();
+        self.enclosures.push(Enclosure::Critical);
+        self.statement(&wait.body);
+        self.enclosures.pop();
+        let end = self.code.next_pc();
+        self.emit(Opcode::EndSync, [], pos);
+        self.jump(done, pos);
+        self.code.begin_handler(guard, end);
+        self.emit(Opcode::Catch, [self.code.top], pos);
+        self.emit(Opcode::EndSync, [], pos);
+        self.emit(Opcode::Rethrow, [Operand::register(self.code.top).0], pos);
+        self.code.bind(done);
+    }
+
+    fn try_block(&mut self, attempt: &'a Try<'a>, pos: Pos) {
+        if attempt.catches.is_empty() {
+            return self.block(&attempt.body, pos, |_| {});
+        }
+        let (guard, done) = (self.code.begin_guard(), self.code.label());
+        self.enclosures.push(Enclosure::Guarded);
+        self.block(&attempt.body, pos, |_| {});
+        self.enclosures.pop();
+        let end = self.code.next_pc();
+        self.jump(done, attempt.body.end);
+        self.code.begin_handler(guard, end);
+        let exception = self.code.reserve();
+        self.emit(Opcode::Catch, [exception], attempt.body.end);
+        for catch in attempt.catches {
+            let other = self.code.label();
+            self.test_exception(exception, catch.classes, other);
+            self.block(&catch.body, catch.pos, |lowerer| {
+                lowerer.store(lowerer.model[lowerer.scope].decls[0], Operand::register(exception), catch.pos);
+            });
+            self.jump(done, catch.body.end);
+            self.code.bind(other);
+        }
+        self.emit(Opcode::Rethrow, [Operand::register(exception).0], pos);
+        self.code.bind(done);
+    }
+
+    fn make_object(&mut self, class: &'a Function<'a>) {
+        let Some(decl) = class.name.as_ref().map(|name| self.decl(&name.mark)) else { return };
+        let DeclKind::Object(func) = self.model[decl].kind else { return };
+        let (window, pos) = (self.code.top, class.pos);
+        self.closure_into(func, window, pos);
+        self.code.reserve();
+        self.code.reserve();
+        let has_instance = self.model[func].body.is_some_and(|body| self.model[body].has_instance);
+        let opcode = if has_instance { Opcode::Call } else { Opcode::CallLax };
+        self.emit(opcode, [window, Operand::register(window).0, window, 0], pos);
+        if has_instance {
+            self.store(decl, Operand::register(window), pos);
+        }
+    }
+}
+
+/// Whether an expression has at most `budget` nodes, and no statement or literal container among them.
+fn is_small(expr: &Expr, budget: &mut u32) -> bool {
+    let Some(rest) = budget.checked_sub(1) else { return false };
+    *budget = rest;
+    let mut all = |parts: &[Expr]| parts.iter().all(|part| is_small(part, budget));
+    match expr.kind {
+        ExprKind::Paren(inner) | ExprKind::Unary(_, inner) | ExprKind::Member(_, inner) => all(std::slice::from_ref(inner)),
+        ExprKind::Binary(_, pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Index(pair) => all(pair),
+        ExprKind::Name(_) | ExprKind::Nil | ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Char(_) => true,
+        ExprKind::Long(_) | ExprKind::String(_) | ExprKind::Type(_) | ExprKind::This => true,
+        _ => false,
+    }
+}

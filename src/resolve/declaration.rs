@@ -1,0 +1,210 @@
+//! Variables, externs, functions, objects and `expose`.
+
+use super::kind::Kind;
+use super::pattern::Binder;
+use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, ScopeId, ScopeKind};
+use crate::syntax::ast::{
+    Access, Expose, Expr, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, UnaryOp, Variables,
+};
+use crate::syntax::{Pos, Problem};
+
+/// Whether it is a number or a character, written out.
+fn is_scalar_literal(expr: &Expr) -> bool {
+    match expr.kind {
+        ExprKind::Unary(UnaryOp::Minus, operand) => matches!(operand.kind, ExprKind::Int(_) | ExprKind::Float(_)),
+        _ => matches!(expr.kind, ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Char(_)),
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn variables(&mut self, variables: &'a Variables<'a>) {
+        for item in variables.items {
+            if let Some(value) = &item.value {
+                self.expression(value);
+            }
+            let binder = Binder { access: variables.access, is_val: variables.is_val, is_optional: item.value.is_none() };
+            if !self.pattern(&item.pattern, binder) {
+                self.error(item.pos, "the pattern declares no variable");
+            } else if let ExprKind::Name(_) = item.pattern.kind {
+                // A function that is declared ahead could read the variable before this line runs.
+                let is_first_read_later = self.here.open_forwards == 0;
+                let decl = &mut self.model[DeclId(item.pattern.mark.get())];
+                let is_sure = decl.is_initialized && is_first_read_later;
+                decl.literal = item.value.as_ref().filter(|value| is_sure && is_scalar_literal(value));
+            }
+        }
+    }
+
+    pub(super) fn external(&mut self, item: &'a Extern<'a>, access: Option<Access>) {
+        let Ident { name, pos, .. } = item.name;
+        let kind = match item.kind {
+            ExternKind::Variable => DeclKind::ExternVariable(item),
+            _ => DeclKind::Function(self.new_func(Definition::Extern(item), FunctionKind::Fun, Some(&item.name), pos)),
+        };
+        self.declare(self.new_decl(name, pos, kind, access));
+    }
+
+    fn new_func(&mut self, definition: Definition<'a>, kind: FunctionKind, name: Option<&Ident>, pos: Pos) -> FuncId {
+        let in_library = self.workspace.sources.file_at(pos).is_embedded();
+        self.model.has_fibers |= kind == FunctionKind::Fiber;
+        let func = Func::new(definition, kind, name.map(|name| name.name), self.here.scope);
+        self.model.add_func(Func { in_library, ..func })
+    }
+
+    fn source_func(&mut self, function: &'a Function<'a>) -> FuncId {
+        self.new_func(Definition::Source(function), function.kind, function.name.as_ref(), function.pos)
+    }
+
+    pub(super) fn anonymous(&mut self, expr: &Expr, function: &'a Function<'a>) -> Kind {
+        let func = self.source_func(function);
+        expr.mark.set(func.0);
+        self.define(func, function);
+        if function.kind == FunctionKind::Class { Kind::Class } else { Kind::Function }
+    }
+
+    pub(super) fn function(&mut self, function: &'a Function<'a>) {
+        let Some(name) = &function.name else { return };
+        let earlier = self.declared_here(name.name);
+        let forward = earlier.filter(|&decl| decl >= self.first_decl && self.model[decl].inlaid_by.is_none());
+        let forward = forward.and_then(|decl| Some((decl, self.model[decl].func()?)));
+        let func = match forward.filter(|&(_, func)| self.model[func].is_abstract()) {
+            Some((decl, func)) => {
+                self.check_against_forward(function, decl, func);
+                self.here.open_forwards -= u32::from(function.body.is_some());
+                self.model[func].definition = Definition::Source(function);
+                self.model[func].kind = function.kind;
+                func
+            }
+            None => {
+                let func = self.source_func(function);
+                let replaces = earlier.filter(|&decl| decl < self.first_decl && self.model[decl].func().is_some());
+                let decl = self.new_decl(name.name, name.pos, DeclKind::Function(func), function.access);
+                self.declare(Decl { replaces, ..decl });
+                self.here.open_forwards += u32::from(function.body.is_none());
+                func
+            }
+        };
+        self.define(func, function);
+    }
+
+    fn check_against_forward(&mut self, function: &Function, decl: DeclId, forward: FuncId) {
+        let (name, forward) = (self.model[decl].name, &self.model[forward]);
+        let is_public = self.new_decl(name, function.pos, DeclKind::Variable, function.access).is_public;
+        let difference = if forward.kind != function.kind {
+            "whether it is a `fun`, a `class` or a `fiber`"
+        } else if is_public != self.model[decl].is_public {
+            "whether it is public"
+        } else if forward.source().is_some_and(|source| source.is_final != function.is_final) {
+            "whether it is `final`"
+        } else {
+            return;
+        };
+        let message = format!("`{}` and its forward declaration disagree on {difference}", self.text(name));
+        self.problems.push(self.with_origin(Problem::new(function.pos, message), decl, "it"));
+    }
+
+    fn check_header(&mut self, function: &Function) {
+        match (function.hint, function.kind) {
+            (Some(Hint::Jit), FunctionKind::Fiber) => self.error(function.pos, "a fiber cannot have the hint `!jit`"),
+            (Some(Hint::Inline | Hint::Pure), FunctionKind::Class | FunctionKind::Fiber) => {
+                self.error(function.pos, "only a `fun` can have the hints `!inline` and `!pure`");
+            }
+            _ => {}
+        }
+        let mut from_first_default = function.parameters.iter().skip_while(|parameter| parameter.default.is_none());
+        let Some(first) = from_first_default.next() else { return };
+        if function.rest.is_some() {
+            self.error(first.name.pos, "a function cannot have both default values and `...`");
+        } else if let Some(bare) = from_first_default.find(|parameter| parameter.default.is_none()) {
+            let problem = Problem::new(first.name.pos, "parameters with default values must come last");
+            self.problems.push(problem.note(bare.name.pos, "this one has none"));
+        }
+    }
+
+    /// Resolves a function's parameters and body, if it has one.
+    fn define(&mut self, func: FuncId, function: &'a Function<'a>) -> Option<ScopeId> {
+        self.check_header(function);
+        let body = function.body.as_ref()?;
+        let outside = (std::mem::replace(&mut self.here.func, func), std::mem::take(&mut self.here.control));
+        let scope = self.in_scope(ScopeKind::Body, |resolver, _| {
+            resolver.parameters(func, function);
+            resolver.statements(body.statements);
+        });
+        (self.here.func, self.here.control) = outside;
+        self.model[func].body = Some(scope);
+        Some(scope)
+    }
+
+    fn parameters(&mut self, func: FuncId, function: &'a Function<'a>) {
+        for parameter in function.parameters {
+            if let Some(default) = &parameter.default {
+                self.expression(default);
+            }
+            let decl = self.new_decl(parameter.name.name, parameter.name.pos, DeclKind::Variable, parameter.access);
+            let decl = self.declare(Decl { is_val: parameter.is_val, ..decl });
+            self.model[func].parameters.push(decl);
+        }
+        if let Some(pos) = function.rest {
+            let decl = self.declare(self.implicit_variable("args", pos));
+            self.model[func].parameters.push(decl);
+            self.model[func].is_variadic = true;
+        }
+    }
+
+    pub(super) fn object(&mut self, class: &'a Function<'a>) {
+        let func = self.source_func(class);
+        let (Some(name), Some(body)) = (&class.name, self.define(func, class)) else { return };
+        let decl = self.declare(self.new_decl(name.name, name.pos, DeclKind::Object(func), class.access));
+        name.mark.set(decl.0);
+        self.model[body].object = Some(decl);
+        self.index_members(body);
+    }
+
+    /// The declaration that a dotted path leads to, through public members of objects and spaces.
+    pub(super) fn follow_path(&mut self, path: &[Ident]) -> Option<DeclId> {
+        let (first, rest) = path.split_first()?;
+        let mut decl = self.look_up(first.name, first.pos)?;
+        for step in rest {
+            self.require_object(decl, step.pos)?;
+            let member = self.static_member(decl, step.name, step.pos)?;
+            if !self.model[member].is_public {
+                let (holder, name) = (self.text(self.model[decl].name), self.text(step.name));
+                let problem = Problem::new(step.pos, format!("`{name}` is private to `{holder}`"));
+                self.problems.push(self.with_origin(problem, member, "it"));
+                return None;
+            }
+            decl = member;
+        }
+        Some(decl)
+    }
+
+    fn require_object(&mut self, decl: DeclId, pos: Pos) -> Option<()> {
+        if self.has_static_members(decl) {
+            return Some(());
+        }
+        let name = self.text(self.model[decl].name);
+        let problem = Problem::new(pos, format!("`{name}` is not an `obj`, so its members are not known here"));
+        self.problems.push(self.with_origin(problem, decl, "it"));
+        None
+    }
+
+    pub(super) fn expose(&mut self, item: &Expose) {
+        let Some(last) = item.path.last() else { return };
+        let decl = self.follow_path(item.path);
+        if !item.all {
+            // After an error the name is still declared, so that its uses raise no more.
+            let name = item.alias.as_ref().unwrap_or(last).name;
+            let decl = decl.unwrap_or_else(|| self.model.add_decl(Decl::new(name, DeclKind::Variable, None)));
+            return self.here.bind(name, decl);
+        }
+        let Some(holder) = decl.filter(|&holder| self.require_object(holder, last.pos).is_some()) else { return };
+        for name in self.public_names(holder) {
+            let name = self.workspace.names.intern(name);
+            let Some(member) = self.static_member(holder, name, last.pos) else { continue };
+            let is_addition = matches!(self.model[member].kind, DeclKind::Builtin(builtin) if builtin.is_addition);
+            if self.model[member].is_public && !(is_addition && self.here.bound(name).is_some()) {
+                self.here.bind(name, member);
+            }
+        }
+    }
+}

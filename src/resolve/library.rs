@@ -1,0 +1,165 @@
+//! The standard spaces. A library name enters the model when a program first uses it.
+
+use super::scope::Surroundings;
+use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
+use crate::prelude::{CLASSES, Class, SOURCES, Space};
+use crate::syntax::ast::FunctionKind;
+use crate::syntax::{Included, Pos, Problem, Symbol};
+
+/// The names that a space's Dino source declares. Each such declaration starts a line.
+fn source_names(space: Space) -> impl Iterator<Item = &'static str> {
+    let lines = SOURCES.iter().filter(move |source| source.0 == space).flat_map(|source| source.1.lines());
+    lines.filter_map(|line| {
+        let line = line.strip_prefix("final ").unwrap_or(line);
+        let rest = ["fun ", "class ", "val ", "var ", "obj "].iter().find_map(|keyword| line.strip_prefix(keyword))?;
+        rest.split([' ', '(', ';']).next()
+    })
+}
+
+impl<'a> Resolver<'a> {
+    /// A space, or a member of one that needs no qualifier.
+    #[cold]
+    pub(super) fn predeclared(&mut self, name: Symbol) -> Option<DeclId> {
+        if let Some(&decl) = self.library_names.get(&(None, name)) {
+            return Some(decl);
+        }
+        let text = self.text(name);
+        let decl = match Space::ALL.into_iter().find(|&space| space != Space::Hidden && space.name() == text) {
+            Some(space) => self.model.add_decl(Decl::new(name, DeclKind::Space(space), None)),
+            None => {
+                let mut exposed = Space::ALL.into_iter().rev().filter(|space| space.is_exposed());
+                exposed.find_map(|space| self.space_member(space, name))?
+            }
+        };
+        self.library_names.insert((None, name), decl);
+        Some(decl)
+    }
+
+    /// The space `builtin`, which only the library's own sources see.
+    #[cold]
+    pub(super) fn hidden_space(&mut self, name: Symbol, pos: Pos) -> Option<DeclId> {
+        let is_it = self.text(name) == Space::Hidden.name() && self.workspace.sources.file_at(pos).is_embedded();
+        is_it.then(|| self.model.add_decl(Decl::new(name, DeclKind::Space(Space::Hidden), None)))
+    }
+
+    pub(super) fn space_member(&mut self, space: Space, name: Symbol) -> Option<DeclId> {
+        if let Some(&decl) = self.library_names.get(&(Some(space), name)) {
+            return Some(decl);
+        }
+        let text = self.text(name);
+        let builtin = self.builtins.iter().find(|builtin| builtin.space == space && builtin.name == text);
+        let class = || CLASSES.iter().find(|class| class.space == space && class.name == text);
+        let decl = if source_names(space).any(|declared| declared == text) {
+            let scope = self.library_scope(space)?;
+            *self.members.get(&(scope, name))?
+        } else {
+            let kind = builtin.map(DeclKind::Builtin).or_else(|| Some(DeclKind::LibraryClass(class()?.class)))?;
+            self.model.add_decl(Decl::new(name, kind, None))
+        };
+        self.model.is_reflective |= space == Space::Lang && matches!(text, "context" | "inside");
+        self.library_names.insert((Some(space), name), decl);
+        Some(decl)
+    }
+
+    /// Reads the part of a space that is written in Dino, unless that is done.
+    pub(super) fn library_scope(&mut self, space: Space) -> Option<ScopeId> {
+        if let Some(loaded) = self.model.library_scopes.iter().find(|loaded| loaded.0 == space) {
+            return Some(loaded.1);
+        }
+        let text = SOURCES.iter().find(|source| source.0 == space)?.1;
+        let file = self.workspace.load_embedded(space.name(), text, None).ok()?;
+        let parsed = self.workspace.parse(file, &mut Included::default());
+        self.problems.extend(parsed.problems);
+
+        let scope = self.model.add_scope(Scope::default());
+        self.model.library_scopes.push((space, scope));
+        let outside = std::mem::replace(&mut self.here, Surroundings::new(scope, true));
+        self.statements(parsed.statements);
+        self.settle_scope();
+        self.here = outside;
+
+        self.index_members(scope);
+        for decl in self.model[scope].decls.clone() {
+            let text = self.text(self.model[decl].name);
+            self.model[decl].overloads = self.builtins.iter().find(|builtin| builtin.space == space && builtin.name == text);
+        }
+        self.model.library_code.push((scope, parsed.statements));
+        Some(scope)
+    }
+
+    /// Lets `.name` find the declarations of a closed scope at compile time.
+    pub(super) fn index_members(&mut self, scope: ScopeId) {
+        let visible = self.model[scope].decls.iter().filter(|&&decl| !self.model[decl].is_hidden);
+        self.members.extend(visible.map(|&decl| ((scope, self.model[decl].name), decl)));
+    }
+
+    /// A space used as a value must have all its members at run time.
+    pub(super) fn keep_whole_space(&mut self, space: Space) {
+        self.model.is_reflective |= space == Space::Lang;
+        if let Some(scope) = self.library_scope(space) {
+            self.model[scope].is_visible = true;
+        }
+    }
+
+    pub(super) fn space_names(&self, space: Space) -> impl Iterator<Item = &'a str> + use<'a> {
+        let builtins = self.builtins.iter().filter(move |builtin| builtin.space == space).map(|builtin| builtin.name);
+        let classes = CLASSES.iter().filter(move |class| class.space == space).map(|class| class.name);
+        builtins.chain(classes).chain(source_names(space)).map(|name| -> &'a str { name })
+    }
+
+    pub(super) fn predeclared_names(&self) -> impl Iterator<Item = &'a str> {
+        let members = Space::ALL.into_iter().filter(|space| space.is_exposed()).flat_map(|space| self.space_names(space));
+        members.chain(public_spaces().map(|space| -> &'a str { space.name() }))
+    }
+
+    pub(super) fn space_that_has(&self, name: &str) -> Option<Space> {
+        public_spaces().find(|&space| self.space_names(space).any(|member| member == name))
+    }
+
+    /// A standard class as something that `use` can copy from.
+    pub(super) fn library_base(&mut self, class: Class) -> FuncId {
+        let name = self.workspace.names.intern(class.info().name);
+        let mut func = Func::new(Definition::LibraryClass(class), FunctionKind::Class, Some(name), ScopeId::TOP);
+        let id = FuncId(self.model.funcs.len() as u32);
+        let scope = self.model.add_scope(Scope { kind: ScopeKind::Body, func: id, ..Scope::default() });
+        if class.has_message() {
+            let message = Decl::new(self.workspace.names.intern("msg"), DeclKind::Variable, None);
+            func.parameters.push(self.model.add_decl(Decl { scope, ..message }));
+        }
+        self.model[scope].decls.clone_from(&func.parameters);
+        self.model.funcs.push(Func { body: Some(scope), in_library: true, ..func });
+        id
+    }
+
+    /// Reports each `.name` that no block of the program or the library declares.
+    pub(super) fn check_member_uses(&mut self) {
+        let uses = std::mem::take(&mut self.member_uses);
+        self.model.member_names.extend(uses.iter().map(|member| member.0));
+        // A later input of the REPL may still declare it.
+        if uses.is_empty() || self.workspace.options.interactive {
+            return;
+        }
+        let mut unknown = self.model.member_names.clone();
+        for decl in &self.model.decls {
+            unknown.remove(&decl.name);
+        }
+        unknown.retain(|&name| {
+            let name = self.workspace.names.text(name);
+            let in_source = |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+            name != "msg" && self.space_that_has(name).is_none() && !SOURCES.iter().any(|source| in_source(source.1))
+        });
+        for (name, pos) in uses.into_iter().filter(|member| unknown.contains(&member.0)) {
+            let name = self.text(name);
+            let mut problem = Problem::new(pos, format!("nothing in the program has a member `{name}`"));
+            if self.absences.len() < super::scope::MAX_SUGGESTIONS {
+                let public = self.model.decls.iter().filter(|decl| decl.is_public);
+                problem = with_suggestion(problem, name, public.map(|decl| self.text(decl.name)));
+            }
+            self.absences.push(problem);
+        }
+    }
+}
+
+fn public_spaces() -> impl Iterator<Item = Space> {
+    Space::ALL.into_iter().filter(|&space| space != Space::Hidden)
+}
