@@ -9,9 +9,13 @@ pub mod encoding;
 #[doc(hidden)]
 pub mod jit;
 #[doc(hidden)]
+pub mod lower;
+#[doc(hidden)]
 pub mod native;
 #[doc(hidden)]
 pub mod prelude;
+#[doc(hidden)]
+pub mod resolve;
 #[doc(hidden)]
 pub mod runtime;
 #[doc(hidden)]

@@ -58,7 +58,9 @@ impl<'a> Lowerer<'_, 'a> {
     /// Evaluates what an element, member or slice belongs to, and its key or bounds.
     fn part(&mut self, target: &'a Expr<'a>) -> Part {
         match target.kind {
-            ExprKind::Index([container, key]) => Part::Element(self.operands([(container, Usage::Read), (key, Usage::Read)]).0),
+            ExprKind::Index([container, key]) => {
+                Part::Element(self.operands([(container, Usage::Read), (key, Usage::Read)]).0)
+            }
             ExprKind::Member(name, object) => {
                 Part::Member(self.value(object), self.linker.name(self.linker.workspace.names.text(name)))
             }

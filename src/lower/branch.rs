@@ -53,7 +53,8 @@ impl<'a> Lowerer<'_, 'a> {
         let result = self.code.top;
         let ([left, right], is_slice) = self.binary_operands(op, operands);
         if let Some(jumps) = comparison_jumps(op).filter(|_| !is_slice) {
-            let operands = if matches!(op, BinaryOp::Greater | BinaryOp::GreaterEqual) { [right, left] } else { [left, right] };
+            let operands =
+                if matches!(op, BinaryOp::Greater | BinaryOp::GreaterEqual) { [right, left] } else { [left, right] };
             return self.emit_jump(jumps[usize::from(!when)], operands, target, pos);
         }
         self.emit_binary(op, result, [left, right], pos);

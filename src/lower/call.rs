@@ -51,10 +51,18 @@ impl<'a> Lowerer<'_, 'a> {
         let decl = &self.model[decl];
         let builtin = if let DeclKind::Builtin(builtin) = decl.kind { builtin } else { decl.overloads? };
         let LibraryKind::Function(signature) = builtin.kind else { return None };
-        (decl.overloads.is_none() || (signature.least..=signature.most).contains(&count)).then_some((builtin, signature))
+        (decl.overloads.is_none() || (signature.least..=signature.most).contains(&count))
+            .then_some((builtin, signature))
     }
 
-    fn call_builtin(&mut self, builtin: &LibraryName, signature: Signature, arguments: &'a [Expr<'a>], outcome: Outcome, pos: Pos) {
+    fn call_builtin(
+        &mut self,
+        builtin: &LibraryName,
+        signature: Signature,
+        arguments: &'a [Expr<'a>],
+        outcome: Outcome,
+        pos: Pos,
+    ) {
         let top = self.code.top;
         let dst = match outcome {
             Outcome::Into(dst) if signature.gives_result => dst,
@@ -110,7 +118,16 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.reserve();
         call.arguments.iter().for_each(|argument| self.push(argument, Usage::Kept));
         let enters_library = known.is_some_and(|(_, func)| model[func].in_library) && !self.func.in_library;
+        let calls_back = self.func.in_library && self.register_of(&call.callee).is_some();
         match outcome {
+            // In library code, a callback that gives no result gives nil.
+            Outcome::Into(dst) if calls_back => {
+                let (given, nil) = (self.code.label(), self.code.constant(Constant::Nil));
+                self.emit(Opcode::CallLax, [dst, callee.0, window, count], pos);
+                self.emit_jump(Opcode::JumpAssigned, [Operand::register(dst).0], given, pos);
+                self.copy(dst, nil, pos);
+                self.code.bind(given);
+            }
             Outcome::Into(dst) => self.emit(Opcode::Call, [dst, callee.0, window, count], pos),
             Outcome::Tail if !enters_library => self.emit(Opcode::TailCall, [callee.0, window, count], pos),
             _ => self.emit(Opcode::CallLax, [window, callee.0, window, count], pos),
@@ -128,6 +145,8 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn is_without_instances(&self, scope: crate::resolve::ScopeId) -> bool {
         let scope = &self.model[scope];
-        !scope.has_instance && scope.funcs.is_empty() && scope.blocks.iter().all(|&block| self.is_without_instances(block))
+        !scope.has_instance
+            && scope.funcs.is_empty()
+            && scope.blocks.iter().all(|&block| self.is_without_instances(block))
     }
 }

@@ -95,12 +95,19 @@ impl Compiler {
 }
 
 impl<'a> State<'a> {
-    fn compile(&mut self, workspace: &'a Workspace, file: &'a SourceFile, program: &mut Program) -> Result<(), Diagnostics> {
-        let syntax::Parsed { statements, mut problems, first_gap, incomplete } = workspace.parse(file, &mut self.included);
+    fn compile(
+        &mut self,
+        workspace: &'a Workspace,
+        file: &'a SourceFile,
+        program: &mut Program,
+    ) -> Result<(), Diagnostics> {
+        let syntax::Parsed { statements, mut problems, first_gap, incomplete } =
+            workspace.parse(file, &mut self.included);
         let first_func = self.resolver.model.funcs.len();
         // After a statement that was lost, other errors may be mere consequences.
         let gap = first_gap.map(|gap| workspace.sources.trail(gap));
-        let is_reliable = |problem: &Problem| gap.as_ref().is_none_or(|gap| workspace.sources.trail(problem.pos) < *gap);
+        let is_reliable =
+            |problem: &Problem| gap.as_ref().is_none_or(|gap| workspace.sources.trail(problem.pos) < *gap);
         problems.extend(self.resolver.resolve(statements, gap.is_none()).into_iter().filter(is_reliable));
         if problems.is_empty() {
             problems = self.lower(workspace, file, statements, first_func, program);

@@ -185,7 +185,9 @@ impl<'a> Lowerer<'_, 'a> {
         let pos = expr.pos;
         match expr.kind {
             ExprKind::Name(_) => self.load_into(self.decl(&expr.mark), dst, pos),
-            ExprKind::Member(..) if expr.mark.get() != DeclId::NONE.0 => self.load_into(self.decl(&expr.mark), dst, pos),
+            ExprKind::Member(..) if expr.mark.get() != DeclId::NONE.0 => {
+                self.load_into(self.decl(&expr.mark), dst, pos)
+            }
             ExprKind::Member(name, object) => {
                 let (object, name) = (self.value(object), self.linker.name(self.linker.workspace.names.text(name)));
                 self.emit(Opcode::GetMember, [dst, object.0, name], pos);
@@ -257,7 +259,8 @@ impl<'a> Lowerer<'_, 'a> {
 
     #[inline]
     pub(super) fn binary_operands(&mut self, op: BinaryOp, [left, right]: &'a [Expr<'a>; 2]) -> ([u32; 2], IsSlice) {
-        let usage = if matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) { Usage::SpreadKept } else { Usage::Spread };
+        let usage =
+            if matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) { Usage::SpreadKept } else { Usage::Spread };
         self.operands([(left, usage), (right, usage)])
     }
 
@@ -294,7 +297,11 @@ impl<'a> Lowerer<'_, 'a> {
             NotIdentical => Opcode::NotSame,
             In => Opcode::Contains,
         };
-        self.emit(opcode, if matches!(op, Greater | GreaterEqual) { [dst, right, left] } else { [dst, left, right] }, pos);
+        self.emit(
+            opcode,
+            if matches!(op, Greater | GreaterEqual) { [dst, right, left] } else { [dst, left, right] },
+            pos,
+        );
     }
 
     fn conditional_into(&mut self, [condition, then, otherwise]: &'a [Expr<'a>; 3], dst: u32, pos: Pos) -> IsSlice {
@@ -310,7 +317,8 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The vector under all the dimensions of a slice, and the range of registers that holds their bounds.
     pub(super) fn slice_parts(&mut self, slice: &'a Slice<'a>, pos: Pos) -> (Operand, [u32; 2]) {
-        let inner = |slice: &&'a Slice<'a>| if let ExprKind::Slice(inner) = slice.vector.kind { Some(inner) } else { None };
+        let inner =
+            |slice: &&'a Slice<'a>| if let ExprKind::Slice(inner) = slice.vector.kind { Some(inner) } else { None };
         let dimensions: Vec<_> = std::iter::successors(Some(slice), inner).collect();
         let (vector, _) = self.operand(&dimensions[dimensions.len() - 1].vector, Usage::Read);
         let first = self.code.top;

@@ -21,7 +21,8 @@ pub(super) fn lower_main<'a>(
     let model = linker.model;
     let is_interactive = linker.workspace.options.interactive;
     let end = Pos(file.start.0 + file.text.trim_end().len().saturating_sub(1) as u32);
-    let header = Function { kind: bytecode::FunctionKind::Main, position: linker.position(file.start), ..Function::default() };
+    let header =
+        Function { kind: bytecode::FunctionKind::Main, position: linker.position(file.start), ..Function::default() };
     let mut lowerer = Lowerer::new(linker, FuncId::MAIN, ScopeId::TOP);
     lowerer.code.expect(statements.len() + 8);
 
@@ -86,7 +87,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     fn finish(self, header: Function, pos: Pos) -> Function {
-        let mut registers: Vec<_> = self.scope_registers.into_iter().map(|(scope, register)| (register, scope)).collect();
+        let mut registers: Vec<_> =
+            self.scope_registers.into_iter().map(|(scope, register)| (register, scope)).collect();
         registers.sort_unstable();
         let scopes = registers.into_iter().map(|(register, scope)| (register, self.linker.block(scope))).collect();
         let function = self.code.finish(Function { scopes, ..header });
@@ -102,7 +104,13 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         self.finish(Function { parameters: 1, variadic: true, in_library: true, position, ..header }, pos)
     }
 
-    fn function(mut self, header: Function, source: &'a ast::Function, body: &'a Block, number: FunctionId) -> Function {
+    fn function(
+        mut self,
+        header: Function,
+        source: &'a ast::Function,
+        body: &'a Block,
+        number: FunctionId,
+    ) -> Function {
         let (pos, count) = (source.pos, self.func.parameters.len());
         self.linker.check_limit(count, MAX_PARAMETERS, "parameters", pos);
         let defaults = source.parameters.iter().filter(|parameter| parameter.default.is_some()).count();

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::position::{Cursor, FileIndices};
 use crate::bytecode::{
-    self, Block, BlockId, CUnit, Declaration, FunctionId, MAX_SLOTS, Member, NameId, Opcode, Position, Program, TOP_LEVEL,
-    TypeName,
+    self, Block, BlockId, CUnit, Declaration, FunctionId, MAX_SLOTS, Member, NameId, Opcode, Position, Program,
+    TOP_LEVEL, TypeName,
 };
 use crate::prelude::{Class, Space};
 use crate::resolve::{DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind};
@@ -63,7 +63,12 @@ pub(super) struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(model: &'a Model<'a>, workspace: &'a Workspace, program: &'a mut Program, numbers: &'a mut Numbers) -> Self {
+    pub fn new(
+        model: &'a Model<'a>,
+        workspace: &'a Workspace,
+        program: &'a mut Program,
+        numbers: &'a mut Numbers,
+    ) -> Self {
         numbers.homes.resize(model.decls.len(), Home::default());
         if program.blocks.is_empty() {
             program.blocks.push(Block::default());

@@ -59,10 +59,6 @@ impl Operand {
     fn register(register: u32) -> Self {
         Self(Source::Register(register).encode())
     }
-
-    fn as_register(self) -> Option<u32> {
-        if let Source::Register(register) = Source::decode(self.0) { Some(register) } else { None }
-    }
 }
 
 impl Lowerer<'_, '_> {

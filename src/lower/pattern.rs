@@ -158,7 +158,13 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// `count : item`: so many equal elements from the cursor on, which moves past them.
-    fn repeated_pattern(&mut self, count: &'a Expr<'a>, item: &'a Expr<'a>, [vector, length, cursor]: [u32; 3], mismatch: Label) {
+    fn repeated_pattern(
+        &mut self,
+        count: &'a Expr<'a>,
+        item: &'a Expr<'a>,
+        [vector, length, cursor]: [u32; 3],
+        mismatch: Label,
+    ) {
         let (pos, done, zero, one) = (count.pos, self.code.label(), self.code.int(0).0, self.code.int(1).0);
         let read = |register| Operand::register(register).0;
         let end = self.code.top;

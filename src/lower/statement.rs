@@ -50,7 +50,8 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Object(class) => self.make_object(class),
             // Typed externs are wrapped when their file's C is compiled, so all must be known by then.
             StmtKind::Externs(_, items) => items.iter().for_each(|item| _ = self.linker.external(item)),
-            StmtKind::Empty | StmtKind::Function(_) | StmtKind::Friends(_) | StmtKind::Use(_) | StmtKind::Expose(_) => {}
+            StmtKind::Empty | StmtKind::Function(_) | StmtKind::Friends(_) | StmtKind::Use(_) | StmtKind::Expose(_) => {
+            }
         }
         self.code.top = top;
     }
@@ -234,7 +235,9 @@ fn is_small(expr: &Expr, budget: &mut u32) -> bool {
     *budget = rest;
     let mut all = |parts: &[Expr]| parts.iter().all(|part| is_small(part, budget));
     match expr.kind {
-        ExprKind::Paren(inner) | ExprKind::Unary(_, inner) | ExprKind::Member(_, inner) => all(std::slice::from_ref(inner)),
+        ExprKind::Paren(inner) | ExprKind::Unary(_, inner) | ExprKind::Member(_, inner) => {
+            all(std::slice::from_ref(inner))
+        }
         ExprKind::Binary(_, pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Index(pair) => all(pair),
         ExprKind::Name(_) | ExprKind::Nil | ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Char(_) => true,
         ExprKind::Long(_) | ExprKind::String(_) | ExprKind::Type(_) | ExprKind::This => true,

@@ -1,0 +1,126 @@
+// The functions of the space lang that call back into the program.
+// In library code, a callback that gives no result gives nil.
+
+priv fun wrong_type (name, wanted, found) {
+  throw partype ("`" @ name @ "` expects " @ wanted @ ", found a value of type " @ sprint (type (found)));
+}
+
+// Checks the arguments that `map`, `filter` and `fold` share, and gives the depth as an int.
+priv fun checked_depth (name, f, vector, depth) {
+  if (type (f) != fun) wrong_type (name, "a function", f);
+  if (type (vector) != vec) wrong_type (name, "a vector", vector);
+  var level;
+  if (!try (level = int (depth))) wrong_type (name, "an integer depth", depth);
+  level;
+}
+
+priv fun row (name, element) {
+  if (type (element) != vec)
+    throw vecform ("`" @ name @ "` needs a vector at this depth, found a value of type " @ sprint (type (element)));
+  element;
+}
+
+priv fun integer_result (name, result) {
+  var number;
+  if (!try (number = int (result)))
+    throw invresult ("the function given to `" @ name @ "` must return a number, not a value of type "
+                     @ sprint (type (result)));
+  number;
+}
+
+fun map (f, vector, depth = 1) {
+  if (type (f) != fun || type (vector) != vec || depth !== 1) {
+    val level = checked_depth ("map", f, vector, depth);
+    if (level <= 0) return vector;
+    if (level == 1) return map (f, vector);
+    val rows = [];
+    for (var i = 0; i < #vector; i++) ins (rows, map (f, row ("map", vector[i]), level - 1), -1);
+    return rows;
+  }
+  val count = #vector;
+  if (count == 0) return [];
+  var results = vector;
+  for (var i = 0; i < count; i++) {
+    val result = f (vector[i]);
+    // The first result decides how the vector is packed.
+    if (i == 0) results = [count : result];
+    results[i] = result;
+  }
+  results;
+}
+
+fun filter (f, vector, depth = 1) {
+  if (type (f) != fun || type (vector) != vec || depth !== 1) {
+    val level = checked_depth ("filter", f, vector, depth);
+    if (level <= 0) return vector;
+    if (level == 1) return filter (f, vector);
+    val rows = [];
+    for (var i = 0; i < #vector; i++) ins (rows, filter (f, row ("filter", vector[i]), level - 1), -1);
+    return rows;
+  }
+  val kept = new vector, count = #kept;
+  var length = 0;
+  for (var i = 0; i < count; i++) {
+    val element = kept[i];
+    var verdict = f (element);
+    if (type (verdict) != int) verdict = integer_result ("filter", verdict);
+    if (verdict) {
+      kept[length] = element;
+      length++;
+    }
+  }
+  if (length < count) del (kept, length, count - length);
+  kept;
+}
+
+fun fold (f, vector, initial, depth = 1) {
+  var result = initial;
+  if (type (f) != fun || type (vector) != vec || depth !== 1) {
+    val level = checked_depth ("fold", f, vector, depth);
+    if (level == 1) return fold (f, vector, initial);
+    if (level > 1)
+      for (var i = 0; i < #vector; i++) result = fold (f, row ("fold", vector[i]), result, level - 1);
+    return result;
+  }
+  for (var i = 0; i < #vector; i++) result = f (result, vector[i]);
+  result;
+}
+
+// A stable merge sort of private copies. Its indices never depend on the comparator being consistent.
+fun sort (vector, compare = sort) {
+  if (compare === sort) return sort (vector);
+  if (type (vector) != vec) wrong_type ("sort", "a vector", vector);
+  if (type (compare) != fun) wrong_type ("sort", "a function", compare);
+  val count = #vector;
+  var from = new vector, to = new vector;
+  for (var width = 1; width < count; width += width) {
+    for (var out = 0; out < count;) {
+      var left = out, middle = out + width, end = middle + width;
+      if (middle > count) middle = count;
+      if (end > count) end = count;
+      var right = middle;
+      for (; left < middle && right < end; out++) {
+        val first = from[left], second = from[right];
+        var order = compare (first, second);
+        if (type (order) != int) order = integer_result ("sort", order);
+        if (order <= 0) {
+          to[out] = first;
+          left++;
+        } else {
+          to[out] = second;
+          right++;
+        }
+      }
+      // What remains of one run follows as it is.
+      if (left == middle) left = right;
+      for (; out < end; out++) {
+        to[out] = from[left];
+        left++;
+      }
+    }
+    val merged = to;
+    to = from;
+    from = merged;
+  }
+  from;
+}

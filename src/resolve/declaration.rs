@@ -22,7 +22,8 @@ impl<'a> Resolver<'a> {
             if let Some(value) = &item.value {
                 self.expression(value);
             }
-            let binder = Binder { access: variables.access, is_val: variables.is_val, is_optional: item.value.is_none() };
+            let binder =
+                Binder { access: variables.access, is_val: variables.is_val, is_optional: item.value.is_none() };
             if !self.pattern(&item.pattern, binder) {
                 self.error(item.pos, "the pattern declares no variable");
             } else if let ExprKind::Name(_) = item.pattern.kind {

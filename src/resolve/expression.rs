@@ -75,9 +75,11 @@ impl<'a> Resolver<'a> {
                 self.expect(condition, kind::SINGLE_NUMBER);
                 self.expression(then).either(self.expression(otherwise))
             }
-            ExprKind::Format([value, format]) => {
-                Kind::spread(self.expect(value, kind::CONTAINER_OR_TEXT), self.expect(format, kind::FORMAT), Kind::Vector)
-            }
+            ExprKind::Format([value, format]) => Kind::spread(
+                self.expect(value, kind::CONTAINER_OR_TEXT),
+                self.expect(format, kind::FORMAT),
+                Kind::Vector,
+            ),
             ExprKind::Vector(elements) => self.elements(elements, Kind::Vector),
             ExprKind::Table(elements) => self.elements(elements, Kind::Table),
             ExprKind::Index([container, key]) => {
@@ -122,7 +124,9 @@ impl<'a> Resolver<'a> {
     fn designator(&mut self, expr: &'a Expr<'a>) -> Option<DeclId> {
         match expr.kind {
             ExprKind::Name(name) => self.name(expr, name),
-            ExprKind::Member(name, object) => self.deeper(expr.pos, None, |resolver| resolver.member(expr, object, name)),
+            ExprKind::Member(name, object) => {
+                self.deeper(expr.pos, None, |resolver| resolver.member(expr, object, name))
+            }
             _ => {
                 self.expression(expr);
                 None
@@ -223,7 +227,9 @@ impl<'a> Resolver<'a> {
         use UnaryOp::*;
         let kind = self.expression(operand);
         let (need, result) = match op {
-            Plus | Minus | Not | Complement | ToChar | ToInt | ToLong | ToFloat => (Some(kind::ARITHMETIC), Kind::Number),
+            Plus | Minus | Not | Complement | ToChar | ToInt | ToLong | ToFloat => {
+                (Some(kind::ARITHMETIC), Kind::Number)
+            }
             Length => (Some(kind::CONTAINER_OR_TEXT), Kind::Number),
             ToVec => (Some(kind::CONTAINER_OR_TEXT), Kind::Vector),
             ToTab => (Some(kind::CONTAINER_OR_TEXT), Kind::Table),

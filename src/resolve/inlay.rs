@@ -64,7 +64,8 @@ impl<'a> Resolver<'a> {
         self.inherit_bases(base);
 
         // Inherited code reaches the members of the objects around its class through those objects.
-        let around: Vec<_> = self.model.enclosing(body).filter_map(|scope| Some((scope, self.model[scope].object?))).collect();
+        let around: Vec<_> =
+            self.model.enclosing(body).filter_map(|scope| Some((scope, self.model[scope].object?))).collect();
         for (scope, object) in around {
             self.model[object].is_captured = true;
             self.trust_current_function(scope);
@@ -118,7 +119,8 @@ impl<'a> Resolver<'a> {
     /// Declares a copy of `original` under `name`. Declarations from `first_own` on come from this same `use`.
     fn inherit(&mut self, original: DeclId, name: Symbol, inlay: InlayId, pos: Pos, first_own: DeclId) {
         let source = self.model[original].clone();
-        if let Some(earlier) = self.declared_here(name).filter(|&earlier| earlier < first_own && !source.is_incidental) {
+        if let Some(earlier) = self.declared_here(name).filter(|&earlier| earlier < first_own && !source.is_incidental)
+        {
             let text = self.text(name);
             let problem = Problem::new(pos, format!("this `use` brings in `{text}`, which is already declared"));
             let mut problem = self.with_origin(problem, earlier, "it");
@@ -136,7 +138,8 @@ impl<'a> Resolver<'a> {
             self.model[func].name = Some(name);
         }
         let (is_hidden, inlaid_by) = (source.is_incidental, Some(pos));
-        let copy = self.enter(Decl { name, kind, is_hidden, inlaid_by, is_initialized: false, literal: None, ..source });
+        let copy =
+            self.enter(Decl { name, kind, is_hidden, inlaid_by, is_initialized: false, literal: None, ..source });
         self.model[inlay].decls.insert(original, copy);
     }
 
@@ -179,7 +182,8 @@ impl<'a> Resolver<'a> {
             (old.is_public != new.is_public).then(|| "one is public and the other private".to_owned())
         };
         if let Some(difference) = difference {
-            let message = format!("`{}` does not match the declaration on the other side of `use`", self.text(old.name));
+            let message =
+                format!("`{}` does not match the declaration on the other side of `use`", self.text(old.name));
             let problem = Problem::new(pos, format!("{message}: {difference}"));
             let other = if old.pos == Some(pos) { replacement } else { original };
             self.problems.push(self.with_origin(problem, other, "the other one"));
@@ -221,7 +225,8 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn report_awaited(&mut self) {
         for entry in std::mem::take(&mut self.here.open.awaited) {
-            let message = format!("`{}` is listed as `later`, but is not declared after this `use`", self.text(entry.name));
+            let message =
+                format!("`{}` is listed as `later`, but is not declared after this `use`", self.text(entry.name));
             self.absences.push(Problem::new(entry.pos, message));
         }
     }

@@ -81,7 +81,8 @@ impl<'a> Resolver<'a> {
         self.index_members(scope);
         for decl in self.model[scope].decls.clone() {
             let text = self.text(self.model[decl].name);
-            self.model[decl].overloads = self.builtins.iter().find(|builtin| builtin.space == space && builtin.name == text);
+            self.model[decl].overloads =
+                self.builtins.iter().find(|builtin| builtin.space == space && builtin.name == text);
         }
         self.model.library_code.push((scope, parsed.statements));
         Some(scope)
@@ -108,7 +109,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn predeclared_names(&self) -> impl Iterator<Item = &'a str> {
-        let members = Space::ALL.into_iter().filter(|space| space.is_exposed()).flat_map(|space| self.space_names(space));
+        let members =
+            Space::ALL.into_iter().filter(|space| space.is_exposed()).flat_map(|space| self.space_names(space));
         members.chain(public_spaces().map(|space| -> &'a str { space.name() }))
     }
 
@@ -145,7 +147,8 @@ impl<'a> Resolver<'a> {
         }
         unknown.retain(|&name| {
             let name = self.workspace.names.text(name);
-            let in_source = |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+            let in_source =
+                |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
             name != "msg" && self.space_that_has(name).is_none() && !SOURCES.iter().any(|source| in_source(source.1))
         });
         for (name, pos) in uses.into_iter().filter(|member| unknown.contains(&member.0)) {

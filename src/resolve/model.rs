@@ -242,7 +242,18 @@ impl<'a> Decl<'a> {
 impl<'a> Func<'a> {
     pub fn new(definition: Definition<'a>, kind: FunctionKind, name: Option<Symbol>, parent: ScopeId) -> Self {
         let (parameters, bases, inlays) = Default::default();
-        Self { definition, kind, name, parent, body: None, parameters, is_variadic: false, bases, inlays, in_library: false }
+        Self {
+            definition,
+            kind,
+            name,
+            parent,
+            body: None,
+            parameters,
+            is_variadic: false,
+            bases,
+            inlays,
+            in_library: false,
+        }
     }
 
     pub fn source(&self) -> Option<&'a ast::Function<'a>> {

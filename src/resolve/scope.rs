@@ -80,7 +80,8 @@ impl<'a> Resolver<'a> {
     /// Runs `walk` inside a new scope of the current function.
     pub(super) fn in_scope(&mut self, kind: ScopeKind, walk: impl FnOnce(&mut Self, ScopeId)) -> ScopeId {
         let (parent, func, is_outside_loops) = (self.here.scope, self.here.func, !self.here.open.is_in_loop);
-        let scope = self.model.add_scope(Scope { kind, parent: Some(parent), func, is_outside_loops, ..Scope::default() });
+        let scope =
+            self.model.add_scope(Scope { kind, parent: Some(parent), func, is_outside_loops, ..Scope::default() });
         if kind == ScopeKind::Block {
             self.model[parent].blocks.push(scope);
         }

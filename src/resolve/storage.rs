@@ -37,10 +37,12 @@ fn plan_scope(model: &mut Model, id: ScopeId, has_functions: bool, is_interactiv
     };
     let is_single = scope.kind == ScopeKind::Block || scope.object.is_some();
     let runs_once = is_single && scope.is_outside_loops && model[parent].runs_once && !model[parent].has_instance;
-    let is_name_space = runs_once && !is_interactive && scope.object.is_some_and(|object| {
-        let object = &model[object];
-        !object.escapes && !model[object.scope].is_visible && !model.is_reflective
-    });
+    let is_name_space = runs_once
+        && !is_interactive
+        && scope.object.is_some_and(|object| {
+            let object = &model[object];
+            !object.escapes && !model[object.scope].is_visible && !model.is_reflective
+        });
     let is_class = scope.kind == ScopeKind::Body && model[scope.func].kind == FunctionKind::Class;
     let is_visible = (is_class && !is_name_space)
         || scope.has_this
@@ -69,7 +71,9 @@ fn place_of(model: &Model, id: DeclId, is_interactive: bool) -> Place {
     match decl.kind {
         DeclKind::Variable | DeclKind::Object(_) => {}
         // Callers read a REPL function from its global, so that a redefinition reaches them.
-        DeclKind::Function(func) if is_top && is_interactive && matches!(model[func].definition, Definition::Source(_)) => {
+        DeclKind::Function(func)
+            if is_top && is_interactive && matches!(model[func].definition, Definition::Source(_)) =>
+        {
             return Place::Global;
         }
         _ => return Place::Nowhere,

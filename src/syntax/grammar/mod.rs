@@ -37,5 +37,10 @@ pub(super) fn program<'a>(workspace: &'a Workspace, file: &'a SourceFile, includ
     let statements = statement::file(Input::start(Context::new(workspace, progress, file)));
     *included = progress.included.take();
     progress.open_includes.take();
-    Parsed { statements, problems: progress.problems.take(), first_gap: progress.first_gap.get(), incomplete: progress.incomplete.get() }
+    Parsed {
+        statements,
+        problems: progress.problems.take(),
+        first_gap: progress.first_gap.get(),
+        incomplete: progress.incomplete.get(),
+    }
 }
