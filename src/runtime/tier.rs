@@ -43,6 +43,11 @@ impl Vm {
         self.raw.warm_up = WARM_UP;
     }
 
+    /// Stops the tier's background work. No code may run afterwards: native code goes with the tier.
+    pub fn drop_tier(&mut self) {
+        self.tier = None;
+    }
+
     /// Runs `action` on the tier, if there is one of that type.
     pub fn with_tier<T: Tier, R>(&mut self, action: impl FnOnce(&mut T, &mut Self) -> R) -> Option<R> {
         let mut tier = self.tier.take()?;

@@ -1,0 +1,162 @@
+//! The flags. The help, the man page and the shell completions all come from here.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Parser, ValueHint};
+
+use crate::jit::Mode;
+use crate::native::SaveTemps;
+use crate::vm::{Options, Source};
+
+const MODES: [(&str, Mode, &str); 4] = [
+    ("auto", Mode::Auto, "Whatever gets hot, and !jit functions"),
+    ("hints", Mode::Hints, "Only !jit functions"),
+    ("off", Mode::Off, "Nothing"),
+    ("always", Mode::Always, "Everything, before its first run; a failed compilation is an error"),
+];
+const MAX_NURSERY_BYTES: usize = 16 << 30;
+
+const ENVIRONMENT: &str = "\
+Environment:
+  DINO_PATH         Folders that include searches after those of -I, separated by colons
+  DINO_EXTERN_LIBS  Libraries searched for externs after those of -L, separated by colons
+  DINO_HOME         A folder whose lib/ is searched last
+  DINO_ENCODING     The encoding of programs and files (default: UTF-8)
+  DINO_CC           The C compiler (default: gcc, else clang)
+  DINO_CC_TIMEOUT   Seconds that one compilation may take
+  DINO_CACHE_DIR    Where native code is cached (default: ~/.cache/dino); empty for no cache
+  DINO_CACHE_MB     The size of the cache (default: 128)
+  NO_COLOR          Turns colour off";
+
+/// Runs a Dino program, or with no program an interactive session
+#[derive(Debug, Default, Parser)]
+#[command(name = "dino", version, after_long_help = ENVIRONMENT, args_override_self = true)]
+#[command(override_usage = "dino [OPTIONS] [FILE | -c TEXT | -i BYTECODE] [ARGS]...")]
+pub struct Arguments {
+    /// The program's file, then its arguments. What follows the file is the program's, flags too
+    #[arg(value_name = "FILE", trailing_var_arg = true, value_hint = ValueHint::FilePath)]
+    file: Vec<OsString>,
+
+    /// Run the program TEXT. What follows it is the program's
+    #[arg(short = 'c', value_name = "TEXT", num_args = 1.., allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["file", "bytecode"])]
+    text: Vec<OsString>,
+
+    /// Run a bytecode file written by -d. What follows it is the program's
+    #[arg(short = 'i', value_name = "BYTECODE", num_args = 1.., allow_hyphen_values = true, conflicts_with = "file")]
+    #[arg(value_hint = ValueHint::FilePath)]
+    bytecode: Vec<OsString>,
+
+    /// Search DIR for included files
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    include_paths: Vec<PathBuf>,
+
+    /// Search the shared library LIBRARY for externs
+    #[arg(short = 'L', value_name = "LIBRARY", value_hint = ValueHint::FilePath)]
+    libraries: Vec<PathBuf>,
+
+    /// Report the errors of the program and of its inline C without running it
+    #[arg(long)]
+    pub check: bool,
+
+    /// Print the program's bytecode without running it
+    #[arg(short, long)]
+    pub dump: bool,
+
+    /// Show the call stack after an uncaught exception or a call of exit
+    #[arg(short, long)]
+    pub trace: bool,
+
+    /// Report on the heap, the collector and the JIT
+    #[arg(short, long)]
+    pub statistics: bool,
+
+    /// Report the calls and the time of each function
+    #[arg(short, long)]
+    pub profile: bool,
+
+    /// Draw where the time went as a flame graph
+    #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath)]
+    pub flamegraph: Option<PathBuf>,
+
+    /// What to compile to native code
+    #[arg(long, value_name = "MODE", default_value = "auto", value_parser = mode_parser())]
+    jit: Mode,
+
+    /// Keep the generated C and shared objects, in DIR or in a new temporary folder
+    #[arg(long, value_name = "DIR", require_equals = true, value_hint = ValueHint::DirPath)]
+    save_temps: Option<Option<PathBuf>>,
+
+    /// The least size of the space for new objects, such as 32000, 64k or 8m
+    #[arg(short = 'm', value_name = "SIZE", value_parser = parse_size)]
+    nursery_size: Option<usize>,
+
+    /// Collect garbage at every chance, to test the collector or a C extension
+    #[arg(long)]
+    gc_stress: bool,
+
+    /// No effect: optimization is always on
+    #[arg(short = 'O')]
+    optimize: bool,
+
+    /// Print the manual page
+    #[arg(long, exclusive = true)]
+    pub man: bool,
+
+    /// Print the completions for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
+}
+
+impl Arguments {
+    /// On a mistake, or for `--help` or `--version`, this prints and exits.
+    pub fn of_process() -> Self {
+        let words: Vec<OsString> = std::env::args_os().collect();
+        match words.get(1) {
+            // With no flag to read, building the parser would be a tenth of the start-up time.
+            Some(first) if !first.as_encoded_bytes().starts_with(b"-") => {
+                Self { file: words[1..].to_vec(), ..Self::default() }
+            }
+            _ => Self::parse_from(words),
+        }
+    }
+
+    pub fn source(&self) -> Option<Source> {
+        let text = self.text.first().map(|text| Source::Text(text.as_encoded_bytes().to_vec()));
+        let bytecode = self.bytecode.first().map(|path| Source::Bytecode(path.into()));
+        text.or(bytecode).or_else(|| self.file.first().map(Source::file))
+    }
+
+    pub fn options(&self) -> Options {
+        let mut arguments = self.text.iter().chain(&self.bytecode).chain(&self.file).skip(1).peekable();
+        arguments.next_if(|first| *first == "--");
+        Options {
+            arguments: arguments.cloned().collect(),
+            include_paths: self.include_paths.clone(),
+            libraries: self.libraries.clone(),
+            jit: self.jit,
+            save_temps: match &self.save_temps {
+                None => SaveTemps::No,
+                Some(folder) => folder.clone().map_or(SaveTemps::NewFolder, SaveTemps::In),
+            },
+            nursery_size: self.nursery_size,
+            memory_limit: None,
+            gc_stress: self.gc_stress,
+        }
+    }
+}
+
+fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(MODES.map(|(name, _, help)| PossibleValue::new(name).help(help)))
+        .map(|chosen| MODES.iter().find(|mode| mode.0 == chosen).map_or(Mode::Auto, |mode| mode.1))
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let mut units = [("k", 10), ("m", 20), ("g", 30)].into_iter();
+    let (digits, shift) = units.find_map(|(unit, shift)| Some((text.strip_suffix(unit)?, shift))).unwrap_or((&text, 0));
+    let count: usize = digits.parse().map_err(|_| "a size is a number of bytes, or ends in k, m or g")?;
+    count.checked_mul(1 << shift).filter(|&bytes| bytes <= MAX_NURSERY_BYTES).ok_or("the most is 16g")
+}

@@ -1,0 +1,32 @@
+//! The `dino` command: flags, the REPL and reports.
+
+mod arguments;
+mod output;
+mod run;
+
+use clap::CommandFactory;
+
+use self::arguments::Arguments;
+use crate::vm::on_large_stack;
+
+/// Runs the command, and gives its exit status.
+pub fn main() -> i32 {
+    let arguments = Arguments::of_process();
+    let result = if arguments.man || arguments.completions.is_some() {
+        let mut text = Vec::new();
+        match arguments.completions {
+            Some(shell) => clap_complete::generate(shell, &mut Arguments::command(), "dino", &mut text),
+            None => clap_mangen::Man::new(Arguments::command()).render(&mut text).expect("memory can be written"),
+        }
+        output::print(&text).map(|()| 0)
+    } else {
+        on_large_stack(|| match arguments.source() {
+            Some(source) => run::program(&source, &arguments),
+            None => Err(output::error("give a program to run")),
+        })
+    };
+    result.unwrap_or_else(|errors| {
+        output::diagnose(&errors);
+        1
+    })
+}

@@ -1,0 +1,59 @@
+//! Running one program, and reporting how it ended.
+
+use std::io::{self, IsTerminal};
+
+use super::arguments::Arguments;
+use super::output;
+use crate::bytecode;
+use crate::runtime::{Finish, signals};
+use crate::syntax::Diagnostics;
+use crate::vm::{self, Session, Source, report};
+
+pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostics> {
+    let options = arguments.options();
+    let program = vm::compile(source, &options, false)?;
+    if arguments.dump {
+        return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
+    }
+    let mut session = Session::new(&options, false);
+    session.load(program)?;
+    if arguments.check {
+        return Ok(0);
+    }
+    signals::deliver_to(&mut session.vm);
+    let finish = session.vm.run();
+    let status = conclude(&mut session, &finish, arguments);
+    let status = shut_down(&mut session, status, arguments);
+    session.abandon();
+    Ok(status)
+}
+
+/// Reports an uncaught exception, and gives the exit status.
+pub fn conclude(session: &mut Session, finish: &Finish, arguments: &Arguments) -> i32 {
+    let program = &session.vm.image.program;
+    match finish {
+        Finish::Returned(_) => 0,
+        Finish::Exited(status, frames) => {
+            if arguments.trace {
+                output::tell(&report::trace(program, frames));
+            }
+            *status
+        }
+        Finish::Failed(failure) => {
+            output::diagnose(&report::diagnostic(program, failure).into());
+            if arguments.trace || io::stderr().is_terminal() {
+                output::tell(&report::trace(program, &failure.trace));
+            }
+            1
+        }
+    }
+}
+
+/// Ends the program. A failure on the way out replaces a `status` of success.
+pub fn shut_down(session: &mut Session, mut status: i32, arguments: &Arguments) -> i32 {
+    for finish in session.shut_down() {
+        let later = conclude(session, &finish, arguments);
+        status = if status == 0 { later } else { status };
+    }
+    status
+}

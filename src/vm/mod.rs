@@ -1,0 +1,16 @@
+//! Wires the front end, the runtime, the library and the JIT together.
+
+mod api;
+mod data;
+mod frontend;
+mod options;
+pub mod report;
+mod session;
+mod stack;
+
+pub use api::{Error, run};
+pub use data::Data;
+pub use frontend::{Source, compile, compiler};
+pub use options::Options;
+pub use session::Session;
+pub use stack::on_large_stack;

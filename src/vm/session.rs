@@ -1,0 +1,51 @@
+//! A runtime with the library, the JIT and C code attached.
+
+use super::Options;
+use crate::bytecode::Program;
+use crate::native::{Config, Toolchain};
+use crate::runtime::{Finish, Settings, Vm};
+use crate::stdlib;
+use crate::syntax::Diagnostic;
+
+pub struct Session {
+    pub vm: Box<Vm>,
+    pub toolchain: Toolchain,
+}
+
+impl Session {
+    /// An `interactive` session can load more code after it has run.
+    pub fn new(options: &Options, interactive: bool) -> Self {
+        let settings = Settings {
+            arguments: options.arguments.clone(),
+            interactive,
+            gc_stress: options.gc_stress,
+            nursery: options.nursery_size,
+            memory_limit: options.memory_limit,
+        };
+        let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
+        let vm = Vm::new(stdlib::builtins(), settings);
+        Self { vm, toolchain }
+    }
+
+    pub fn load(&mut self, program: Program) -> Result<(), Diagnostic> {
+        self.vm.image.program = program;
+        self.load_additions()
+    }
+
+    /// Readies the functions that were appended to the program since the last load.
+    pub fn load_additions(&mut self) -> Result<(), Diagnostic> {
+        self.vm.load().map_err(|message| Diagnostic::error(None, message))
+    }
+
+    /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.
+    pub fn shut_down(&mut self) -> Vec<Finish> {
+        let destroyed = self.vm.destroy_all();
+        destroyed.into_iter().collect()
+    }
+
+    /// For a process about to exit: stops the JIT and its compiler, and leaves the heap to the system.
+    pub fn abandon(mut self) {
+        self.vm.drop_tier();
+        std::mem::forget(self.vm);
+    }
+}
