@@ -25,6 +25,8 @@ pub mod earley;
 #[doc(hidden)]
 pub mod encoding;
 #[doc(hidden)]
+pub mod ffi;
+#[doc(hidden)]
 pub mod jit;
 #[doc(hidden)]
 pub mod lower;

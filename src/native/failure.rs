@@ -36,6 +36,12 @@ impl Failure {
         matches!(self, Failure::NoCompiler(_) | Failure::TimedOut(_) | Failure::Garbage(_))
     }
 
+    /// The symbol for want of which the unit did not load.
+    pub fn undefined_symbol(&self) -> Option<&str> {
+        let Failure::NotLoaded(reason) = self else { return None };
+        reason.strip_prefix("undefined symbol: ")?.split(',').next()
+    }
+
     /// What the compiler printed when it rejected the unit.
     pub fn compiler_output(&self) -> &str {
         match self {

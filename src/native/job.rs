@@ -80,10 +80,23 @@ impl Job {
         match self.0 {
             State::Done(result) => result,
             State::Compiling(mut worker) => {
-                let object = worker.result.take().or_else(|| worker.results.recv().ok());
-                worker.toolchain.load_new(worker.key, &worker.label, &object.unwrap_or(Err(Failure::Cancelled))?)
+                let object = worker.object()?;
+                worker.toolchain.load_new(worker.key, &worker.label, &object)
             }
         }
+    }
+
+    pub(super) fn finish_unloaded(self) -> Result<(), Failure> {
+        match self.0 {
+            State::Done(result) => result.map(drop),
+            State::Compiling(mut worker) => worker.object().map(drop),
+        }
+    }
+}
+
+impl Worker {
+    fn object(&mut self) -> Object {
+        self.result.take().or_else(|| self.results.recv().ok()).unwrap_or(Err(Failure::Cancelled))
     }
 }
 

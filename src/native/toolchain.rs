@@ -73,6 +73,23 @@ impl Toolchain {
         if let Some(library) = self.load_cached_as(key, &unit.label()) {
             return Ok(Job::done(Ok(library)));
         }
+        self.spawn(compiler, unit, key, wake)
+    }
+
+    /// Compiles `unit` without loading it, so that none of its code runs.
+    pub fn check(&self, unit: Unit) -> Result<(), Failure> {
+        let compiler = self.compiler()?;
+        let key = self.unit_key(compiler, &unit);
+        self.spawn(compiler, unit, key, || {})?.finish_unloaded()
+    }
+
+    fn spawn(
+        &self,
+        compiler: &Compiler,
+        unit: Unit,
+        key: Key,
+        wake: impl FnOnce() + Send + 'static,
+    ) -> Result<Job, Failure> {
         let folder = self.0.saved_folder.get_or_init(|| saved::make_folder(&self.0.config)).clone()?;
         let saved = folder.map(|folder| SavedFiles::new(&folder, &unit.label(), key));
         let request = Request { unit, key, compiler: compiler.clone(), saved, environment: env::vars_os().collect() };

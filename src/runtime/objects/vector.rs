@@ -94,6 +94,11 @@ impl Vector {
         self.0.has(FLAG_FROZEN)
     }
 
+    /// The write barrier, for those who store into it directly.
+    pub fn touch(self, vm: &mut Vm) {
+        vm.heap.remember(self.0);
+    }
+
     pub fn frozen(self) -> Self {
         self.0.set_flags(FLAG_FROZEN);
         self

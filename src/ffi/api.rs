@@ -1,0 +1,35 @@
+//! `struct dino_api` of `d_api.h`: the table through which C code reaches us.
+//!
+//! A table needs no symbol exported from the executable, so it works in any program that uses this crate.
+
+use super::{legacy, plain, typed};
+
+/// The pointer that the header defines in each library, and that we aim at the table.
+pub const POINTER_NAME: &str = "dino_api_1";
+
+#[repr(transparent)]
+pub struct Entry(*const ());
+
+// SAFETY: it is the address of a function.
+unsafe impl Sync for Entry {}
+
+macro_rules! table {
+    ($($module:ident: $($name:ident)*;)*) => {
+        pub static TABLE: &[Entry] = &[$($(Entry($module::$name as *const ()),)*)*];
+
+        #[test]
+        fn the_table_has_the_order_of_the_header() {
+            let fields = super::HEADER.split("struct dino_api {").nth(1).unwrap().split("};").next().unwrap();
+            let names: Vec<_> = fields.split("(*").skip(1).map(|field| field.split(')').next().unwrap()).collect();
+            assert_eq!(names, [$($(stringify!($name),)*)*]);
+        }
+    };
+}
+
+table! {
+    plain: failed raise throw_value catch_value convert new_string to_string new_long new_vector length get set push
+        has remove keys field set_field keep kept release call;
+    legacy: value_of object_mode element_mode count set_count contents create create_packed unpack expand copy
+        transpose find_entry remove_entry freeze is_frozen;
+    typed: typed_arguments typed_string typed_char;
+}

@@ -1,0 +1,110 @@
+//! The C unit of one source file: the header, the file's fragments, and the wrappers of its typed externs.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+use std::time::Duration;
+
+use super::{HEADER, typed};
+use crate::bytecode::{Extern, ExternKind, Program, SourceFile};
+use crate::native::{Failure, Unit};
+
+/// `-Bsymbolic` keeps a function of the fragments from being replaced by its namesake in the C library.
+const FLAGS: &[&str] = &["-O2", "-fno-strict-aliasing", "-fno-plt", "-fno-semantic-interposition", "-Wl,-Bsymbolic"];
+const TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The typed externs that unit `index` wraps, each with its own index.
+pub fn typed_externs(program: &Program, index: u32) -> impl Iterator<Item = (u32, &Extern)> {
+    let is_ours = move |(_, it): &(u32, &Extern)| matches!(it.kind, ExternKind::Typed { unit, .. } if unit == index);
+    (0..).zip(&program.externs).filter(is_ours)
+}
+
+/// The file and line of a unit's first fragment or typed extern.
+pub fn start(program: &Program, index: u32) -> (&SourceFile, u32) {
+    let unit = &program.c_units[index as usize];
+    let first_extern = || Some(typed_externs(program, index).next()?.1.position.line);
+    let line = unit.fragments.first().map(|fragment| fragment.0).or_else(first_extern);
+    (&program.files[usize::from(unit.file)], line.unwrap_or(1))
+}
+
+/// `directory` is what relative paths start from. The typed externs named in `missing` get no wrapper.
+pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[String]) -> Unit {
+    let file = Path::new(&start(program, index).0.name);
+    let mut source = format!("#line 1 \"d_api.h\"\n{HEADER}");
+    let mut has_own_headers = false;
+    for (line, text) in &program.c_units[index as usize].fragments {
+        source += &line_directive(file, *line);
+        for line in text.split('\n') {
+            match included(line) {
+                // Code that is shared with a plugin asks for the header, which is here already and is no file.
+                Some(header) if header.get(1..).is_some_and(|rest| rest.starts_with("d_api.h")) => {}
+                header => {
+                    has_own_headers |= header.is_some_and(|header| !header.starts_with('<'));
+                    source += line;
+                }
+            }
+            source.push('\n');
+        }
+        // A final backslash would swallow the next line.
+        source.push('\n');
+    }
+    source += typed::PROLOGUE;
+    for (number, external) in typed_externs(program, index).filter(|(_, it)| !missing.contains(&it.name)) {
+        if let ExternKind::Typed { parameters, result, .. } = &external.kind {
+            source += &line_directive(file, external.position.line);
+            source += &typed::wrapper(number, &external.name, parameters, *result);
+        }
+    }
+
+    let mut unit = Unit::new(file.file_stem().unwrap_or_default().to_string_lossy(), source, FLAGS);
+    let extra_flags = extra_flags();
+    // The folder is part of the cache's key, so it is named only when it matters.
+    if has_own_headers || !extra_flags.is_empty() {
+        let beside_file = Path::new(".").join(file.parent().unwrap_or(Path::new("")));
+        unit.flags.extend(["-iquote".into(), beside_file.into(), "-iquote".into(), ".".into()]);
+        unit.directory = Some(directory.to_owned());
+    }
+    unit.flags.extend(extra_flags.into_iter().chain(["-lm".into()]));
+    Unit { track_headers: true, timeout: Some(TIMEOUT), ..unit }
+}
+
+/// What follows `#include` on a line.
+fn included(line: &str) -> Option<&str> {
+    Some(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start())
+}
+
+/// Split as a shell would. With a quote left open it stays one word, for the compiler to complain of.
+fn extra_flags() -> Vec<OsString> {
+    let flags = std::env::var_os("DINO_CFLAGS").unwrap_or_default();
+    let words = shlex::bytes::split(flags.as_bytes());
+    words.map_or_else(|| vec![flags], |words| words.into_iter().map(OsString::from_vec).collect())
+}
+
+/// Every byte of the name that could mean something to C is escaped.
+fn line_directive(file: &Path, line: u32) -> String {
+    let escaped = |&byte: &u8| match byte {
+        b'.' | b'/' | b'_' | b'-' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    let name: String = file.as_os_str().as_bytes().iter().map(escaped).collect();
+    format!("#line {} \"{name}\"\n", line.clamp(1, i32::MAX as u32))
+}
+
+/// The message of `sys.compile`.
+pub fn explain(program: &Program, index: u32, failure: &Failure) -> String {
+    let output = failure.compiler_output().trim_end();
+    if output.is_empty() {
+        return failure.to_string();
+    }
+    let is_undeclared = |(_, external): &(u32, &Extern)| {
+        let mentions = |line: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|w| w == external.name);
+        let complaints = output.lines().filter_map(|line| Some(line.split_once("error")?.1));
+        complaints.filter(|line| line.contains("implicit-function-declaration")).any(mentions)
+    };
+    match typed_externs(program, index).find(is_undeclared) {
+        Some((_, Extern { name, .. })) => {
+            format!("the typed extern `{name}` has no prototype; include its header between `%{{` and `%}}`\n{output}")
+        }
+        None => format!("the C code does not compile\n{output}"),
+    }
+}
