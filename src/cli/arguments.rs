@@ -101,6 +101,10 @@ pub struct Arguments {
     #[arg(short = 'O')]
     optimize: bool,
 
+    /// Print d_api.h, the header that plugins are built with
+    #[arg(long, exclusive = true)]
+    pub print_header: bool,
+
     /// Print the manual page
     #[arg(long, exclusive = true)]
     pub man: bool,

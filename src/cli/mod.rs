@@ -19,6 +19,8 @@ pub fn main() -> i32 {
             None => clap_mangen::Man::new(Arguments::command()).render(&mut text).expect("memory can be written"),
         }
         output::print(&text).map(|()| 0)
+    } else if arguments.print_header {
+        output::print(crate::ffi::HEADER.as_bytes()).map(|()| 0)
     } else {
         on_large_stack(|| match arguments.source() {
             Some(source) => run::program(&source, &arguments),

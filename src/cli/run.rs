@@ -18,7 +18,13 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
     let mut session = Session::new(&options, false);
     session.load(program)?;
     if arguments.check {
-        return Ok(0);
+        let errors = crate::ffi::check(&session.vm.image.program, &session.toolchain);
+        return if errors.is_empty() { Ok(0) } else { Err(Diagnostics { errors, incomplete: false }) };
+    }
+    if !options.libraries.is_empty() {
+        for refusal in crate::ffi::load_libraries(&mut session.vm) {
+            output::tell(&format!("dino: warning: {refusal}\n"));
+        }
     }
     signals::deliver_to(&mut session.vm);
     let finish = session.vm.run();

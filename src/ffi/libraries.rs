@@ -3,9 +3,9 @@
 //! Nothing here is ever unloaded: C code may have left a thread, a signal handler or a function pointer behind.
 
 use std::error::Error;
-use std::ffi::{OsStr, OsString, c_void};
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
 use libloading::os::unix::{self, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
@@ -75,21 +75,21 @@ fn describe(address: NonNull<c_void>) -> Option<(*mut c_void, Option<libc::Elf64
 pub struct Plugins {
     pub modules: Vec<Module>,
     /// Those that were not built with the header. They serve only typed externs and inline C.
-    pub plain: Vec<OsString>,
+    pub plain: Vec<PathBuf>,
     /// Why each of the others did not load.
     pub refusals: Vec<String>,
 }
 
 impl Plugins {
     /// A name that is no file under `directory` is left to the system's search.
-    pub fn load(named: &[OsString], directory: &Path) -> Self {
+    pub fn load(named: &[PathBuf], directory: &Path) -> Self {
         let listed = std::env::var_os("DINO_EXTERN_LIBS").unwrap_or_default();
-        let listed = std::env::split_paths(&listed).map(OsString::from);
-        let names: Vec<_> = named.iter().cloned().chain(listed).filter(|name| !name.is_empty()).collect();
-        let open = |name: &OsStr, scope| {
+        let listed = std::env::split_paths(&listed);
+        let names: Vec<_> = named.iter().cloned().chain(listed).filter(|name| name != Path::new("")).collect();
+        let open = |name: &Path, scope| {
             let file = Some(directory.join(name)).filter(|file| file.exists());
             // SAFETY: the user asked for this library's code to run.
-            unsafe { unix::Library::open(Some(file.as_deref().map_or(name, Path::as_os_str)), RTLD_NOW | scope) }
+            unsafe { unix::Library::open(Some(file.as_deref().unwrap_or(name)), RTLD_NOW | scope) }
         };
         // Each is bound apart first, so that two plugins may use one name for different helpers. Then all become
         // visible to inline C, and to a plugin that needs an earlier one.

@@ -12,7 +12,6 @@ mod plain;
 mod typed;
 mod unit;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::bytecode::Program;
@@ -29,19 +28,20 @@ pub const HEADER: &str = include_str!("d_api.h");
 struct Setup {
     toolchain: Toolchain,
     /// Those of `-L`; `DINO_EXTERN_LIBS` is read when one is first needed.
-    libraries: Vec<OsString>,
+    libraries: Vec<PathBuf>,
     /// What relative paths start from, wherever the program goes later.
     directory: PathBuf,
 }
 
 impl Setup {
-    fn new(toolchain: &Toolchain, libraries: Vec<OsString>) -> Self {
-        Self { toolchain: toolchain.clone(), libraries, directory: std::env::current_dir().unwrap_or_default() }
+    fn new(toolchain: &Toolchain, libraries: &[PathBuf]) -> Self {
+        let directory = std::env::current_dir().unwrap_or_default();
+        Self { toolchain: toolchain.clone(), libraries: libraries.to_vec(), directory }
     }
 }
 
 /// Lets `vm` run C code, with `libraries` searched for externs. Loads and compiles nothing yet.
-pub fn install(vm: &mut Vm, toolchain: &Toolchain, libraries: Vec<OsString>) {
+pub fn install(vm: &mut Vm, toolchain: &Toolchain, libraries: &[PathBuf]) {
     externs::state(vm).setup = Some(Setup::new(toolchain, libraries));
     vm.foreign.hooks = Hooks { load: externs::load, call: externs::call, get: externs::get, set: externs::set };
 }
@@ -53,7 +53,7 @@ pub fn load_libraries(vm: &mut Vm) -> Vec<String> {
 
 /// Compiles all the C of `program` and runs none of it, for `--check`.
 pub fn check(program: &Program, toolchain: &Toolchain) -> Vec<Diagnostic> {
-    let setup = Setup::new(toolchain, Vec::new());
+    let setup = Setup::new(toolchain, &[]);
     let check_unit = |index: u32| {
         let failure = toolchain.check(unit::assemble(program, index, &setup.directory, &[])).err()?;
         let (file, line) = unit::start(program, index);

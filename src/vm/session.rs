@@ -23,7 +23,8 @@ impl Session {
             memory_limit: options.memory_limit,
         };
         let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
-        let vm = Vm::new(stdlib::builtins(), settings);
+        let mut vm = Vm::new(stdlib::builtins(), settings);
+        crate::ffi::install(&mut vm, &toolchain, &options.libraries);
         Self { vm, toolchain }
     }
 
