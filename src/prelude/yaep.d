@@ -29,7 +29,9 @@ final class parser () {
   fun set_grammar (descr, strict_p) { grammar = builtin.yaep_grammar (descr, strict_p); }
 
   fun parse (tokens, error_func) {
-    val outcome = builtin.yaep_parse (grammar, tokens, error_func, token, nil_anode, error_anode,
+    if (type (error_func) != fun)
+      throw partype ("argument 2 of `parse` must be a function, not of the type " @ sprint (type (error_func)));
+    val outcome = builtin.yaep_parse (grammar, tokens, token, nil_anode, error_anode,
                                       settings["set_lookahead"], settings["set_one_parse"], settings["set_cost"],
                                       settings["set_recovery"], settings["set_recovery_match"], settings["set_debug"]);
     ambiguous_p = outcome[1];

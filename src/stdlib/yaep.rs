@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::Write;
 
-use crate::bytecode::{FunctionKind, Member};
+use crate::bytecode::Member;
 use crate::earley::{Node, Options, ParseError, Parser, SyntaxError, Tree};
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
@@ -28,14 +28,11 @@ crate::builtins! { Hidden;
         Ok(vm.new_opaque(RefCell::new(parser), description.len() * BYTES_PER_GRAMMAR_CHARACTER))
     }
 
-    /// The tree, whether the input is ambiguous, and then the arguments for each call of `on_error`.
+    /// The tree, whether the input is ambiguous, and then the arguments for each call of the error function.
     #[keeps]
-    fn yaep_parse(vm, parser: Value, tokens: Value, on_error: Value, token_class: Closure, nil_node: Instance,
+    fn yaep_parse(vm, parser: Value, tokens: Value, token_class: Closure, nil_node: Instance,
                   error_node: Instance, settings: &[Value]) -> Vector {
         let Strict::<Vector>(tokens) = vm.argument("parse", 1, tokens)?;
-        if !on_error.as_closure().is_some_and(|it| vm.image.function_kind(it.function) == FunctionKind::Function) {
-            return Err(vm.bad_argument("parse", 2, "a function", on_error));
-        }
         let codes = codes(vm, tokens, token_class)?;
         let parser = parser.as_hideblock();
         let Some(parser) = parser.as_ref().and_then(Opaque::get::<RefCell<Parser>>) else {
