@@ -62,3 +62,7 @@ OP(count_call, FUNCTION(function)) {
     IS(effect, total);
     CASE() { vm->callables[function].calls++; }
 }
+OP(mark_running, FUNCTION(function)) {
+    IS(effect, total);
+    CASE() { vm->running = function; }
+}

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Parser, ValueHint};
+use clap::{ArgGroup, Parser, ValueHint};
 
 use crate::jit::Mode;
 use crate::native::SaveTemps;
@@ -28,11 +28,13 @@ Environment:
   DINO_CC_TIMEOUT   Seconds that one compilation may take
   DINO_CACHE_DIR    Where native code is cached (default: ~/.cache/dino); empty for no cache
   DINO_CACHE_MB     The size of the cache (default: 128)
+  DINO_HISTORY      The REPL's history file (default: ~/.local/state/dino/history); empty for none
   NO_COLOR          Turns colour off";
 
 /// Runs a Dino program, or with no program an interactive session
 #[derive(Debug, Default, Parser)]
 #[command(name = "dino", version, after_long_help = ENVIRONMENT, args_override_self = true)]
+#[command(group = ArgGroup::new("program").args(["file", "text", "bytecode"]))]
 #[command(override_usage = "dino [OPTIONS] [FILE | -c TEXT | -i BYTECODE] [ARGS]...")]
 pub struct Arguments {
     /// The program's file, then its arguments. What follows the file is the program's, flags too
@@ -41,12 +43,10 @@ pub struct Arguments {
 
     /// Run the program TEXT. What follows it is the program's
     #[arg(short = 'c', value_name = "TEXT", num_args = 1.., allow_hyphen_values = true)]
-    #[arg(conflicts_with_all = ["file", "bytecode"])]
     text: Vec<OsString>,
 
     /// Run a bytecode file written by -d. What follows it is the program's
-    #[arg(short = 'i', value_name = "BYTECODE", num_args = 1.., allow_hyphen_values = true, conflicts_with = "file")]
-    #[arg(value_hint = ValueHint::FilePath)]
+    #[arg(short = 'i', value_name = "BYTECODE", num_args = 1.., allow_hyphen_values = true, value_hint = ValueHint::FilePath)]
     bytecode: Vec<OsString>,
 
     /// Search DIR for included files
@@ -58,11 +58,11 @@ pub struct Arguments {
     libraries: Vec<PathBuf>,
 
     /// Report the errors of the program and of its inline C without running it
-    #[arg(long)]
+    #[arg(long, requires = "program")]
     pub check: bool,
 
     /// Print the program's bytecode without running it
-    #[arg(short, long)]
+    #[arg(short, long, requires = "program")]
     pub dump: bool,
 
     /// Show the call stack after an uncaught exception or a call of exit
@@ -74,11 +74,11 @@ pub struct Arguments {
     pub statistics: bool,
 
     /// Report the calls and the time of each function
-    #[arg(short, long)]
+    #[arg(short, long, requires = "program")]
     pub profile: bool,
 
     /// Draw where the time went as a flame graph
-    #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath)]
+    #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath, requires = "program")]
     pub flamegraph: Option<PathBuf>,
 
     /// What to compile to native code

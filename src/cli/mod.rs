@@ -2,7 +2,10 @@
 
 mod arguments;
 mod output;
+mod profile;
+mod repl;
 mod run;
+mod statistics;
 
 use clap::CommandFactory;
 
@@ -24,7 +27,7 @@ pub fn main() -> i32 {
     } else {
         on_large_stack(|| match arguments.source() {
             Some(source) => run::program(&source, &arguments),
-            None => Err(output::error("give a program to run")),
+            None => repl::run(&arguments),
         })
     };
     result.unwrap_or_else(|errors| {

@@ -3,35 +3,43 @@
 use std::io::{self, IsTerminal};
 
 use super::arguments::Arguments;
-use super::output;
+use super::profile::Profiler;
+use super::{output, statistics};
 use crate::bytecode;
 use crate::runtime::{Finish, signals};
 use crate::syntax::Diagnostics;
-use crate::vm::{self, Session, Source, report};
+use crate::vm::{self, Purpose, Session, Source, report};
 
 pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostics> {
     let options = arguments.options();
-    let program = vm::compile(source, &options, false)?;
+    let mut program = vm::compile(source, &options, Purpose::Command)?;
     if arguments.dump {
         return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
     }
     let mut session = Session::new(&options, false);
-    session.load(program)?;
     if arguments.check {
+        session.load(program)?;
         let errors = crate::ffi::check(&session.vm.image.program, &session.toolchain);
         return if errors.is_empty() { Ok(0) } else { Err(Diagnostics { errors, incomplete: false }) };
     }
+    let mut profiler = Profiler::if_wanted(arguments, &mut program)?;
+    session.load(program)?;
     if !options.libraries.is_empty() {
         for refusal in crate::ffi::load_libraries(&mut session.vm) {
             output::tell(&format!("dino: warning: {refusal}\n"));
         }
     }
+    profiler.as_mut().map(|profiler| profiler.start(&mut session.vm)).transpose()?;
     signals::deliver_to(&mut session.vm);
     let finish = session.vm.run();
     let status = conclude(&mut session, &finish, arguments);
     let status = shut_down(&mut session, status, arguments);
+    let reported = profiler.map_or(Ok(()), |profiler| profiler.report(&mut session));
+    if arguments.statistics {
+        output::tell(&statistics::report(&mut session));
+    }
     session.abandon();
-    Ok(status)
+    reported.map(|()| status)
 }
 
 /// Reports an uncaught exception, and gives the exit status.

@@ -42,8 +42,12 @@ pub(super) fn lower_main<'a>(
         lowerer.statements_with_result(statements, end);
     } else {
         lowerer.allocate_variables(ScopeId::TOP, file.start);
-        lowerer.statements(statements);
-        lowerer.return_nothing(end);
+        if lowerer.linker.workspace.options.gives_result {
+            lowerer.statements_with_result(statements, end);
+        } else {
+            lowerer.statements(statements);
+            lowerer.return_nothing(end);
+        }
     }
     lowerer.finish(header, file.start)
 }

@@ -1,5 +1,7 @@
 //! How a builtin is defined: see [`builtins!`](crate::builtins).
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::layout::*;
 use super::{Closure, Instance, Number, Opaque, Result, Table, Text, Thrown, Vector, Vm};
 use crate::bytecode::Opcode;
@@ -254,6 +256,22 @@ impl Vm {
     /// `index` is one of [`super::image::Image::builtins`].
     #[inline]
     pub fn call_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
+        if self.is_profiled { self.call_profiled_builtin(index, arguments) } else { self.run_builtin(index, arguments) }
+    }
+
+    #[cold]
+    fn call_profiled_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
+        let id = self.image.builtin_id(index);
+        self.image.callables[id as usize].calls += 1;
+        let caller = self.raw.running.load(Relaxed);
+        self.raw.running.store(id.into(), Relaxed);
+        let result = self.run_builtin(index, arguments);
+        self.raw.running.store(caller, Relaxed);
+        result
+    }
+
+    #[inline]
+    fn run_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
         let builtin = self.image.builtins[index as usize];
         let LibraryKind::Function(Signature { least, most, .. }) = builtin.info.kind else {
             return Err(self.raise(Class::Callop, format_args!("`{}` is not a function", builtin.info.name)));
@@ -268,7 +286,7 @@ impl Vm {
     #[inline]
     pub(super) fn call_builtin_of(&mut self, opcode: Opcode, arguments: &[Value]) -> Result<Value> {
         match self.image.builtin_of(opcode) {
-            Some(index) => self.call_builtin(index, arguments),
+            Some(index) => self.run_builtin(index, arguments),
             None => Err(self.raise(Class::Callop, format_args!("the library has no `{}`", opcode.info().name))),
         }
     }

@@ -113,6 +113,10 @@ impl Image {
         (CLASSES.len() + self.builtins.len()) as u32 + function
     }
 
+    pub fn builtin_id(&self, index: u32) -> u32 {
+        CLASSES.len() as u32 + index
+    }
+
     #[inline]
     pub fn callee(&self, id: u32) -> Callee {
         match (id.checked_sub(self.function_id(0)), CLASSES.get(id as usize)) {
@@ -260,9 +264,9 @@ impl Image {
         self.callables[id as usize].parameters
     }
 
-    /// How often `count_call` has run for it.
-    pub fn counted_calls(&self, function: FunctionId) -> i64 {
-        self.callable(function).calls
+    /// How often the function or builtin with a run-time id was called in a profiled program.
+    pub fn counted_calls(&self, id: u32) -> i64 {
+        self.callables[id as usize].calls
     }
 
     #[inline]

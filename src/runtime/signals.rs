@@ -60,6 +60,16 @@ pub fn deliver_to(vm: &mut Vm) {
     }
 }
 
+/// Lets `signal` end the process again, until the next [`deliver_to`].
+pub fn release(signal: c_int) {
+    // SAFETY: these set no handler.
+    unsafe {
+        if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
+            libc::signal(signal, libc::SIG_IGN);
+        }
+    }
+}
+
 pub(super) fn forget(vm: &mut Vm) {
     let _ = RECEIVER.compare_exchange(&raw mut vm.raw, std::ptr::null_mut(), SeqCst, SeqCst);
 }

@@ -37,6 +37,8 @@ pub struct Vm {
     pub foreign: Foreign,
     /// Called at each safepoint that was asked for.
     pub on_safepoint: Option<SafepointHook>,
+    /// Whether builtins count their calls and mark themselves as running.
+    pub is_profiled: bool,
     pub(super) tier: Option<Box<dyn Tier>>,
     pub(super) fibers: Fibers,
     pub(super) control: Control,
@@ -68,12 +70,19 @@ impl Waker {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = vm as usize;
     }
 
-    pub fn wake(&self) {
+    fn with_target<R>(&self, action: impl FnOnce(&RawVm) -> R) -> Option<R> {
         let target = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the `Vm` clears this, under the lock, before it goes; and only atomics are touched.
-        if let Some(vm) = unsafe { (*target as *const RawVm).as_ref() } {
-            vm.request_safepoint();
-        }
+        unsafe { (*target as *const RawVm).as_ref() }.map(action)
+    }
+
+    pub fn wake(&self) {
+        self.with_target(RawVm::request_safepoint);
+    }
+
+    /// The run-time id of the function or builtin that a profiled program is in.
+    pub fn running(&self) -> Option<u32> {
+        self.with_target(|vm| vm.running.load(Relaxed) as u32)
     }
 }
 
@@ -113,6 +122,7 @@ impl Vm {
             depth_left: MAX_CALL_DEPTH,
             warm_up: 0,
             result: Value::NIL,
+            running: 0.into(),
             rt: RUNTIME,
         };
         let mut vm = Box::new(Self {
@@ -121,6 +131,7 @@ impl Vm {
             image: Image::new(builtins, &mut heap),
             foreign: Foreign::default(),
             on_safepoint: None,
+            is_profiled: false,
             tier: None,
             fibers: Fibers::default(),
             control: Control::default(),

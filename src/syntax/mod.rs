@@ -42,6 +42,8 @@ pub struct Options {
     pub encoding: Option<String>,
     /// Whether the last `;` of the input may be left out, as in the REPL.
     pub interactive: bool,
+    /// Whether the top-level code returns the value of a final expression statement, as it always does in the REPL.
+    pub gives_result: bool,
 }
 
 impl Options {

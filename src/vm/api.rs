@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Data, Options, Session, Source, compile, on_large_stack, report};
+use super::{Data, Options, Purpose, Session, Source, compile, on_large_stack, report};
 use crate::runtime::Finish;
 use crate::syntax::Diagnostics;
 
@@ -48,7 +48,7 @@ impl std::error::Error for Error {}
 pub fn run(source: &Source, options: &Options) -> Result<Data, Error> {
     let refused = |errors: Diagnostics| Error::Compile { report: errors.to_string() };
     on_large_stack(|| {
-        let program = compile(source, options, true).map_err(refused)?;
+        let program = compile(source, options, Purpose::Embedding).map_err(refused)?;
         let mut session = Session::new(options, false);
         session.load(program).map_err(|error| refused(error.into()))?;
         let finish = session.vm.run();

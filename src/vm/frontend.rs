@@ -34,19 +34,29 @@ impl Source {
     }
 }
 
-/// An `interactive` compiler takes input after input, and each gives the value of its last expression statement.
-pub fn compiler(options: &Options, interactive: bool) -> Compiler {
+/// What is done with the compiled code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Command,
+    /// It gives the value of its last expression statement.
+    Embedding,
+    /// It is one input of many, each of which gives such a value.
+    Repl,
+}
+
+pub fn compiler(options: &Options, purpose: Purpose) -> Compiler {
     let include_paths = options.include_paths.clone();
-    let syntax = syntax::Options { include_paths, interactive, ..Default::default() }.with_environment();
+    let (interactive, gives_result) = (purpose == Purpose::Repl, purpose == Purpose::Embedding);
+    let syntax = syntax::Options { include_paths, interactive, gives_result, ..Default::default() }.with_environment();
     let library = stdlib::builtins().iter().map(|builtin| builtin.info).collect();
     Compiler::new(lower::Options { syntax, library })
 }
 
-pub fn compile(source: &Source, options: &Options, gives_result: bool) -> Result<Program, Diagnostics> {
+pub fn compile(source: &Source, options: &Options, purpose: Purpose) -> Result<Program, Diagnostics> {
     let mut program = Program::default();
     match source {
-        Source::File(path) => compiler(options, gives_result).compile_file(path, &mut program)?,
-        Source::Text(text) => compiler(options, gives_result).compile_bytes("", text.clone(), &mut program)?,
+        Source::File(path) => compiler(options, purpose).compile_file(path, &mut program)?,
+        Source::Text(text) => compiler(options, purpose).compile_bytes("", text.clone(), &mut program)?,
         Source::Bytecode(path) => program = read_bytecode(path)?,
     }
     Ok(program)

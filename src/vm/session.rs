@@ -1,7 +1,9 @@
 //! A runtime with the library, the JIT and C code attached.
 
+use std::collections::HashSet;
+
 use super::Options;
-use crate::bytecode::Program;
+use crate::bytecode::{FunctionId, Program};
 use crate::native::{Config, Toolchain};
 use crate::runtime::{Finish, Settings, Vm};
 use crate::stdlib;
@@ -36,6 +38,11 @@ impl Session {
     /// Readies the functions that were appended to the program since the last load.
     pub fn load_additions(&mut self) -> Result<(), Diagnostic> {
         self.vm.load().map_err(|message| Diagnostic::error(None, message))
+    }
+
+    /// The functions that have run as native code, in whole or in part.
+    pub fn native_functions(&mut self) -> HashSet<FunctionId> {
+        (0..self.vm.image.functions.len() as FunctionId).filter(|&id| self.vm.has_native_entry(id)).collect()
     }
 
     /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.

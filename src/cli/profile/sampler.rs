@@ -1,0 +1,123 @@
+//! Finds where the time goes.
+//!
+//! A thread notes at each tick which function is running, and asks for a safepoint, where the call stack is added.
+//! So a function's own time is not skewed towards the places that have safepoints.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use fixedbitset::FixedBitSet;
+
+use crate::runtime::{Vm, Waker};
+
+const PERIOD: Duration = Duration::from_millis(1);
+/// After a walk of the stack, the program runs at least this many times as long before the next.
+const RUN_PER_WALK: u32 = 20;
+
+/// The time of each call stack, given as run-time function ids, outermost first. Recursion is folded: only the last
+/// id may repeat an earlier one.
+pub type Stacks = HashMap<Vec<u32>, Duration>;
+
+struct Tick {
+    running: u32,
+    length: Duration,
+}
+
+struct Recorder {
+    ticks: Receiver<Tick>,
+    next_walk: Instant,
+    /// The call stack at the latest walk, outermost first.
+    frames: Vec<u32>,
+    stacks: Stacks,
+}
+
+pub struct Sampler {
+    recorder: Rc<RefCell<Recorder>>,
+    /// Dropping it stops the timer.
+    stop: Sender<()>,
+    timer: JoinHandle<()>,
+}
+
+impl Sampler {
+    pub fn start(vm: &mut Vm) -> std::io::Result<Self> {
+        let ((sender, ticks), (stop, stopped), waker) = (mpsc::channel(), mpsc::channel(), vm.waker());
+        let (start, main) = (Instant::now(), vm.image.function_id(vm.image.program.main));
+        let timer = thread::Builder::new().spawn(move || keep_time(start, &waker, &sender, &stopped))?;
+        let recorder = Recorder { ticks, next_walk: start, frames: vec![main], stacks: Stacks::new() };
+        let recorder = Rc::new(RefCell::new(recorder));
+        let shared = Rc::clone(&recorder);
+        vm.on_safepoint = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
+        vm.is_profiled = true;
+        Ok(Self { recorder, stop, timer })
+    }
+
+    pub fn finish(self) -> Stacks {
+        drop(self.stop);
+        let _ = self.timer.join();
+        let mut recorder = self.recorder.borrow_mut();
+        recorder.record();
+        std::mem::take(&mut recorder.stacks)
+    }
+}
+
+fn keep_time(mut last: Instant, waker: &Waker, ticks: &Sender<Tick>, stopped: &Receiver<()>) {
+    // The program's signals must interrupt the program's own system calls.
+    // SAFETY: all-zero is a valid `sigset_t`.
+    unsafe {
+        let mut all = std::mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &all, std::ptr::null_mut());
+    }
+    loop {
+        let goes_on = stopped.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout);
+        let now = Instant::now();
+        let length = now - std::mem::replace(&mut last, now);
+        let is_sent = waker.running().is_some_and(|running| ticks.send(Tick { running, length }).is_ok());
+        if !is_sent || !goes_on {
+            return;
+        }
+        waker.wake();
+    }
+}
+
+impl Recorder {
+    fn on_safepoint(&mut self, vm: &Vm) {
+        let start = Instant::now();
+        if start < self.next_walk {
+            return;
+        }
+        // A function that has yet to start was not there at the tick.
+        let frames = vm.call_stack().skip(usize::from(vm.place().pc == 0));
+        self.frames.clear();
+        self.frames.extend(frames.map(|place| vm.image.function_id(place.function)));
+        self.frames.reverse();
+        self.record();
+        self.next_walk = start + start.elapsed() * RUN_PER_WALK;
+    }
+
+    fn record(&mut self) {
+        let mut times: HashMap<u32, Duration> = HashMap::new();
+        // No function has run while the mark is still 0.
+        for tick in self.ticks.try_iter().filter(|tick| tick.running != 0) {
+            *times.entry(tick.running).or_default() += tick.length;
+        }
+        for (running, time) in times {
+            // Since the tick, it has either made calls or returned.
+            let callers = self.frames.iter().rposition(|&id| id == running).unwrap_or(self.frames.len());
+            let mut seen = FixedBitSet::new();
+            let is_new = |&id: &u32| {
+                seen.grow(id as usize + 1);
+                !seen.put(id as usize)
+            };
+            let mut stack: Vec<u32> = self.frames[..callers].iter().copied().filter(is_new).collect();
+            if stack.last() != Some(&running) {
+                stack.push(running);
+            }
+            *self.stacks.entry(stack).or_default() += time;
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The report of `-s`.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use crate::vm::Session;
+
+pub fn report(session: &mut Session) -> String {
+    let (heap, native) = (session.vm.heap_statistics(), session.toolchain.stats());
+    let instructions: usize = session.vm.image.program.functions.iter().map(|function| function.code.len()).sum();
+    let rows = [
+        ("Bytecode instructions", instructions.to_string()),
+        ("Peak heap", format!("{:.1} MB", heap.peak_bytes as f64 / f64::from(1 << 20))),
+        ("Collections", format!("{} minor, {} major", heap.minor_collections, heap.major_collections)),
+        ("Time collecting", milliseconds(heap.total_pause)),
+        ("Longest pause", milliseconds(heap.longest_pause)),
+        ("Units compiled", native.units_compiled.to_string()),
+        ("Units failed", native.units_failed.to_string()),
+        ("Cache hits", native.cache_hits.to_string()),
+        ("Time in the C compiler", milliseconds(native.compiler_time)),
+    ];
+    let mut text = String::new();
+    for (label, value) in rows.into_iter().chain(native.problems.into_iter().map(|problem| ("Problem", problem))) {
+        // Writing to a string cannot fail.
+        let _ = writeln!(text, "{:<24}{value}", format!("{label}:"));
+    }
+    text
+}
+
+fn milliseconds(time: Duration) -> String {
+    format!("{:.2} ms", time.as_secs_f64() * 1e3)
+}
