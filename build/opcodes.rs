@@ -29,12 +29,13 @@ fn row(instruction: &Instruction) -> String {
         .collect();
     format!(
         "OpcodeInfo {{ name: {:?}, operands: &[{operands}], cases: &[{}], slow: {:?}, builtin: {:?}, has_effect: {}, \
-         reshapes: {}, resizes: {}, never_throws: {}, falls_through: {} }},\n",
+         freezes: {}, reshapes: {}, resizes: {}, never_throws: {}, falls_through: {} }},\n",
         instruction.name,
         instruction.cases.iter().map(case).collect::<String>(),
         instruction.slow.as_ref().map(|name| format!("rt_slow_{name}")),
         instruction.builtin,
         instruction.is("effect"),
+        instruction.is("freezes"),
         instruction.is("reshapes"),
         instruction.is("resizes"),
         instruction.is("total"),
@@ -44,11 +45,12 @@ fn row(instruction: &Instruction) -> String {
 
 fn case(case: &Case) -> String {
     format!(
-        "\n  Case {{ name: {:?}, result: {}, inputs: &[{}], total: {}, template: {:?} }},",
+        "\n  Case {{ name: {:?}, result: {}, inputs: &[{}], total: {}, freezes: {}, template: {:?} }},",
         case.inputs.join("_").to_lowercase(),
         case.result.as_ref().map_or("None".to_owned(), |result| format!("Some({})", case_type(result))),
         case.inputs.iter().map(|input| case_type(input)).collect::<Vec<_>>().join(", "),
         case.is_total(),
+        case.freezes,
         case.body,
     )
 }

@@ -24,6 +24,7 @@ pub struct Case {
     /// With `$name` for operands, `$name_data` and `$name_length` for a vector's parts, the labels `$fail` and
     /// `$throw`, and the variable `$taken`.
     pub body: String,
+    pub freezes: bool,
 }
 
 impl Case {
@@ -122,7 +123,8 @@ fn parse_instruction(head: &str, mut body: &str) -> Instruction {
                 let inputs: Vec<String> = types.collect();
                 assert_eq!(inputs.len(), instruction.inputs().count(), "a case of {}", instruction.name);
                 let body = mark_operands(take_arguments(&mut body), &instruction.operands);
-                instruction.cases.push(Case { result, inputs, body });
+                let freezes = body.contains(" FREEZES;");
+                instruction.cases.push(Case { result, inputs, body: body.replace(" FREEZES;", ""), freezes });
             }
             other => panic!("{}: unknown item {other:?}", instruction.name),
         }

@@ -7,6 +7,7 @@ i64 bytes_equal(const void *left, const void *right, i64 length);
 Value *find_int(Vm *vm, void *table, i64 key);
 Value *find(Vm *vm, void *table, Value key);
 i64 store_int(Vm *vm, void *table, i64 key, Value value);
+i64 store(Vm *vm, void *table, Value key, Value value);
 i64 table_length(void *table);
 Value less(Vm *vm, Value left, Value right, i64 or_equal);
 Value call_builtin(Vm *vm, i64 builtin, const Value *arguments, i64 count);

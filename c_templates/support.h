@@ -11,6 +11,7 @@
 #define function_tag(id) (TAG_FUN | (u64)(id) << 32)
 #define is_reference(value) ((value).tag & 8)
 #define is_status(value) ((value).tag & (TAG_THROW | TAG_UNWIND))
+#define is_instance_among(tag, first, count) (((tag) << 32 | (tag) >> 32) - ((u64)TAG_OBJ << 32 | (first)) < (count))
 #define is_finite(x) __builtin_isfinite(x)
 
 #define as_instance(bits) ((RawInstance *)(bits))
@@ -20,6 +21,11 @@
 #define is_frozen(object) (((Header *)(object))->flags & FLAG_FROZEN)
 #define is_watched(object) (((Header *)(object))->flags & FLAG_WATCHED)
 #define instance_header(block) (KIND_INSTANCE | (u64)(block) << 16)
+
+static inline void store_value(Value *place, Value value) {
+    place->tag = value.tag;
+    place->bits = value.bits;
+}
 
 /* Never collects: a full nursery grows and asks for a safepoint. */
 static inline void *allocate(Vm *vm, i64 bytes) {

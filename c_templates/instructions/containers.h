@@ -8,7 +8,7 @@ OP(repeat, OUT(dst), IN(count), IN(item)) { SLOW(repeat); }
 OP(append_repeated, IN(vector), IN(count), IN(item)) { IS(effect, reshapes); SLOW(append_repeated); }
 OP(new_table, OUT(dst)) { IS(total); SLOW(new_table); }
 /* Adds to a table under construction; a repeated key throws `keyvalue`. */
-OP(add_entry, IN(table), IN(key), IN(item)) { IS(effect, reshapes); SLOW(add_entry); }
+OP(add_entry, IN(table), IN(key), IN(item)) { IS(effect, freezes); SLOW(add_entry); }
 
 /* #src */
 OP(length, OUT(dst), IN(src)) {
@@ -18,7 +18,7 @@ OP(length, OUT(dst), IN(src)) {
 }
 
 /* lhs @ rhs. The result may share the elements of `lhs` until either is written. */
-OP(concat, OUT(dst), IN(lhs), IN(rhs)) { IS(reshapes); SLOW(concat); }
+OP(concat, OUT(dst), IN(lhs), IN(rhs)) { IS(freezes); SLOW(concat); }
 
 #define IN_BOUNDS REQUIRE((u64)key < (u64)LEN(container))
 #define READ(result, storage) CASE(result, storage, Int) { IN_BOUNDS; dst = DATA(container)[key]; }
@@ -51,6 +51,7 @@ OP(set_index, IN(container), IN(key), IN(item)) {
     WRITE(MutChars, Char)
     CASE(MutInts, Char, Int) { IN_BOUNDS; DATA(container)[key] = item; }
     CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }
+    CASE(Tab, Any, Any) { REQUIRE(RT(store)(vm, container, key, item)); FREEZES; }
     SLOW(set_index);
 }
 

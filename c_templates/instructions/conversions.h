@@ -34,6 +34,6 @@ OP(to_table, OUT(dst), IN(src)) { SLOW(to_table); }
 OP(to_string, OUT(dst), IN(src)) { SLOW(to_string); }
 
 /* final src */
-OP(freeze, OUT(dst), IN(src)) { IS(effect, reshapes); SLOW(freeze); }
+OP(freeze, OUT(dst), IN(src)) { IS(effect, freezes); SLOW(freeze); }
 /* new src */
 OP(copy, OUT(dst), IN(src)) { SLOW(copy); }

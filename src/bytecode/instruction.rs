@@ -106,6 +106,7 @@ pub struct Case {
     pub inputs: &'static [CaseType],
     /// Whether operands of these types are all that it needs: it neither gives up nor throws.
     pub total: bool,
+    pub freezes: bool,
     /// The minimized C, with `$name` for each operand.
     pub template: &'static str,
 }
@@ -121,6 +122,7 @@ pub struct OpcodeInfo {
     /// The builtin that it stands for, when called with as many arguments as it has inputs.
     pub builtin: Option<&'static str>,
     pub has_effect: bool,
+    pub freezes: bool,
     pub reshapes: bool,
     pub resizes: bool,
     pub never_throws: bool,

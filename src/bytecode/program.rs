@@ -55,7 +55,7 @@ pub struct Position {
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum FunctionKind {
     #[default]
     Function,
@@ -66,7 +66,7 @@ pub enum FunctionKind {
     Main,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Hint {
     #[default]
     None,
@@ -76,7 +76,7 @@ pub enum Hint {
 }
 
 /// A class or function that another one `use`s.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Function(FunctionId),
     /// An exception class, by qualified name.
@@ -129,7 +129,7 @@ impl Function {
 }
 
 /// An exception from the instructions `start..end` goes to `target`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handler {
     pub start: u32,
     pub end: u32,
@@ -206,7 +206,7 @@ pub enum Constant {
 }
 
 /// A block whose instances exist at run time: a class body, or one whose variables others can see.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Block {
     /// The function, class or fiber whose body it is. Absent for an inner block, and for the top level.
     pub function: Option<FunctionId>,
@@ -223,14 +223,14 @@ pub struct Block {
     pub destroy: Option<FunctionId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Declaration {
     pub name: NameId,
     pub public: bool,
     pub member: Member,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Member {
     Variable(u32),
     /// A `val` or an `obj`: a slot that `set_member` refuses.
@@ -240,14 +240,14 @@ pub enum Member {
     Extern(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Extern {
     pub name: String,
     pub position: Position,
     pub kind: ExternKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ExternKind {
     Variable,
     Function,

@@ -3,11 +3,14 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use crate::jit::Fallback;
 use crate::vm::Session;
+use crate::vm::report::file_name;
 
 pub fn report(session: &mut Session) -> String {
     let (heap, native) = (session.vm.heap_statistics(), session.toolchain.stats());
     let instructions: usize = session.vm.image.program.functions.iter().map(|function| function.code.len()).sum();
+    let jit = session.jit_report();
     let rows = [
         ("Bytecode instructions", instructions.to_string()),
         ("Peak heap", format!("{:.1} MB", heap.peak_bytes as f64 / f64::from(1 << 20))),
@@ -16,11 +19,17 @@ pub fn report(session: &mut Session) -> String {
         ("Longest pause", milliseconds(heap.longest_pause)),
         ("Units compiled", native.units_compiled.to_string()),
         ("Units failed", native.units_failed.to_string()),
+        ("Recompilations", jit.recompilations.to_string()),
         ("Cache hits", native.cache_hits.to_string()),
         ("Time in the C compiler", milliseconds(native.compiler_time)),
     ];
     let mut text = String::new();
-    for (label, value) in rows.into_iter().chain(native.problems.into_iter().map(|problem| ("Problem", problem))) {
+    let problems = native.problems.into_iter().map(|problem| ("Problem", problem));
+    let fallbacks = jit.fallbacks.iter().map(|&Fallback { position, reason, count }| {
+        let file = file_name(&session.vm.image.program, position);
+        ("Left native code", format!("{file}:{}: {reason} ({count} times)", position.line))
+    });
+    for (label, value) in rows.into_iter().chain(problems).chain(fallbacks) {
         // Writing to a string cannot fail.
         let _ = writeln!(text, "{:<24}{value}", format!("{label}:"));
     }

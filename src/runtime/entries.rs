@@ -62,6 +62,10 @@ pub unsafe extern "C" fn store_int(vm: &mut Vm, table: *mut c_void, key: i64, va
     unsafe { Table::from_raw(table) }.insert(vm, key.into(), value).is_ok().into()
 }
 
+pub unsafe extern "C" fn store(vm: &mut Vm, table: *mut c_void, key: Value, value: Value) -> i64 {
+    unsafe { Table::from_raw(table) }.insert(vm, key, value).is_ok().into()
+}
+
 pub unsafe extern "C" fn table_length(table: *mut c_void) -> i64 {
     unsafe { Table::from_raw(table) }.len() as i64
 }

@@ -1,5 +1,7 @@
 //! What the interpreter has seen a function do, for the JIT.
 
+use serde::{Deserialize, Serialize};
+
 use super::image::Image;
 use super::layout::*;
 use super::link::general_handler;
@@ -9,7 +11,7 @@ use crate::bytecode::{FunctionId, Opcode};
 const MOST_CALLEES: usize = 8;
 
 /// The types of the values seen in one place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Observed {
     /// A bit for each `TAG_` constant.
     pub kinds: u16,
@@ -20,15 +22,20 @@ pub struct Observed {
 impl Observed {
     pub const MIXED: u32 = u32::MAX;
 
-    pub fn add(&mut self, value: Value) {
-        let detail = (value.tag >> 32) as u32;
-        self.detail = if self.kinds == 0 || self.detail == detail { detail } else { Self::MIXED };
-        self.kinds |= 1 << (value.tag & 15);
+    pub fn absorb(&mut self, other: Self) {
+        if other.kinds != 0 {
+            self.detail = if self.kinds == 0 || self.detail == other.detail { other.detail } else { Self::MIXED };
+            self.kinds |= other.kinds;
+        }
+    }
+
+    fn add(&mut self, value: Value) {
+        self.absorb(Self { kinds: 1 << (value.tag & 15), detail: (value.tag >> 32) as u32 });
     }
 }
 
 /// A function that a call has reached, or a block that a member was found in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
     /// A run-time id.
     pub id: u32,
@@ -46,7 +53,7 @@ pub struct Feedback {
 }
 
 /// What one instruction has recorded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     /// How often it ran, up to a small number.
     pub runs: u8,
@@ -108,9 +115,9 @@ impl Image {
         feedback.parameters.iter_mut().zip(arguments).for_each(|(seen, &argument)| seen.add(argument));
     }
 
-    /// Makes the instructions from `first` to `last` record again, as they did while they were cold.
-    pub fn record_again(&mut self, function: FunctionId, first: u32, last: u32) {
-        for pc in first as usize..=last as usize {
+    /// Makes a function's instructions record again, as they did while they were cold.
+    pub fn record_again(&mut self, function: FunctionId) {
+        for pc in 0..self.code(function).len() {
             let instruction = self.program.functions[function as usize].code[pc];
             if instruction.opcode != Opcode::Loop && instruction.typed.is_none() {
                 let code = &mut self.code_mut(function)[pc];

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Options;
 use crate::bytecode::{FunctionId, Program};
+use crate::jit::{Jit, Mode, Report};
 use crate::native::{Config, Toolchain};
 use crate::runtime::{Finish, Settings, Vm};
 use crate::stdlib;
@@ -27,6 +28,9 @@ impl Session {
         let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
         let mut vm = Vm::new(stdlib::builtins(), settings);
         crate::ffi::install(&mut vm, &toolchain, &options.libraries);
+        if options.jit != Mode::Off {
+            vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone())));
+        }
         Self { vm, toolchain }
     }
 
@@ -42,12 +46,17 @@ impl Session {
 
     /// The functions that have run as native code, in whole or in part.
     pub fn native_functions(&mut self) -> HashSet<FunctionId> {
-        (0..self.vm.image.functions.len() as FunctionId).filter(|&id| self.vm.has_native_entry(id)).collect()
+        self.jit_report().native_functions.into_iter().collect()
+    }
+
+    pub fn jit_report(&mut self) -> Report {
+        self.vm.with_tier(|jit: &mut Jit, _| jit.report()).unwrap_or_default()
     }
 
     /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.
     pub fn shut_down(&mut self) -> Vec<Finish> {
         let destroyed = self.vm.destroy_all();
+        self.vm.with_tier(Jit::finish);
         destroyed.into_iter().collect()
     }
 

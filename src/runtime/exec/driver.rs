@@ -71,6 +71,7 @@ pub(in crate::runtime) struct Control {
     pub(super) pinned: u32,
     /// Whether the C code that is running was called by the interpreter, not by native code.
     pub(super) interpreter_called_c: bool,
+    pub(super) is_failing: bool,
     destroying: bool,
     main_result: Option<crate::runtime::Kept>,
 }
@@ -165,6 +166,11 @@ impl Vm {
     pub fn request_exit(&mut self, status: i32) {
         self.control.exit_status = Some(status);
         self.request_safepoint();
+    }
+
+    /// Lets no handler take the exception that is thrown next.
+    pub fn request_failure(&mut self) {
+        self.control.is_failing = true;
     }
 
     pub(super) fn drive(&mut self, mut step: Step, base: Base) -> Stop {

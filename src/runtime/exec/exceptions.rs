@@ -88,7 +88,9 @@ impl Vm {
             if !point.ip.is_null() {
                 let place = self.fibers.current.stack.place(&self.image, point);
                 self.trace(place);
-                if let Some(pc) = self.image.program.functions[place.function as usize].handler_at(place.pc) {
+                if let Some(pc) = self.image.program.functions[place.function as usize].handler_at(place.pc)
+                    && !self.control.is_failing
+                {
                     let ip = self.address_of(Place { pc, ..place });
                     self.go_to(Point { ip, ..point });
                     return true;
@@ -102,6 +104,7 @@ impl Vm {
 
     /// The report for the exception that was thrown last.
     pub fn failure(&mut self) -> Failure {
+        self.control.is_failing = false;
         let (exception, trace) = (self.raw.exception, self.control.trace.clone());
         let function = exception.as_instance().and_then(|instance| self.image.function_of_block(instance.block()));
         let class = function.map_or("except", |function| self.image.function_name(function)).to_owned();

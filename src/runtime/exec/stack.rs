@@ -5,7 +5,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::bytecode::FunctionId;
+use crate::bytecode::{FIRST_PARAMETER, FunctionId};
 use crate::prelude::Class;
 use crate::runtime::heap::Tracer;
 use crate::runtime::image::{Image, Registers};
@@ -23,8 +23,6 @@ pub(super) struct Point {
 pub(super) struct Walked {
     pub frame: usize,
     pub place: Place,
-    /// Whether its instruction is a call in progress, or has yet to run.
-    pub is_calling: bool,
 }
 
 #[derive(Default)]
@@ -122,11 +120,7 @@ impl Stack {
     /// The frames of one run, innermost first.
     pub fn walk(&self, image: &Image, top: Point) -> impl Iterator<Item = Walked> {
         let points = std::iter::successors(Some(top), |point| self.caller(point.frame));
-        points.map(move |point| Walked {
-            frame: point.frame,
-            place: self.place(image, point),
-            is_calling: point.frame != top.frame,
-        })
+        points.map(move |point| Walked { frame: point.frame, place: self.place(image, point) })
     }
 
     pub fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
@@ -189,20 +183,17 @@ impl Vm {
 
     /// The frames of the running fiber, innermost first. Only for the hooks that are called at a safepoint.
     pub fn call_stack(&self) -> impl Iterator<Item = Place> {
-        self.frames().map(|walked| walked.place)
-    }
-
-    fn frames(&self) -> impl Iterator<Item = Walked> {
         let stack = &self.fibers.current.stack;
         let runs = std::iter::once(self.point()).chain(stack.paused.iter().rev().copied());
-        runs.flat_map(|top| stack.walk(&self.image, top))
+        runs.flat_map(|top| stack.walk(&self.image, top)).map(|walked| walked.place)
     }
 
-    /// The live registers of the frame that [`Self::call_stack`] gives at `depth`.
-    pub fn live_values(&self, depth: usize) -> Vec<(u32, Value)> {
-        let Some(Walked { frame, place, is_calling }) = self.frames().nth(depth) else { return Vec::new() };
-        let live = self.image.roots(place.function, place.pc, is_calling);
-        live.iter().map(|&register| (register, self.fibers.current.stack.get(frame + register as usize))).collect()
+    /// Records the arguments of the running function, which has not yet started.
+    pub fn observe_own_arguments(&mut self) {
+        let (first, function) = (self.point().frame + FIRST_PARAMETER as usize, self.place().function);
+        let count = self.image.program.functions[function as usize].parameters as usize;
+        let arguments: Vec<Value> = (first..first + count).map(|index| self.stack().get(index)).collect();
+        self.image.observe_arguments(function, &arguments);
     }
 
     /// Makes the running stack hold `size` values.
