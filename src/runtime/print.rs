@@ -1,8 +1,263 @@
-//! Values as text.
+//! Values as `print` shows them, and as messages do.
 
-use super::{Value, Vm};
+use std::fmt::Write;
+
+use super::image::Home;
+use super::operators::numerals;
+use super::{Instance, Result, Table, TextBuffer, Value, Vector, View, Vm};
+use crate::bytecode::{FunctionKind, TypeName};
+
+/// About the most characters that a message shows of a value.
+const BRIEF: usize = 60;
+
+/// A container whose end has yet to be written, and the place in it of what comes next.
+#[derive(Clone, Copy)]
+enum Open {
+    Vector(Vector, usize),
+    Key(Table, usize),
+    Value(Table, usize),
+}
+
+struct Printer<'a> {
+    vm: &'a mut Vm,
+    out: &'a mut TextBuffer,
+    /// For a message: long values are cut short, and letters outside ASCII are not escaped.
+    is_brief: bool,
+    open: Vec<Open>,
+    /// The addresses of the open containers, but for the innermost.
+    enclosing: foldhash::HashSet<i64>,
+}
+
+/// Adds what `print` writes. A container within itself is shown as `[...]` or `tab [...]`.
+pub fn write_value(vm: &mut Vm, out: &mut TextBuffer, value: Value) -> Result<()> {
+    Printer { vm, out, is_brief: false, open: Vec::new(), enclosing: Default::default() }.run(value)
+}
+
+/// The start of what `print` writes, for a message.
+pub fn brief(vm: &mut Vm, value: Value) -> String {
+    let mut out = TextBuffer::default();
+    // A brief printer never throws.
+    let _ = Printer { vm, out: &mut out, is_brief: true, open: Vec::new(), enclosing: Default::default() }.run(value);
+    out.to_utf8()
+}
 
 /// A short account of `value` for a message, such as `the int 5` or `nil`. It never throws.
 pub fn describe(vm: &mut Vm, value: Value) -> String {
-    format!("a value of type {}", vm.type_of(value).keyword())
+    let noun = match value.view() {
+        View::Unassigned => return "an undefined value".into(),
+        View::Nil => return "nil".into(),
+        View::Instance(instance) => return describe_instance(vm, instance),
+        View::Closure(closure) => {
+            let kind = ["function", "class", "fiber", "function"][vm.image.function_kind(closure.function) as usize];
+            return match vm.image.function_name(closure.function) {
+                "" => format!("an anonymous {kind}"),
+                name => format!("the {kind} `{name}`"),
+            };
+        }
+        View::Thread(_) => return "a thread".into(),
+        View::Hide(_) => return "a hide value".into(),
+        View::Hideblock(_) => return "a hideblock".into(),
+        View::Char(_) => "character",
+        View::Vector(vector) if vector.is_string() => "string",
+        View::Slice(..) => "slice",
+        _ => type_name(vm.type_of(value)),
+    };
+    format!("the {noun} {}", brief(vm, value))
+}
+
+fn describe_instance(vm: &Vm, instance: Instance) -> String {
+    let is_singleton = vm.image.block(instance.block()).is_some_and(|block| block.is_singleton);
+    let function = vm.image.function_of_block(instance.block());
+    match (vm.image.home(instance.block()), function.map(|function| vm.image.function_name(function))) {
+        (Home::Space(space), _) => format!("the space `{}`", space.name()),
+        (_, None) => "an instance of a block".into(),
+        (_, Some("")) => "an object".into(),
+        (_, Some(name)) if is_singleton => format!("the object `{}`", name.trim_start_matches('$')),
+        (_, Some(name)) => format!("an instance of `{name}`"),
+    }
+}
+
+fn type_name(name: TypeName) -> &'static str {
+    match name {
+        TypeName::Nil => "type (nil)",
+        TypeName::Vector => "vector",
+        TypeName::Table => "table",
+        TypeName::Fiber => "fun",
+        _ => name.keyword(),
+    }
+}
+
+impl Open {
+    fn address(self) -> i64 {
+        match self {
+            Self::Vector(vector, _) => Value::from(vector).bits,
+            Self::Key(table, _) | Self::Value(table, _) => Value::from(table).bits,
+        }
+    }
+}
+
+impl Printer<'_> {
+    fn run(&mut self, value: Value) -> Result<()> {
+        self.start(value)?;
+        while let Some(&innermost) = self.open.last() {
+            if !self.is_brief {
+                self.out.check_room(self.vm, 0)?;
+                self.vm.check_signal()?;
+            } else if self.out.len() > BRIEF {
+                self.out.push_str(" ...");
+                break;
+            }
+            let step = match innermost {
+                Open::Vector(vector, index) => vector
+                    .get(index)
+                    .map(|element| (if index == 0 { "" } else { ", " }, element, Open::Vector(vector, index + 1))),
+                Open::Key(table, from) => table.next_position(from).and_then(|position| {
+                    Some((if from == 0 { "" } else { ", " }, table.entry_at(position)?.0, Open::Value(table, position)))
+                }),
+                Open::Value(table, position) => {
+                    table.entry_at(position).map(|entry| (":", entry.1, Open::Key(table, position + 1)))
+                }
+            };
+            self.open.pop();
+            if let Some((separator, value, after)) = step {
+                self.open.push(after);
+                self.out.push_str(separator);
+                self.start(value)?;
+            } else {
+                self.out.push_str("]");
+                self.open.last().map(|outer| self.enclosing.remove(&outer.address()));
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, opening: &str, container: Open) {
+        self.out.push_str(opening);
+        let outer = self.open.last().map(|outer| outer.address());
+        if outer == Some(container.address()) || self.enclosing.contains(&container.address()) {
+            return self.out.push_str("...]");
+        }
+        self.enclosing.extend(outer);
+        self.open.push(container);
+    }
+
+    /// Writes a value, or only the start of a container.
+    fn start(&mut self, value: Value) -> Result<()> {
+        match value.view() {
+            View::Unassigned => self.out.push_str("undef"),
+            View::Nil => self.out.push_str("nil"),
+            View::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
+            View::Float(float) => numerals::write_float(self.out.tail(), float, 6),
+            View::Long(long) if self.is_brief => match long.get().significant_bits() as usize {
+                bits if bits > 3 * BRIEF => self.write(format_args!("(of {bits} bits)")),
+                _ => self.write(format_args!("{}l", *long.get())),
+            },
+            View::Long(_) => {
+                self.out.push_converted(self.vm, value)?;
+                self.out.push_str("l");
+            }
+            View::Char(code) => {
+                self.out.push_str("'");
+                self.character(code);
+                self.out.push_str("'");
+            }
+            View::Vector(vector) | View::Slice(vector, _) if vector.is_string() => self.string(vector)?,
+            View::Vector(vector) | View::Slice(vector, _) => self.enter("[", Open::Vector(vector, 0)),
+            View::Table(table) => self.enter("tab [", Open::Key(table, 0)),
+            View::Type(name) => self.out.push_str(type_name(name)),
+            View::Hide(pointer) => self.write(format_args!("hide value {:X}", pointer as usize)),
+            View::Hideblock(opaque) => {
+                self.out.push_str("hideblock value (");
+                for (index, byte) in opaque.get::<Vec<u8>>().into_iter().flatten().enumerate() {
+                    self.write(format_args!("{}{byte:x}", if index == 0 { "" } else { " " }));
+                }
+                self.out.push_str(")");
+            }
+            View::Closure(closure) => {
+                self.out.push_str(
+                    ["fun ", "class ", "fiber ", "fun "][self.vm.image.function_kind(closure.function) as usize],
+                );
+                self.function(closure.function, closure.context);
+            }
+            View::Instance(instance) => {
+                let function = self.vm.image.function_of_block(instance.block());
+                let is_object = function.is_some_and(|id| self.vm.image.function_kind(id) == FunctionKind::Class)
+                    || matches!(self.vm.image.home(instance.block()), Home::Space(_));
+                self.out.push_str(if is_object { "instance " } else { "stack " });
+                self.path(instance);
+            }
+            View::Thread(thread) => match thread.fiber() {
+                None => self.out.push_str("main thread"),
+                Some(fiber) => {
+                    self.write(format_args!("thread {} ", thread.number()));
+                    self.function(fiber.function, fiber.context);
+                    self.write(format_args!("({})", thread.number()));
+                }
+            },
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, text: std::fmt::Arguments) {
+        self.out.write_fmt(text).unwrap_or_default();
+    }
+
+    fn string(&mut self, string: Vector) -> Result<()> {
+        let shown = if self.is_brief { string.len().min(BRIEF) } else { string.len() };
+        self.out.check_room(self.vm, shown)?;
+        self.out.push_str("\"");
+        string.iter().take(shown).for_each(|character| self.character(character.bits as u32));
+        self.out.push_str(if shown < string.len() { "\"..." } else { "\"" });
+        Ok(())
+    }
+
+    #[inline]
+    fn character(&mut self, code: u32) {
+        match code {
+            7..=13 => self.out.tail().extend([b'\\', b"abtnvfr"[code as usize - 7]]),
+            0x22 | 0x27 | 0x5c => self.out.tail().extend([b'\\', code as u8]),
+            0x20..0x7f => self.out.push(code),
+            _ if self.is_brief && char::from_u32(code).is_some_and(char::is_alphanumeric) => self.out.push(code),
+            ..0x100 => self.write(format_args!("\\x{code:x}")),
+            0x100..0x1_0000 => self.write(format_args!("\\u{code:04x}")),
+            _ => self.write(format_args!("\\U{code:08x}")),
+        }
+    }
+
+    fn function(&mut self, function: u32, context: Instance) {
+        // A standard class goes by its bare name.
+        if !matches!(self.vm.image.callee(function), super::image::Callee::Class(_)) && self.path(context) {
+            self.out.push_str(".");
+        }
+        self.function_name(function);
+    }
+
+    fn function_name(&mut self, function: u32) {
+        let name = self.vm.image.function_name(function);
+        self.out.push_str(if name.is_empty() { "$anon" } else { name });
+    }
+
+    /// Writes an instance after those around it, and tells whether it is any but the top level's.
+    fn path(&mut self, innermost: Instance) -> bool {
+        let instances = std::iter::successors(Some(innermost), |instance| instance.context());
+        let instances: Vec<_> = instances.filter(|&instance| !self.vm.image.is_top_level(instance)).collect();
+        for (index, &instance) in instances.iter().rev().enumerate() {
+            self.out.push_str(if index == 0 { "" } else { "." });
+            let block = instance.block();
+            match (self.vm.image.home(block), self.vm.image.function_of_block(block)) {
+                (Home::Space(space), _) => self.write(format_args!("${}({})", space.name(), space as u32 + 2)),
+                (_, None) => self.out.push_str("{}"),
+                (_, Some(function)) => {
+                    let is_singleton = self.vm.image.block(block).is_some_and(|block| block.is_singleton);
+                    if is_singleton && !self.vm.image.function_name(function).starts_with('$') {
+                        self.out.push_str("$");
+                    }
+                    self.function_name(function);
+                    let number = instance.number(self.vm);
+                    self.write(format_args!("({number})"));
+                }
+            }
+        }
+        !instances.is_empty()
+    }
 }

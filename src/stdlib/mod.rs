@@ -1,12 +1,53 @@
 //! The builtins of the standard spaces, and the embedded modules.
 
+pub mod errors;
+mod io;
+mod lang;
 mod math;
 pub mod modules;
+mod search;
+mod sys;
 mod yaep;
 
+pub use io::finish;
+
 use crate::runtime::builtin::Builtin;
+use crate::runtime::{Element, Result, Vector, Vm};
+
+/// How deep vectors and tables may nest in what `scan` and `json` read or write.
+const MAX_NESTING: usize = 10_000;
+
+const GROUPS: &[&[Builtin]] = &[
+    lang::BUILTINS,
+    lang::order::BUILTINS,
+    lang::reflection::BUILTINS,
+    lang::vectors::BUILTINS,
+    io::BUILTINS,
+    io::input::BUILTINS,
+    io::output::BUILTINS,
+    io::paths::BUILTINS,
+    math::BUILTINS,
+    sys::BUILTINS,
+    yaep::BUILTINS,
+];
 
 /// Every builtin.
 pub fn builtins() -> Vec<&'static Builtin> {
-    [math::BUILTINS, yaep::BUILTINS].into_iter().flatten().chain(modules::builtins()).collect()
+    GROUPS.iter().copied().flatten().chain(modules::builtins()).collect()
+}
+
+/// A mutable vector of immutable strings.
+fn strings_from_system(vm: &mut Vm, items: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<Vector> {
+    let strings = vm.vector_with_capacity(Element::Value, 0)?;
+    for item in items {
+        let string = io::codec::from_system(vm, item.as_ref())?;
+        strings.push(vm, string.into())?;
+    }
+    Ok(strings)
+}
+
+/// Runs one level of a recursion that [`MAX_NESTING`] bounds, however little of the stack is left.
+#[inline]
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 1 << 20, level)
 }

@@ -7,6 +7,7 @@ mod opaque;
 mod storage;
 mod table;
 mod text;
+mod text_buffer;
 mod vector;
 
 pub use elements::{Elements, ElementsMut, Packed};
@@ -15,6 +16,7 @@ pub use long::{Long, MAX_LONG_BITS};
 pub use opaque::Opaque;
 pub use table::Table;
 pub use text::Text;
+pub use text_buffer::TextBuffer;
 pub use vector::{MAX_VECTOR_LENGTH, Vector};
 
 pub use crate::bytecode::Element;

@@ -1,0 +1,225 @@
+//! `scan`: reading a value that is spelled as in a program.
+
+use super::input::at_end;
+use super::stream::Stream;
+use crate::prelude::Class;
+use crate::runtime::operators::numerals::{self, Numeral};
+use crate::runtime::print::brief;
+use crate::runtime::{Element, Result, TextBuffer, Thrown, Value, Vector, Vm};
+use crate::stdlib::search::check_pieces;
+use crate::stdlib::{MAX_NESTING, with_stack};
+
+struct Scanner<'a> {
+    vm: &'a mut Vm,
+    stream: &'a mut Stream,
+    depth: usize,
+    values_read: usize,
+}
+
+pub fn value(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+    let mut scanner = Scanner { vm, stream, depth: 0, values_read: 0 };
+    if scanner.skip_space()?.is_none() { Err(at_end(vm, stream)) } else { scanner.value() }
+}
+
+pub fn value_and_line(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+    let result = value(vm, stream);
+    if result.is_ok() || vm.image.is_instance(vm.exception(), Class::Invinput as u32) {
+        while stream.read_character(vm)?.is_some_and(|code| code != u32::from('\n')) {
+            vm.check_signal()?;
+        }
+    }
+    result
+}
+
+impl Scanner<'_> {
+    #[inline]
+    fn peek(&mut self) -> Result<Option<char>> {
+        Ok(self.stream.peek(self.vm)?.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)))
+    }
+
+    #[inline]
+    fn take_if(&mut self, test: impl FnOnce(char) -> bool) -> Result<Option<char>> {
+        let taken = self.peek()?.filter(|&next| test(next));
+        if taken.is_some() {
+            self.stream.read_character(self.vm)?;
+        }
+        Ok(taken)
+    }
+
+    /// Gives the character after the white space.
+    fn skip_space(&mut self) -> Result<Option<char>> {
+        while self.take_if(|next| matches!(next, ' ' | '\t'..='\r' | '\u{feff}'))?.is_some() {
+            self.vm.check_signal()?;
+        }
+        self.peek()
+    }
+
+    fn take_after_space(&mut self, wanted: char) -> Result<bool> {
+        self.skip_space()?;
+        Ok(self.take_if(|next| next == wanted)?.is_some())
+    }
+
+    fn fail(&mut self, class: Class, fault: std::fmt::Arguments) -> Thrown {
+        self.vm.raise(class, format_args!("cannot scan {}: {fault}", self.stream.name))
+    }
+
+    /// Takes the character at fault, unless it ends a line, so that the next `scan` gets further.
+    fn unexpected(&mut self, wanted: &str) -> Thrown {
+        let Ok(next) = self.peek() else { return Thrown };
+        let found = next.map_or("the end".into(), |next| brief(self.vm, Value::char(next.into())));
+        match self.take_if(|next| next != '\n') {
+            Ok(_) => self.fail(Class::Invinput, format_args!("expected {wanted}, found {found}")),
+            Err(thrown) => thrown,
+        }
+    }
+
+    fn expect(&mut self, wanted: char, name: &str) -> Result<()> {
+        self.take_if(|next| next == wanted)?.map(drop).ok_or_else(|| self.unexpected(name))
+    }
+
+    fn value(&mut self) -> Result<Value> {
+        self.values_read += 1;
+        check_pieces(self.vm, self.values_read)?;
+        match self.skip_space()? {
+            Some('0'..='9' | '+' | '-') => self.number(),
+            Some('\'') => {
+                self.expect('\'', "a character")?;
+                let code = self.character('\'')?.ok_or_else(|| self.unexpected("a character"))?;
+                self.expect('\'', "a closing quote").map(|()| Value::char(code))
+            }
+            Some('"') => self.string(),
+            Some('[') => self.vector(),
+            Some('t') => self.table(),
+            _ => Err(self.unexpected("a value")),
+        }
+    }
+
+    fn take_digits(&mut self, text: &mut TextBuffer, radix: u32) -> Result<()> {
+        while self.take_one_of(text, |next| next.is_digit(radix) || next == '_')? {
+            text.check_room(self.vm, 0)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn take_one_of(&mut self, text: &mut TextBuffer, test: impl FnOnce(char) -> bool) -> Result<bool> {
+        Ok(self.take_if(test)?.map(|taken| text.push(taken.into())).is_some())
+    }
+
+    fn number(&mut self) -> Result<Value> {
+        let text = &mut TextBuffer::default();
+        let is_sign = |next| matches!(next, '+' | '-');
+        self.take_one_of(text, is_sign)?;
+        let mut is_float = false;
+        if self.take_one_of(text, |next| next == '0')? && self.take_one_of(text, |next| matches!(next, 'x' | 'X'))? {
+            self.take_digits(text, 16)?;
+        } else {
+            self.take_digits(text, 10)?;
+            if self.take_one_of(text, |next| next == '.')? {
+                is_float = true;
+                self.take_digits(text, 10)?;
+            }
+            if self.take_one_of(text, |next| matches!(next, 'e' | 'E'))? {
+                is_float = true;
+                self.take_one_of(text, is_sign)?;
+                self.take_digits(text, 10)?;
+            }
+        }
+        self.take_one_of(text, |next| !is_float && matches!(next, 'l' | 'L'))?;
+        let text = str::from_utf8(text.tail()).unwrap_or_default();
+        match numerals::parse(text) {
+            Some(Numeral::Int(int)) => Ok(int.into()),
+            Some(Numeral::Float(float)) => Ok(float.into()),
+            Some(Numeral::Long(long)) => Ok(self.vm.new_long(&long).into()),
+            Some(_) => Err(self.fail(Class::Erange, format_args!("the number {text:.60} is out of range"))),
+            None => Err(self.fail(Class::Invinput, format_args!("`{text:.60}` is not a number"))),
+        }
+    }
+
+    /// The next character of a literal; `None` at its closing `quote`, or at the end of the line.
+    fn character(&mut self, quote: char) -> Result<Option<u32>> {
+        match self.take_if(|next| next != quote && next != '\n')? {
+            Some('\\') => self.escape().map(Some),
+            other => Ok(other.map(u32::from)),
+        }
+    }
+
+    fn escape(&mut self) -> Result<u32> {
+        if self.peek()?.is_some_and(|next| next.is_digit(8)) {
+            return self.code(8, 1, 3);
+        }
+        match self.take_if(|next| next != '\n')?.ok_or_else(|| self.unexpected("an escape"))? {
+            'x' => self.code(16, 1, 2),
+            'u' => self.code(16, 4, 4),
+            'U' => self.code(16, 8, 8),
+            letter => Ok("abtnvfr".find(letter).map_or(letter.into(), |index| index as u32 + 7)),
+        }
+    }
+
+    fn code(&mut self, radix: u32, least_digits: usize, most_digits: usize) -> Result<u32> {
+        let mut code = 0;
+        for count in 0..most_digits {
+            match self.take_if(|next| next.is_digit(radix))?.and_then(|digit| digit.to_digit(radix)) {
+                Some(digit) => code = code * radix + digit,
+                None if count < least_digits => return Err(self.unexpected("a hexadecimal digit")),
+                None => break,
+            }
+        }
+        if code > u32::from(char::MAX) {
+            return Err(self.fail(Class::Invinput, format_args!("no character has the code {code:#x}")));
+        }
+        Ok(code)
+    }
+
+    fn string(&mut self) -> Result<Value> {
+        self.expect('"', "a string")?;
+        let mut text = TextBuffer::default();
+        while let Some(code) = self.character('"')? {
+            text.check_room(self.vm, 1)?;
+            text.push(code);
+        }
+        self.expect('"', "a closing quote")?;
+        Ok(text.to_text(self.vm)?.frozen().into())
+    }
+
+    /// Reads `[a, b : c]`, and hands each item to `add`.
+    fn items(&mut self, mut add: impl FnMut(&mut Self, Value, Option<Value>) -> Result<()>) -> Result<()> {
+        self.skip_space()?;
+        self.expect('[', "`[`")?;
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            return Err(self.fail(Class::Invinput, format_args!("values are nested more than {MAX_NESTING} deep")));
+        }
+        while !self.take_after_space(']')? {
+            let first = with_stack(|| self.value())?;
+            let second = if self.take_after_space(':')? { Some(with_stack(|| self.value())?) } else { None };
+            add(self, first, second)?;
+            self.take_after_space(',')?;
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn vector(&mut self) -> Result<Value> {
+        let vector: Vector = self.vm.vector_with_capacity(Element::Value, 0)?;
+        self.items(|scanner, first, repeated| {
+            let Some(element) = repeated else { return vector.push(scanner.vm, first) };
+            let refuse = |vm: &mut Vm| vm.refuse(Class::Invinput, "a repetition count must be an int, not", first);
+            let count = first.as_int().ok_or_else(|| refuse(scanner.vm))?.max(0) as usize;
+            scanner.values_read = scanner.values_read.saturating_add(count / 4);
+            check_pieces(scanner.vm, scanner.values_read)?;
+            vector.push_repeated(scanner.vm, count, element)
+        })?;
+        Ok(vector.into())
+    }
+
+    fn table(&mut self) -> Result<Value> {
+        "tab".chars().try_for_each(|letter| self.expect(letter, "a value"))?;
+        let table = self.vm.new_table();
+        self.items(|scanner, key, value| match table.insert(scanner.vm, key, value.unwrap_or(key))? {
+            true => Ok(()),
+            false => Err(scanner.vm.refuse(Class::Invinput, "a scanned table repeats its key,", key)),
+        })?;
+        Ok(table.into())
+    }
+}

@@ -1,0 +1,146 @@
+//! Comparing and sorting.
+
+use std::cmp::Ordering;
+
+use crate::prelude::Class;
+use crate::runtime::builtin::Strict;
+use crate::runtime::operators::equality;
+use crate::runtime::print::describe;
+use crate::runtime::{Elements, ElementsMut, Result, Value, Vector, View, Vm};
+
+/// `None` unless both are characters, or numbers of one type.
+#[inline]
+fn compare_elements(left: Value, right: Value) -> Option<Ordering> {
+    Some(match (left.view(), right.view()) {
+        (View::Char(left), View::Char(right)) => left.cmp(&right),
+        (View::Int(left), View::Int(right)) => left.cmp(&right),
+        (View::Float(left), View::Float(right)) => compare_floats(&left, &right),
+        (View::Long(left), View::Long(right)) => left.get().cmp(&right.get()),
+        _ => return None,
+    })
+}
+
+/// NaNs come last.
+#[inline]
+fn compare_floats(left: &f64, right: &f64) -> Ordering {
+    left.partial_cmp(right).unwrap_or_else(|| left.is_nan().cmp(&right.is_nan()))
+}
+
+/// The error is the first pair of elements that have no order.
+#[inline]
+fn compare_vectors(left: Vector, right: Vector) -> std::result::Result<Ordering, (Value, Value)> {
+    match (left.elements(), right.elements()) {
+        (Elements::Bytes(left), Elements::Bytes(right)) => return Ok(left.cmp(right)),
+        (Elements::Ints(left), Elements::Ints(right)) => return Ok(left.cmp(right)),
+        _ => {}
+    }
+    for pair in left.iter().zip(right.iter()) {
+        match compare_elements(pair.0, pair.1).ok_or(pair)? {
+            Ordering::Equal => {}
+            order => return Ok(order),
+        }
+    }
+    Ok(left.len().cmp(&right.len()))
+}
+
+/// A number that orders strings as their first eight characters do, so most comparisons follow no pointer.
+fn sort_key(string: Vector) -> u64 {
+    let mut key = [0; 8];
+    for (index, character) in string.iter().take(8).enumerate() {
+        match u8::try_from(character.bits) {
+            Ok(byte) if byte < u8::MAX => key[index] = byte,
+            _ => {
+                key[index..].fill(u8::MAX);
+                break;
+            }
+        }
+    }
+    u64::from_be_bytes(key)
+}
+
+/// Tells whether `values` are all strings, or all of one type that has an order.
+fn sort_values(values: &mut [Value]) -> bool {
+    if values.iter().all(|&value| compare_elements(value, values[0]).is_some()) {
+        values.sort_by(|&left, &right| compare_elements(left, right).unwrap_or(Ordering::Equal));
+        return true;
+    }
+    let keyed =
+        |value: &Value| value.as_vector().filter(|vector| vector.is_string()).map(|string| (sort_key(string), string));
+    let Some(mut strings) = values.iter().map(keyed).collect::<Option<Vec<_>>>() else { return false };
+    strings.sort_by(|left, right| {
+        left.0.cmp(&right.0).then_with(|| compare_vectors(left.1, right.1).unwrap_or(Ordering::Equal))
+    });
+    values.iter_mut().zip(strings).for_each(|(slot, (_, string))| *slot = string.into());
+    true
+}
+
+/// Compares without recursion. A pair that is met again counts as equal: if it is not, its first meeting tells.
+fn deeply_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    let (mut pending, mut met) = (vec![(left, right)], foldhash::HashSet::default());
+    while let Some((left, right)) = pending.pop() {
+        vm.check_signal()?;
+        let mut is_new = || left.bits != right.bits && met.insert((left.bits, right.bits));
+        let is_alike = match (left.view(), right.view()) {
+            (View::Vector(left), View::Vector(right)) if left.len() != right.len() => false,
+            (View::Vector(one), View::Vector(other)) if one.is_empty() || one.is_string() && other.is_string() => {
+                equality::equal(vm, left, right)?
+            }
+            (View::Vector(left), View::Vector(right)) => {
+                if is_new() {
+                    pending.extend(left.iter().zip(right.iter()));
+                }
+                true
+            }
+            (View::Table(left), View::Table(right)) => {
+                let mut is_shared =
+                    |(key, value)| right.get(vm, key).map(|other| pending.push((value, other))).is_some();
+                left.len() == right.len() && (!is_new() || left.iter().all(&mut is_shared))
+            }
+            (View::Instance(left), View::Instance(right)) if left.block() == right.block() => {
+                if is_new() {
+                    pending.extend(left.slots(vm).iter().copied().zip(right.slots(vm).iter().copied()));
+                }
+                true
+            }
+            (View::Unassigned | View::Vector(_), _) | (_, View::Unassigned | View::Vector(_)) => {
+                left.tag() == right.tag()
+            }
+            (View::Char(_), _) | (_, View::Char(_)) => equality::identical(left, right),
+            _ => equality::equal(vm, left, right)?,
+        };
+        if !is_alike {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+crate::builtins! { Lang;
+    /// -1, 0 or 1, as `left` comes before, with or after `right` in dictionary order.
+    fn cmpv(vm, left: Vector, right: Vector) -> i64 {
+        compare_vectors(left, right).map(|order| order as i64).map_err(|(left, right)| {
+            let (left, right) = (describe(vm, left), describe(vm, right));
+            vm.raise(Class::Partype, format_args!("`cmpv` cannot compare {left} with {right}"))
+        })
+    }
+
+    /// A sorted copy of a vector of characters, of strings, or of numbers of one type.
+    fn sort(vm, vector: Strict<Vector>) -> Vector {
+        let copy = vm.new_packed_vector(vector.0.elements())?;
+        match copy.elements_mut(vm, copy.kind())? {
+            ElementsMut::Bytes(bytes) => bytes.sort_unstable(),
+            ElementsMut::Chars(codes) => codes.sort_unstable(),
+            ElementsMut::Ints(ints) => ints.sort_unstable(),
+            ElementsMut::Floats(floats) => floats.sort_unstable_by(compare_floats),
+            ElementsMut::Values(values) => if !sort_values(values) {
+                let wanted = "a vector of characters, of strings or of numbers of one type";
+                return Err(vm.bad_argument("sort", 1, wanted, vector.0.into()));
+            }
+        }
+        Ok(copy)
+    }
+
+    /// Whether the values are alike at every depth. Cycles are allowed.
+    #[addition]
+    fn equal(vm, left: Value, right: Value) -> bool { deeply_equal(vm, left, right) }
+}

@@ -1,0 +1,61 @@
+//! What a program can learn about its functions, classes and objects.
+
+use crate::runtime::image::Home;
+use crate::runtime::{Closure, Instance, Result, Value, View, Vm};
+
+/// A piece of program text, by run-time id.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Code {
+    Function(u32),
+    /// A block that is no function's body.
+    Block(u32),
+}
+
+/// Code, and the instance that it is bound to.
+type Bound = (Code, Option<Instance>);
+
+fn bound_of_instance(vm: &Vm, instance: Instance) -> Bound {
+    let function = vm.image.function_of_block(instance.block());
+    (function.map_or(Code::Block(instance.block()), Code::Function), context_of(vm, instance))
+}
+
+fn context_of(vm: &Vm, instance: Instance) -> Option<Instance> {
+    if let Home::Space(_) = vm.image.home(instance.block()) { Some(vm.image.globals) } else { instance.context() }
+}
+
+fn bound(vm: &mut Vm, function: &str, place: usize, value: Value) -> Result<Bound> {
+    match value.view() {
+        View::Closure(closure) => Ok((Code::Function(closure.function), Some(closure.context))),
+        View::Instance(instance) => Ok(bound_of_instance(vm, instance)),
+        _ => Err(vm.bad_argument(function, place, "a function, a class or an object", value)),
+    }
+}
+
+crate::builtins! { Lang;
+    /// The class or function that `value` is an instance of, or nil.
+    fn closure(vm, value: Value) -> Option<Closure> {
+        Ok(value.as_instance().and_then(|instance| {
+            Some(Closure { function: vm.image.function_of_block(instance.block())?, context: instance.context()? })
+        }))
+    }
+
+    /// The instance that a function, class, object or thread is bound to, or nil.
+    fn context(vm, value: Value) -> Option<Instance> {
+        match value.as_thread() {
+            Some(thread) => Ok(thread.fiber().map(|fiber| fiber.context)),
+            None => Ok(bound(vm, "context", 1, value)?.1),
+        }
+    }
+
+    /// Whether `inner` is `outer` or is declared in it; with `same_context`, in that very one.
+    fn inside(vm, inner: Value, outer: Value, same_context: bool = false) -> bool {
+        let (inner, outer) = (bound(vm, "inside", 1, inner)?, bound(vm, "inside", 2, outer)?);
+        let mut around = std::iter::successors(Some(inner), |bound| Some(bound_of_instance(vm, bound.1?)));
+        Ok(around.any(|bound| bound.0 == outer.0 && (!same_context || bound.1 == outer.1)))
+    }
+
+    /// Whether `value`, or the class that it is an instance of, is `base` or uses it.
+    fn isa(vm, value: Value, base: Closure) -> bool {
+        Ok(matches!(bound(vm, "isa", 1, value)?.0, Code::Function(derived) if vm.image.is_subtype(derived, base.function)))
+    }
+}

@@ -1,0 +1,181 @@
+//! The functions of `lang` on vectors, strings and tables.
+
+use std::ops::Range;
+
+use crate::prelude::Class;
+use crate::runtime::builtin::Strict;
+use crate::runtime::{Element, Elements, Result, Table, Text, Value, Vector, Vm};
+
+/// The part of `vector` that exists. A negative index counts from the end, which is -1.
+#[inline]
+fn part(vector: Vector, index: i64, length: i64) -> Range<usize> {
+    let end = vector.len() as i64;
+    let start = if index < 0 { index + end + 1 } else { index }.clamp(0, end);
+    let end = if length < 0 { end } else { start + length.min(end - start) };
+    start as usize..end as usize
+}
+
+/// Any index outside `vector` means its end.
+#[inline]
+fn insertion_place(vector: Vector, index: i64) -> usize {
+    (index as usize).min(vector.len())
+}
+
+fn mapped(vm: &mut Vm, text: Text, map: impl Fn(u32) -> u32) -> Result<Text> {
+    vm.new_string_of_codes(&text.codes().map(map).collect::<Vec<_>>())
+}
+
+/// A letter whose other case is several letters stays as it is.
+fn recased<I: ExactSizeIterator<Item = char>>(
+    vm: &mut Vm,
+    text: Text,
+    in_ascii: impl Fn(&mut [u8]),
+    in_unicode: impl Fn(char) -> I,
+) -> Result<Vector> {
+    if let Elements::Bytes(bytes) = text.elements()
+        && bytes.is_ascii()
+    {
+        return vm.filled_vector(bytes.len(), |copy| {
+            copy.copy_from_slice(bytes);
+            in_ascii(copy);
+        });
+    }
+    let single = |code| char::from_u32(code).map(&in_unicode).filter(|letters| letters.len() == 1)?.next();
+    Ok(*mapped(vm, text, |code| single(code).map_or(code, u32::from))?)
+}
+
+/// A packed vector of `count` values.
+fn gathered<I: Iterator<Item = Value>>(vm: &mut Vm, count: usize, values: impl Fn() -> I) -> Result<Vector> {
+    fn filled<T: crate::runtime::Packed>(
+        vm: &mut Vm,
+        count: usize,
+        values: impl Iterator<Item = Value>,
+    ) -> Result<Vector> {
+        vm.filled_vector(count, |slots| {
+            slots.iter_mut().zip(values).for_each(|(slot, value)| *slot = T::unboxed(value))
+        })
+    }
+    let mut kinds = values().map(Element::of);
+    let first = kinds.next().filter(|&first| first != Element::Value);
+    match first.map_or(Element::Value, |first| kinds.fold(first, Element::join)) {
+        Element::Byte => filled::<u8>(vm, count, values()),
+        Element::Char => filled::<u32>(vm, count, values()),
+        Element::Int => filled::<i64>(vm, count, values()),
+        Element::Float => filled::<f64>(vm, count, values()),
+        Element::Value => filled::<Value>(vm, count, values()),
+    }
+}
+
+crate::builtins! { Lang;
+    /// A copy of `length` elements from `index`, or of all from there. It is immutable if `vector` is.
+    fn subv(vm, vector: Vector, index: i64, length: i64 = -1) -> Vector {
+        let copy = match vector.elements().part(part(vector, index, length)) {
+            none if none.is_empty() && vector.is_string() => *vm.new_latin1(&[])?,
+            codes @ Elements::Chars(_) => vm.new_packed_vector(codes)?,
+            elements => vm.new_vector(elements)?,
+        };
+        Ok(if vector.is_frozen() { copy.frozen() } else { copy })
+    }
+
+    /// Removes `length` elements (by default one) from a vector, or a key from a table, and gives the container.
+    #[mutates, keeps]
+    fn del(vm, container: Value, index: Value, length: Option<i64>) -> Value {
+        if let Some(vector) = container.as_vector() {
+            let range = part(vector, vm.argument("del", 2, index)?, length.unwrap_or(1));
+            vector.remove(vm, range)?;
+        } else if let Some(table) = container.as_table() {
+            if length.is_some() {
+                return Err(vm.raise(Class::Parnumber, "`del` takes 2 arguments for a table, not 3"));
+            }
+            table.remove(vm, index)?;
+        } else {
+            return Err(vm.bad_argument("del", 1, "a vector or a table", container));
+        }
+        Ok(container)
+    }
+
+    /// Inserts `element` before `index`, by default at the end, and gives the vector.
+    #[mutates, keeps]
+    fn ins(vm, vector: Strict<Vector>, element: Value, index: i64 = -1) -> Vector {
+        vector.0.insert(vm, insertion_place(vector.0, index), element).map(|()| vector.0)
+    }
+
+    /// Inserts all of `elements` before `index`, by default at the end, and gives the vector.
+    #[mutates, keeps]
+    fn insv(vm, vector: Strict<Vector>, elements: Strict<Vector>, index: i64 = -1) -> Vector {
+        vector.0.insert_all(vm, insertion_place(vector.0, index), elements.0).map(|()| vector.0)
+    }
+
+    /// A copy in the opposite order.
+    fn rev(vm, vector: Strict<Vector>) -> Vector {
+        let copy = vm.new_vector(vector.0.elements())?;
+        copy.elements_mut(vm, copy.kind())?.reverse();
+        Ok(copy)
+    }
+
+    /// The type that all the elements have, or nil if they differ.
+    fn eltype(vm, vector: Strict<Vector>) -> Value {
+        let example = match vector.0.elements() {
+            Elements::Bytes(_) | Elements::Chars(_) => Value::char(0),
+            Elements::Ints(_) => Value::int(0),
+            Elements::Floats(_) => Value::float(0.0),
+            Elements::Values([]) => Value::NIL,
+            Elements::Values([first, rest @ ..]) => {
+                if rest.iter().any(|&other| vm.type_of(other) != vm.type_of(*first)) {
+                    return Ok(Value::NIL);
+                }
+                *first
+            }
+        };
+        Ok(vm.type_of(example).into())
+    }
+
+    /// The keys of `table`, in the order of insertion.
+    fn keys(vm, table: Table) -> Vector { gathered(vm, table.len(), || table.iter().map(|entry| entry.0)) }
+
+    /// The values of `table`, in the order of its keys.
+    #[addition]
+    fn values(vm, table: Table) -> Vector { gathered(vm, table.len(), || table.iter().map(|entry| entry.1)) }
+
+    /// A new matrix whose rows are the columns of `matrix`.
+    fn transpose(vm, matrix: Strict<Vector>) -> Vector {
+        let rows: Vec<_> = matrix.0.iter().map_while(Value::as_vector).collect();
+        let width = rows.first().map_or(0, |row| row.len());
+        if width == 0 || rows.len() < matrix.0.len() || rows.iter().any(|row| row.len() != width) {
+            let message = "`transpose` needs vectors of one length that are not empty, not";
+            return Err(vm.refuse(Class::Matrixform, message, matrix.0.into()));
+        }
+        if !vm.can_afford(rows.len().saturating_mul(width).saturating_mul(size_of::<Value>())) {
+            return Err(vm.raise(Class::Enomem, format_args!("no memory for a matrix of {width} by {}", rows.len())));
+        }
+        let columns = vm.vector_with_capacity(Element::Value, width)?;
+        for index in 0..width {
+            let column = gathered(vm, rows.len(), || rows.iter().map(|row| row.get(index).into()))?;
+            columns.push(vm, column.into())?;
+        }
+        Ok(columns)
+    }
+
+    /// A copy in lower case.
+    fn tolower(vm, string: Text) -> Vector { recased(vm, string, <[u8]>::make_ascii_lowercase, char::to_lowercase) }
+
+    /// A copy in upper case.
+    fn toupper(vm, string: Text) -> Vector { recased(vm, string, <[u8]>::make_ascii_uppercase, char::to_uppercase) }
+
+    /// A copy in which each character of `from` is replaced by the one at the same place in `to`.
+    fn translit(vm, string: Text, from: Strict<Text>, to: Strict<Text>) -> Vector {
+        let (from, to) = (from.0, to.0);
+        if from.len() != to.len() {
+            return Err(vm.bad_argument("translit", 3, &format!("a string of length {}", from.len()), to.into()));
+        }
+        if let [Elements::Bytes(bytes), Elements::Bytes(from), Elements::Bytes(to)] = [&string, &from, &to].map(|text| text.elements()) {
+            let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
+            from.iter().zip(to).for_each(|(&old, &new)| table[usize::from(old)] = new);
+            return vm.filled_vector(bytes.len(), |copy| {
+                copy.iter_mut().zip(bytes).for_each(|(slot, &byte)| *slot = table[usize::from(byte)]);
+            });
+        }
+        let table: foldhash::HashMap<_, _> = from.codes().zip(to.codes()).collect();
+        Ok(*mapped(vm, string, |code| table.get(&code).copied().unwrap_or(code))?)
+    }
+}

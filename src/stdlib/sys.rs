@@ -1,0 +1,139 @@
+//! The space `sys`.
+
+use std::ffi::{CStr, c_char};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::errors::{checked, system_error};
+use super::io::codec::{SystemText, from_system};
+use crate::prelude::Class;
+use crate::runtime::builtin::Strict;
+use crate::runtime::{Result, Text, TextBuffer, Vector, Vm};
+
+pub fn seconds_since_1970() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64)
+}
+
+/// # Safety
+/// `name` is a C string.
+unsafe fn name_or_unknown(name: Option<*mut c_char>) -> Vec<u8> {
+    name.map_or(c"Unknown", |name| unsafe { CStr::from_ptr(name) }).to_bytes().to_vec()
+}
+
+pub fn user_name(user: libc::uid_t) -> Vec<u8> {
+    // SAFETY: the record is null or good until the next look-up, which only this thread makes.
+    unsafe { name_or_unknown(libc::getpwuid(user).as_ref().map(|record| record.pw_name)) }
+}
+
+pub fn group_name(group: libc::gid_t) -> Vec<u8> {
+    // SAFETY: the record is null or good until the next look-up, which only this thread makes.
+    unsafe { name_or_unknown(libc::getgrgid(group).as_ref().map(|record| record.gr_name)) }
+}
+
+unsafe extern "C" {
+    safe fn getuid() -> libc::uid_t;
+    safe fn geteuid() -> libc::uid_t;
+    safe fn getgid() -> libc::gid_t;
+    safe fn getegid() -> libc::gid_t;
+}
+
+fn supplementary_groups() -> std::io::Result<Vec<libc::gid_t>> {
+    // SAFETY: the first call writes nothing, and the second no more than the vector holds.
+    unsafe {
+        let mut groups = vec![0; checked(libc::getgroups(0, std::ptr::null_mut()))? as usize];
+        let count = checked(libc::getgroups(groups.len() as i32, groups.as_mut_ptr()))?;
+        groups.truncate(count as usize);
+        Ok(groups)
+    }
+}
+
+fn format_time(vm: &mut Vm, format: Text, time: i64) -> Result<Vector> {
+    // SAFETY: all-zero is a valid `tm`.
+    let mut parts: libc::tm = unsafe { std::mem::zeroed() };
+    // SAFETY: both pointers are to locals.
+    if unsafe { libc::localtime_r(&time, &mut parts) }.is_null() {
+        return Err(vm.refuse(Class::Erange, "no date belongs to", time.into()));
+    }
+    // `strftime` gives 0 both for an empty result and for want of room, so the result is made to start with a space.
+    let format = [b" ", SystemText::new(vm, format)?.c_str().to_bytes_with_nul()].concat();
+    let mut room = format.len() + 256;
+    loop {
+        TextBuffer::default().check_room(vm, room)?;
+        let mut text = vec![0u8; room];
+        // SAFETY: the format ends in NUL, and the size is the buffer's.
+        match unsafe { libc::strftime(text.as_mut_ptr().cast(), room, format.as_ptr().cast(), &parts) } {
+            0 => room *= 4,
+            length => return from_system(vm, &text[1..length]),
+        }
+    }
+}
+
+/// The string that an assignable variable of the library holds; throws `invenvar` if it holds something else.
+pub fn string_variable(vm: &mut Vm, name: &str) -> Result<Text> {
+    let value = vm.library_variable_named(name)?;
+    vm.to_text(value)?.ok_or_else(|| vm.refuse(Class::Invenvar, &format!("`{name}` must be a string, not"), value))
+}
+
+crate::builtins! { Sys;
+    /// The format that `strtime` uses when it is given none.
+    #[variable, assignable]
+    fn time_format(vm) -> Vector { Ok(vm.new_string("%a %b %d %H:%M:%S %Z %Y")?.frozen()) }
+
+    /// The whole seconds since the start of 1970.
+    fn time(_vm) -> i64 { Ok(seconds_since_1970()) }
+
+    /// A time, by default the present, as local time in a format of C's `strftime`.
+    fn strtime(vm, format: Option<Text>, time: Option<i64>) -> Vector {
+        let format = format.map_or_else(|| string_variable(vm, "sys.time_format"), Ok)?;
+        format_time(vm, format, time.unwrap_or_else(seconds_since_1970))
+    }
+
+    /// The seconds since some fixed moment, on a clock that never goes back.
+    #[addition]
+    fn clock(_vm) -> f64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        Ok(START.elapsed().as_secs_f64())
+    }
+
+    /// Pauses this thread, while the others run.
+    #[addition, suspends]
+    fn sleep(vm, seconds: f64) -> () {
+        if seconds.is_nan() || seconds < 0.0 {
+            return Err(vm.refuse(Class::Parvalue, "`sleep` needs a time that is not negative, not", seconds.into()));
+        }
+        vm.request_sleep(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        Ok(())
+    }
+
+    /// The id of this process.
+    fn getpid(_vm) -> i64 { Ok(std::process::id().into()) }
+
+    /// The name of the process's user.
+    fn getun(vm) -> Vector { from_system(vm, &user_name(getuid())) }
+
+    /// The name of the process's effective user.
+    fn geteun(vm) -> Vector { from_system(vm, &user_name(geteuid())) }
+
+    /// The name of the process's group.
+    fn getgn(vm) -> Vector { from_system(vm, &group_name(getgid())) }
+
+    /// The name of the process's effective group.
+    fn getegn(vm) -> Vector { from_system(vm, &group_name(getegid())) }
+
+    /// The names of the process's other groups.
+    fn getgroups(vm) -> Vector {
+        let groups = supplementary_groups().map_err(|error| system_error(vm, "list the groups", error))?;
+        super::strings_from_system(vm, groups.into_iter().map(group_name))
+    }
+
+    /// Runs a shell command, and gives its wait status: 256 times its exit status, if it exited.
+    fn system(vm, command: Strict<Text>) -> i64 {
+        let command = SystemText::new(vm, command.0)?;
+        super::io::handle_broken_pipes();
+        // SAFETY: the command ends in NUL.
+        checked(unsafe { libc::system(command.c_str().as_ptr()) }).map(i64::from).map_err(|error| {
+            let command = command.quoted(vm);
+            vm.raise(Class::Systemfail, format_args!("cannot run {command}: {error}"))
+        })
+    }
+}
