@@ -57,7 +57,8 @@ impl Session {
     pub fn shut_down(&mut self) -> Vec<Finish> {
         let destroyed = self.vm.destroy_all();
         self.vm.with_tier(Jit::finish);
-        destroyed.into_iter().collect()
+        let unwritten = stdlib::finish(&mut self.vm).err().map(|_| Finish::Failed(self.vm.failure()));
+        destroyed.into_iter().chain(unwritten).collect()
     }
 
     /// For a process about to exit: stops the JIT and its compiler, and leaves the heap to the system.
