@@ -47,7 +47,9 @@ pub enum Purpose {
 pub fn compiler(options: &Options, purpose: Purpose) -> Compiler {
     let include_paths = options.include_paths.clone();
     let (interactive, gives_result) = (purpose == Purpose::Repl, purpose == Purpose::Embedding);
-    let syntax = syntax::Options { include_paths, interactive, gives_result, ..Default::default() }.with_environment();
+    let modules = stdlib::modules::SOURCES.to_vec();
+    let syntax =
+        syntax::Options { include_paths, modules, interactive, gives_result, ..Default::default() }.with_environment();
     let library = stdlib::builtins().iter().map(|builtin| builtin.info).collect();
     Compiler::new(lower::Options { syntax, library })
 }
