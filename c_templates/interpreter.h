@@ -15,7 +15,7 @@
 
 typedef i64 Handler(PARAMETERS);
 typedef Value NativeEntry(Vm *vm, i64 budget, RawInstance *context, Value *arguments);
-typedef Value NativeResume(Vm *vm, i64 budget, Value *frame, i64 pc);
+typedef Value NativeResume(Vm *vm, i64 budget, i64 head);
 
 #define AT(base, offset) ((Value *)((char *)(base) + (offset)))
 #define REGISTER(offset) AT(frame, offset)
@@ -129,7 +129,7 @@ HANDLER(enter_native) {
     return after_native(vm, ((NativeEntry *)function->native)(vm, budget, as_instance(frame[1].bits), frame + 2));
 }
 
-/* The handler of a `loop` that native code can take over; its operands hold the entry. */
+/* The handler of a `loop` that native code can take over; its operands hold the entry and its own index. */
 HANDLER(resume_native) {
     Callable *function = (Callable *)frame[0].bits;
     i64 budget = native_budget(vm);
@@ -138,8 +138,11 @@ HANDLER(resume_native) {
         YIELD(EVENT_POLL);
     }
     vm->frame = frame;
-    (void)constants;
-    return after_native(vm, ((NativeResume *)*(void **)ip->operands)(vm, budget, frame, ip - function->code));
+    Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2]);
+    if (result.tag != TAG_HANDED_BACK) return after_native(vm, result);
+    ip = function->code + result.bits;
+    frame = vm->frame;
+    DISPATCH();
 }
 
 /* `frame` has its link, context and arguments. */

@@ -15,6 +15,8 @@ enum {
     TAG_SLICE = 15,
     /* Not values: how a call ended. */
     TAG_THROW = 16, TAG_UNWIND = 32,
+    /* A native loop has put its registers back in its frame. The payload is the instruction to go on at. */
+    TAG_HANDED_BACK = 64,
 };
 
 enum { KIND_FREE = 0, KIND_MOVED = 1, KIND_LONG = 2, KIND_VECTOR = 3, KIND_TABLE = 4, KIND_INSTANCE = 5, KIND_OPAQUE = 6, KIND_THREAD = 7, };

@@ -49,7 +49,7 @@ impl Heat {
 fn root_at(Place { function, pc }: Place, analyses: &Analyses, has_entry: &impl Fn(Root) -> bool) -> Option<Root> {
     let (image, code) = (analyses.image, &analyses.image.program.functions[function as usize]);
     let runs = |pc: u32| image.record(function, pc).runs;
-    // Fibers that hand over at every turn switch sooner in the interpreter.
+    // Only a loop compiled by itself can give way to another fiber without unwinding.
     let waits_often = |mut pcs: std::ops::RangeInclusive<u32>| {
         pcs.any(|pc| code.code[pc as usize].opcode == Opcode::Wait && runs(pc) >= 100)
     };
@@ -62,9 +62,10 @@ fn root_at(Place { function, pc }: Place, analyses: &Analyses, has_entry: &impl 
     }
     let outline = analyses.outline(function);
     let root_of = |found: &super::outline::Loop| Root { function, head: Some(found.head) };
-    let candidates = outline.around(pc).rev().take_while(|found| {
-        !has_entry(root_of(found)) && root_of(found).can_be_compiled(analyses) && !waits_often(found.span())
-    });
+    let candidates = outline
+        .around(pc)
+        .rev()
+        .take_while(|found| !has_entry(root_of(found)) && root_of(found).can_be_compiled(analyses));
     // An inner loop runs its own instructions, so only an outer one's others tell how often that has gone round.
     let repeats = |found: &super::outline::Loop| {
         let mut own = found

@@ -131,9 +131,6 @@ impl Signature {
     pub fn resume_entry(&self) -> String {
         let unused = |(_, tag): (String, Option<u64>)| if tag.is_some() { "0" } else { "box(0, 0)" }.to_owned();
         let call = self.call("budget", &self.variables().map(unused).collect::<Vec<_>>(), "head");
-        format!(
-            "static Value {}_resume(Vm *vm, i64 budget, Value *frame, i64 head) {{\n    return {call};\n}}\n",
-            self.name
-        )
+        format!("static Value {}_resume(Vm *vm, i64 budget, i64 head) {{\n    return {call};\n}}\n", self.name)
     }
 }

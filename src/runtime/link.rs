@@ -271,6 +271,7 @@ impl Image {
             code[from].operands[place] = jump_offset(from, pc as usize + usize::from(entry.is_null()));
         }
         let head = &mut code[pc as usize];
+        head.operands[2] = pc as i32;
         // SAFETY: a constant of the interpreter; the operands have room for a pointer.
         unsafe {
             head.handler = if entry.is_null() { general_handler(Opcode::Loop) } else { dino_resume_handler };

@@ -73,8 +73,20 @@ impl Emitter<'_> {
     /// Goes on in the interpreter at `pc` of the innermost frame.
     pub(super) fn leave_at(&mut self, pc: u32, reason: Reason) {
         self.state.top().pc = pc;
+        if reason == Reason::Handover && self.root.head.is_some() && self.state.frames.len() == 1 {
+            return self.hand_back();
+        }
         let exit = self.exit_here(reason);
         self.go_to(exit);
+    }
+
+    /// A loop has no native frame below it and its own frame is in place, so it needs no unwinding.
+    fn hand_back(&mut self) {
+        for (register, value) in std::mem::take(&mut self.snapshot(true).frames[0].registers) {
+            let boxed = self.boxed(value);
+            emit!(self, "store_value(&vm->frame[{register}], {boxed});");
+        }
+        emit!(self, "return box(TAG_HANDED_BACK, {});", self.pc());
     }
 
     /// An exit for a frame that was offered at the loop `head` and is left as it is.
