@@ -3,9 +3,9 @@
 use super::exits::Ending;
 use super::joins::Edge;
 use super::state::{Harm, View};
-use super::values::{Val, kind};
+use super::values::{Form, Val, kind};
 use super::{Emitter, Label};
-use crate::bytecode::{Case, CaseType, Instruction, OperandKind};
+use crate::bytecode::{Case, CaseType, Instruction, Opcode, OperandKind};
 use crate::runtime::layout::*;
 use crate::runtime::site::Reason;
 
@@ -115,8 +115,9 @@ impl Emitter<'_> {
     /// Emits one case, which goes to `fail`, or else to the guards' exit, where it does not apply.
     fn paste(&mut self, instruction: &Instruction, case: &Case, inputs: &[Val], fail: Option<Label>) -> bool {
         let info = instruction.opcode.info();
-        let is_sure = case.total
-            && inputs.iter().zip(case.inputs).all(|(&value, &wanted)| self.fit(value, wanted) == Fit::Surely);
+        let template = self.template_for(instruction, case, inputs);
+        let fits = inputs.iter().zip(case.inputs).all(|(&value, &wanted)| self.fit(value, wanted) == Fit::Surely);
+        let is_sure = fits && !template.contains("$fail");
         let fail = fail.or_else(|| (!is_sure).then(|| self.guard()));
         let mut bindings = self.bind_inputs(instruction, case, inputs, fail);
         let result = case.result.map(|result| self.variable(tag_of(result)));
@@ -124,12 +125,12 @@ impl Emitter<'_> {
         for operand in info.operands.iter().filter(|operand| operand.kind == OperandKind::Function) {
             bindings.push((operand.name.to_owned(), self.linked(operand.place).to_string()));
         }
-        let throws = case.template.contains("$throw").then(|| self.new_label("threw"));
-        for (name, label) in [("fail", fail.filter(|_| case.template.contains("$fail"))), ("throw", throws)] {
+        let throws = template.contains("$throw").then(|| self.new_label("threw"));
+        for (name, label) in [("fail", fail.filter(|_| template.contains("$fail"))), ("throw", throws)] {
             bindings.extend(label.map(|label| (name.to_owned(), self.use_label(label))));
         }
         bindings.push(("taken".to_owned(), "taken".to_owned()));
-        self.output.statements(&substitute(case.template, &bindings));
+        self.output.statements(&substitute(template, &bindings));
         if let Some(label) = throws {
             self.when("0", |this| {
                 this.place(label);
@@ -153,6 +154,13 @@ impl Emitter<'_> {
             self.set_register(instruction.operands[0], result);
         }
         instruction.target().is_none_or(|target| self.branch("taken", target))
+    }
+
+    /// A division needs no test of a divisor that is a positive constant, and so no exit.
+    fn template_for(&self, instruction: &Instruction, case: &Case, inputs: &[Val]) -> &'static str {
+        let is_positive = |value| matches!(self.form(value), Form::Constant(TAG_INT, text) if text.starts_with(|digit| ('1'..='9').contains(&digit)));
+        let is_safe = matches!(instruction.opcode, Opcode::Div | Opcode::Rem) && is_positive(inputs[1]);
+        case.template.split_once("goto $fail; ").filter(|_| is_safe).map_or(case.template, |parts| parts.1)
     }
 
     /// A result of the usual type is moved to a variable of that type, so that the compiler loads it as one.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::state::{Frame, State};
-use super::values::{Form, Val, detail, has_payload, only_tag, tag_text, unbox};
+use super::values::{Form, GLOBALS, Val, detail, has_payload, only_tag, tag_text, unbox};
 use super::{Emitter, Label};
 use crate::bytecode::Opcode;
 use crate::runtime::layout::*;
@@ -271,7 +271,7 @@ impl Emitter<'_> {
             })
         };
         match (tag, self.tag_in(state, holder)) {
-            (Some(tag), _) if !has_payload(tag) => Origin::Bare { tag },
+            (Some(tag), _) if !has_payload(tag) || holder == GLOBALS => Origin::Bare { tag },
             (Some(tag), _) if state.virtuals.contains_key(&holder) => {
                 let object = objects.iter().position(|&known| known == holder).unwrap_or_else(|| {
                     objects.push(holder);

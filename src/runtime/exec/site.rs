@@ -48,7 +48,7 @@ pub enum Origin {
     Boxed { word: u32 },
     /// It points to the object with this number.
     Object { tag: u64, object: u32 },
-    /// It has no payload.
+    /// It has no payload, or points to the top level's instance.
     Bare { tag: u64 },
 }
 

@@ -91,11 +91,12 @@ impl Vm {
 
     fn spill_site(&mut self, mut reader: Reader, words: &[i64]) {
         let mut objects = std::mem::take(&mut self.control.spill.objects);
+        let globals = self.raw.globals as i64;
         let value_of = |origin, objects: &[Instance]| match origin {
             Origin::Payload { tag, word } => Value { tag, bits: words[word as usize] },
             Origin::Boxed { word } => Value { tag: words[word as usize] as u64, bits: words[word as usize + 1] },
             Origin::Object { tag, object } => Value { tag, bits: objects[object as usize].raw() as i64 },
-            Origin::Bare { tag } => Value { tag, bits: 0 },
+            Origin::Bare { tag } => Value { tag, bits: globals },
         };
         // Objects may point to each other, so all are made before any is filled.
         let (count, start) = (reader.number(), reader);
