@@ -40,7 +40,8 @@ fn include_folders_are_searched_in_order() {
     for name in ["first", "second", "third"] {
         folder.write(&format!("{name}/part.d"), format!("putln (\"{name}\");"));
     }
-    let with = |flags: &[&str]| run(folder.dino().env("DINO_PATH", "third").args(flags).args(["-c", "include \"part\";"]));
+    let with =
+        |flags: &[&str]| run(folder.dino().env("DINO_PATH", "third").args(flags).args(["-c", "include \"part\";"]));
     assert_eq!(with(&["-Ifirst", "-I", "second"]), success("first\n"));
     assert_eq!(with(&["-Isecond", "-Ifirst"]), success("second\n"));
     assert_eq!(with(&[]), success("third\n"));
@@ -79,7 +80,8 @@ fn every_flag_is_in_the_manual_the_completions_and_the_docs() {
     assert_eq!(run(dino().arg("--version")), success(concat!("dino ", env!("CARGO_PKG_VERSION"), "\n")));
     let help = run(dino().arg("-h")).stdout;
     let words = help.lines().filter(|line| line.trim_start().starts_with('-')).flat_map(|line| line.split(' ').take(8));
-    let flags: Vec<_> = words.filter(|word| word.starts_with('-')).filter_map(|word| word.split([',', '[']).next()).collect();
+    let flags: Vec<_> =
+        words.filter(|word| word.starts_with('-')).filter_map(|word| word.split([',', '[']).next()).collect();
     assert!(flags.contains(&"-c") && flags.contains(&"--save-temps"), "{flags:?}");
     let pages = [
         run(dino().arg("--man")).stdout.replace("\\-", "-"),
@@ -110,7 +112,10 @@ fn check_reports_every_error_and_runs_nothing() {
 #[test]
 fn an_uncaught_exception_shows_its_line_and_keeps_the_output() {
     let folder = Folder::new();
-    folder.write("a.d", "class k { fun destroy { putln (\"bye\"); } }\nval o = k (); put (\"hi \");\nthrow error (\"no\");");
+    folder.write(
+        "a.d",
+        "class k { fun destroy { putln (\"bye\"); } }\nval o = k (); put (\"hi \");\nthrow error (\"no\");",
+    );
     let stderr = "a.d:3:1: run time error - error: no\n    3 | throw error (\"no\");\n      | ^\n";
     let expected = Output { status: Some(1), stdout: "hi bye\n".into(), stderr: stderr.into() };
     assert_eq!(run(folder.dino().arg("a.d")), expected);

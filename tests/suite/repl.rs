@@ -149,7 +149,8 @@ fn help_describes_every_name_of_the_library() {
         let questions: String = list.split_whitespace().skip(1).map(|name| format!("help {space}.{name}\n")).collect();
         let answers = piped(&questions).stdout;
         let lines: Vec<_> = answers.lines().collect();
-        let undescribed: Vec<_> = lines.windows(2).filter(|pair| pair[1].trim().is_empty()).map(|pair| pair[0]).collect();
+        let undescribed: Vec<_> =
+            lines.windows(2).filter(|pair| pair[1].trim().is_empty()).map(|pair| pair[0]).collect();
         assert!(undescribed.is_empty() && !answers.contains("The library has no"), "{space}: {undescribed:?}");
     }
 }

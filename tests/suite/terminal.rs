@@ -58,7 +58,8 @@ impl Terminal {
                 self.unread = after.to_owned();
                 return before;
             }
-            let bytes = self.screen.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no {text:?} in {:?}", self.unread));
+            let bytes =
+                self.screen.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no {text:?} in {:?}", self.unread));
             self.unread.push_str(&String::from_utf8_lossy(&bytes));
         }
     }
