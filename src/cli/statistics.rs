@@ -27,7 +27,8 @@ pub fn report(session: &mut Session) -> String {
     let problems = native.problems.into_iter().map(|problem| ("Problem", problem));
     let fallbacks = jit.fallbacks.iter().map(|&Fallback { position, reason, count }| {
         let file = file_name(&session.vm.image.program, position);
-        ("Left native code", format!("{file}:{}: {reason} ({count} times)", position.line))
+        let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
+        ("Left native code", format!("{file}:{}: {reason} ({times})", position.line))
     });
     for (label, value) in rows.into_iter().chain(problems).chain(fallbacks) {
         // Writing to a string cannot fail.

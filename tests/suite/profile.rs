@@ -84,3 +84,11 @@ fn statistics_count_collections_units_and_cache_hits() {
     assert_eq!(figures(), [true, true, true, false]);
     assert_eq!(figures(), [true, true, false, true]);
 }
+
+#[test]
+fn statistics_name_the_line_where_native_code_gave_up() {
+    let program = "val v = [200000 : 1]; v[199999] = 0.5; var sum = 0;\nfor (var i = 0; i < #v; i++)\n  sum += v[i];";
+    let stderr = run(dino().args(["--jit=always", "-s", "-c", program])).stderr;
+    let mut places = stderr.lines().filter_map(|line| line.strip_prefix("Left native code:"));
+    assert!(places.any(|place| place.trim().starts_with(":3: ") && place.contains("new type")), "{stderr}");
+}

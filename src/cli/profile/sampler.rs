@@ -15,8 +15,8 @@ use fixedbitset::FixedBitSet;
 use crate::runtime::{Vm, Waker};
 
 const PERIOD: Duration = Duration::from_millis(1);
-/// After a walk of the stack, the program runs at least this many times as long before the next.
-const RUN_PER_WALK: u32 = 20;
+/// How long the program runs between two walks of the stack, for each frame, so that deep ones cost little.
+const RUN_PER_FRAME: Duration = Duration::from_nanos(100);
 
 /// The time of each call stack, given as run-time function ids, outermost first. Recursion is folded: only the last
 /// id may repeat an earlier one.
@@ -86,8 +86,7 @@ fn keep_time(mut last: Instant, waker: &Waker, ticks: &Sender<Tick>, stopped: &R
 
 impl Recorder {
     fn on_safepoint(&mut self, vm: &Vm) {
-        let start = Instant::now();
-        if start < self.next_walk {
+        if Instant::now() < self.next_walk {
             return;
         }
         // A function that has yet to start was not there at the tick.
@@ -96,7 +95,7 @@ impl Recorder {
         self.frames.extend(frames.map(|place| vm.image.function_id(place.function)));
         self.frames.reverse();
         self.record();
-        self.next_walk = start + start.elapsed() * RUN_PER_WALK;
+        self.next_walk = Instant::now() + RUN_PER_FRAME * self.frames.len() as u32;
     }
 
     fn record(&mut self) {
