@@ -110,6 +110,6 @@ typedef struct Vm {
     i64 depth_left;
     i64 warm_up;              /* how often an instruction records before it is specialized */
     Value result;
-    volatile i64 running;     /* the function that `mark_running` named last */
+    volatile i64 running;     /* for the profiler: see src/runtime/profile.rs */
     Runtime rt;
 } Vm;

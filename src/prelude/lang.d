@@ -28,6 +28,7 @@ priv fun integer_result (name, result) {
   number;
 }
 
+// A new vector of `f (element)` for each element of `vector`, which is entered `depth` levels deep.
 fun map (f, vector, depth = 1) {
   if (type (f) != fun || type (vector) != vec || depth !== 1) {
     val level = checked_depth ("map", f, vector, depth);
@@ -49,6 +50,7 @@ fun map (f, vector, depth = 1) {
   results;
 }
 
+// A new vector of the elements for which `f (element)` is not zero, `depth` levels deep in `vector`.
 fun filter (f, vector, depth = 1) {
   if (type (f) != fun || type (vector) != vec || depth !== 1) {
     val level = checked_depth ("filter", f, vector, depth);
@@ -73,6 +75,7 @@ fun filter (f, vector, depth = 1) {
   kept;
 }
 
+// Combines the elements, `depth` levels deep in `vector`, as `f (f (initial, first), second)` and so on.
 fun fold (f, vector, initial, depth = 1) {
   var result = initial;
   if (type (f) != fun || type (vector) != vec || depth !== 1) {
@@ -86,8 +89,9 @@ fun fold (f, vector, initial, depth = 1) {
   result;
 }
 
-// A stable merge sort of private copies. Its indices never depend on the comparator being consistent.
+// A sorted copy of `vector`. `compare (a, b)` is negative if `a` comes first, and zero to keep their order.
 fun sort (vector, compare = sort) {
+  // A merge sort of private copies. Its indices never depend on the comparator being consistent.
   if (compare === sort) return sort (vector);
   if (type (vector) != vec) wrong_type ("sort", "a vector", vector);
   if (type (compare) != fun) wrong_type ("sort", "a function", compare);

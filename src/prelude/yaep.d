@@ -1,12 +1,17 @@
 // The classes of the space `yaep`. The parser itself is `src/earley`.
 
+// What a parser reads. `code` is that of a terminal of the grammar.
 class token (code) {}
 
 // The builtin that makes trees relies on these being the only slots.
 class anode (name, transl) {}
 
-val nil_anode = anode (final "$nil", nil), error_anode = anode (final "$error", nil);
+// The translation of a rule that has none.
+val nil_anode = anode (final "$nil", nil);
+// The translation of the terminal `error`.
+val error_anode = anode (final "$error", nil);
 
+// An Earley parser: give it a grammar with `set_grammar (text, strict)`, then call `parse (tokens, on_error)`.
 final class parser () {
   var ambiguous_p = 0;
   priv var grammar = nil;

@@ -1,7 +1,5 @@
 //! How a builtin is defined: see [`builtins!`](crate::builtins).
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::layout::*;
 use super::{Closure, Instance, Number, Opaque, Result, Table, Text, Thrown, Vector, Vm};
 use crate::bytecode::Opcode;
@@ -263,11 +261,7 @@ impl Vm {
     fn call_profiled_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
         let id = self.image.builtin_id(index);
         self.image.callables[id as usize].calls += 1;
-        let caller = self.raw.running.load(Relaxed);
-        self.raw.running.store(id.into(), Relaxed);
-        let result = self.run_builtin(index, arguments);
-        self.raw.running.store(caller, Relaxed);
-        result
+        self.charge(id, |vm| vm.run_builtin(index, arguments))
     }
 
     #[inline]

@@ -18,6 +18,7 @@ pub mod members;
 mod objects;
 pub mod operators;
 pub mod print;
+pub mod profile;
 pub mod signals;
 mod slow;
 pub mod tier;

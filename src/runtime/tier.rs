@@ -58,7 +58,7 @@ impl Vm {
 
     pub(super) fn tell_tier(&mut self, news: impl FnOnce(&mut dyn Tier, &mut Self) -> Result<()>) -> Result<()> {
         let Some(mut tier) = self.tier.take() else { return Ok(()) };
-        let result = news(&mut *tier, self);
+        let result = self.charge(super::profile::JIT, |vm| news(&mut *tier, vm));
         self.tier = Some(tier);
         result
     }

@@ -70,7 +70,7 @@ impl Waker {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = vm as usize;
     }
 
-    fn with_target<R>(&self, action: impl FnOnce(&RawVm) -> R) -> Option<R> {
+    pub(super) fn with_target<R>(&self, action: impl FnOnce(&RawVm) -> R) -> Option<R> {
         let target = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the `Vm` clears this, under the lock, before it goes; and only atomics are touched.
         unsafe { (*target as *const RawVm).as_ref() }.map(action)
@@ -78,11 +78,6 @@ impl Waker {
 
     pub fn wake(&self) {
         self.with_target(RawVm::request_safepoint);
-    }
-
-    /// The run-time id of the function or builtin that a profiled program is in.
-    pub fn running(&self) -> Option<u32> {
-        self.with_target(|vm| vm.running.load(Relaxed) as u32)
     }
 }
 

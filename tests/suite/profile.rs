@@ -58,7 +58,7 @@ fn a_failed_program_is_still_profiled() {
 #[test]
 fn the_flame_graph_is_written_where_it_was_asked_for() {
     let folder = Folder::new();
-    folder.write("a.d", format!("{PROGRAM}sys.chdir (\"/\");"));
+    folder.write("a.d", format!("{PROGRAM}chdir (\"/\");"));
     let output = run(folder.dino().args(["--flamegraph", "a.svg", "a.d"]));
     assert_eq!((output.status, output.stderr.as_str()), (Some(0), ""));
     let svg = fs::read_to_string(folder.path().join("a.svg")).unwrap();

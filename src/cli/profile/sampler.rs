@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 
+use crate::runtime::profile::Activity;
 use crate::runtime::{Vm, Waker};
 
 const PERIOD: Duration = Duration::from_millis(1);
@@ -19,16 +20,17 @@ const PERIOD: Duration = Duration::from_millis(1);
 const RUN_PER_FRAME: Duration = Duration::from_nanos(100);
 
 /// The time of each call stack, given as run-time function ids, outermost first. Recursion is folded: only the last
-/// id may repeat an earlier one.
+/// function may repeat an earlier one. An [`Activity::service`] may follow it.
 pub type Stacks = HashMap<Vec<u32>, Duration>;
 
 struct Tick {
-    running: u32,
+    activity: Activity,
     length: Duration,
 }
 
 struct Recorder {
     ticks: Receiver<Tick>,
+    main: u32,
     next_walk: Instant,
     /// The call stack at the latest walk, outermost first.
     frames: Vec<u32>,
@@ -47,7 +49,7 @@ impl Sampler {
         let ((sender, ticks), (stop, stopped), waker) = (mpsc::channel(), mpsc::channel(), vm.waker());
         let (start, main) = (Instant::now(), vm.image.function_id(vm.image.program.main));
         let timer = thread::Builder::new().spawn(move || keep_time(start, &waker, &sender, &stopped))?;
-        let recorder = Recorder { ticks, next_walk: start, frames: vec![main], stacks: Stacks::new() };
+        let recorder = Recorder { ticks, main, next_walk: start, frames: vec![main], stacks: Stacks::new() };
         let recorder = Rc::new(RefCell::new(recorder));
         let shared = Rc::clone(&recorder);
         vm.on_safepoint = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
@@ -76,7 +78,7 @@ fn keep_time(mut last: Instant, waker: &Waker, ticks: &Sender<Tick>, stopped: &R
         let goes_on = stopped.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout);
         let now = Instant::now();
         let length = now - std::mem::replace(&mut last, now);
-        let is_sent = waker.running().is_some_and(|running| ticks.send(Tick { running, length }).is_ok());
+        let is_sent = waker.activity().is_some_and(|activity| ticks.send(Tick { activity, length }).is_ok());
         if !is_sent || !goes_on {
             return;
         }
@@ -99,12 +101,12 @@ impl Recorder {
     }
 
     fn record(&mut self) {
-        let mut times: HashMap<u32, Duration> = HashMap::new();
-        // No function has run while the mark is still 0.
-        for tick in self.ticks.try_iter().filter(|tick| tick.running != 0) {
-            *times.entry(tick.running).or_default() += tick.length;
+        let mut times: HashMap<Activity, Duration> = HashMap::new();
+        for tick in self.ticks.try_iter() {
+            *times.entry(tick.activity).or_default() += tick.length;
         }
-        for (running, time) in times {
+        for (activity, time) in times {
+            let running = activity.function.unwrap_or(self.main);
             // Since the tick, it has either made calls or returned.
             let callers = self.frames.iter().rposition(|&id| id == running).unwrap_or(self.frames.len());
             let mut seen = FixedBitSet::new();
@@ -116,6 +118,7 @@ impl Recorder {
             if stack.last() != Some(&running) {
                 stack.push(running);
             }
+            stack.extend(activity.service);
             *self.stacks.entry(stack).or_default() += time;
         }
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::instrument::Counters;
 use super::sampler::Stacks;
 use crate::runtime::image::{Callee, Image};
+use crate::runtime::profile::{COLLECTOR, JIT};
 use crate::vm::{Session, report};
 
 #[derive(Default)]
@@ -22,6 +23,8 @@ struct Row {
 /// Copies of one function, such as those that `use` makes, have the same label.
 pub fn label(image: &Image, id: u32) -> String {
     match image.callee(id) {
+        _ if id == COLLECTOR => "<collector>".to_owned(),
+        _ if id == JIT => "<JIT>".to_owned(),
         Callee::Class(class) => class.info().name.to_owned(),
         Callee::Builtin(index) => {
             let info = &image.builtins[index as usize].info;
@@ -71,7 +74,7 @@ pub fn render(session: &mut Session, counters: &Counters, stacks: &Stacks) -> St
     for (name, row) in rows {
         let (calls, own, total) = (row.calls, row.own.as_secs_f64(), row.total.as_secs_f64());
         let tier = match row {
-            Row { is_builtin: true, .. } => "builtin",
+            Row { is_builtin: true, .. } | Row { calls: 0, .. } => "builtin",
             Row { is_native: true, .. } => "native",
             _ => "interpreted",
         };

@@ -261,7 +261,7 @@ impl Vm {
             self.on_safepoint = Some(hook);
         }
         if self.heap.collection_wanted && self.control.pinned == 0 {
-            self.collect()?;
+            self.charge(crate::runtime::profile::COLLECTOR, Self::collect)?;
             self.run_destroys()?;
         }
         self.check_signal()?;
