@@ -140,7 +140,7 @@ impl Mismatch<'_> {
     pub fn report(&self) {
         let Self { at, expected } = *self;
         let (progress, file) = (at.context.progress, at.context.file);
-        let mut pos = at.pos();
+        let pos = at.pos();
         let found = |what: &str| format!("syntax error: expected {expected}, found {what}");
         let message = match at.kind() {
             Tok::OpenComment => "this comment has no closing `*/`".to_owned(),
@@ -151,10 +151,7 @@ impl Mismatch<'_> {
                 let stray = at.text().chars().next().unwrap_or_default();
                 format!("stray character `{}` (U+{:04X})", stray.escape_debug(), stray as u32)
             }
-            Tok::End => {
-                pos = Pos(file.start.0 + file.text.trim_end().len() as u32);
-                found("the end of the input")
-            }
+            Tok::End => found("the end of the input"),
             Tok::String | Tok::RawString => found("a string"),
             Tok::CCode => found("C code"),
             _ if KEYWORDS.contains(&at.text()) => found(&format!("the keyword `{}`", at.text())),
@@ -170,6 +167,11 @@ impl Mismatch<'_> {
         let mut problem = Problem::new(pos, message);
         if at.kind() == Tok::Assign && expected == "`)`" {
             problem = problem.hint("an assignment is a statement, not a value; `==` compares");
+        }
+        let text_end = Pos(file.start.0 + file.text[..(pos.0 - file.start.0) as usize].trim_end().len() as u32);
+        let line_of = |pos| file.line_and_column(pos).0;
+        if (expected == "`;`" || at.kind() == Tok::End) && expected != "`}`" && line_of(text_end) != line_of(pos) {
+            problem = problem.note(text_end, "the statement so far ends here");
         }
         at.report_gap(problem);
     }
