@@ -161,7 +161,7 @@ pub fn not_a_scope(vm: &mut Vm, src: Value) -> Result<()> {
 }
 
 pub fn not_instance(vm: &mut Vm, object: Value, class: Value, form: Value) -> Result<bool> {
-    let class = class.as_closure().ok_or_else(|| vm.bad_operand("an object pattern", "a class", class))?.function;
+    let Some(class) = class.as_closure().map(|closure| closure.function) else { return Ok(true) };
     let (wanted, count) = (form.bits / 2, i64::from(vm.image.parameter_count(class)));
     let fits = if form.bits % 2 == 1 { count >= wanted } else { count == wanted };
     Ok(!(vm.image.is_instance(object, class) && fits))

@@ -75,6 +75,9 @@ impl Vm {
     #[inline]
     pub(super) fn trace(&mut self, place: Place) {
         let opcode = self.image.program.functions[place.function as usize].code[place.pc as usize].opcode;
+        if self.control.trace.is_empty() {
+            self.blame_missing_value(place);
+        }
         if opcode != Opcode::Rethrow || self.control.trace.is_empty() {
             self.control.trace.push(place);
         }

@@ -4,6 +4,7 @@ mod calls;
 mod driver;
 mod exceptions;
 mod fibers;
+mod missing;
 pub mod site;
 mod stack;
 mod unwind;

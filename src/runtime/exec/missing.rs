@@ -1,0 +1,71 @@
+//! The class of the exception for a missing value.
+//!
+//! An unassigned variable, or a call that gave no result, throws `accessop` as soon as it is read. The language lets
+//! the operation that wanted the value choose the class, so `f () + 1` raises `optype`. That operation is found here,
+//! after the fact, which keeps the check out of every operator.
+
+use super::Place;
+use crate::bytecode::{CONTEXT_REGISTER, Function, Instruction, Opcode, Source};
+use crate::prelude::Class;
+use crate::runtime::Vm;
+
+/// How many instructions ahead the operation may be.
+const REACH: usize = 256;
+
+impl Vm {
+    /// Changes the class of the exception that was just thrown at `place`, if it is for a missing value.
+    #[inline]
+    pub(super) fn blame_missing_value(&mut self, place: Place) {
+        let exception = self.raw.exception;
+        if self.image.is_instance(exception, Class::Accessop as u32)
+            && let Some(class) = class_for(&self.image.program.functions[place.function as usize], place.pc as usize)
+            && let Ok(message) = self.member(exception, "msg")
+        {
+            self.raw.exception = self.new_standard_instance(class, message).into();
+        }
+    }
+}
+
+#[cold]
+fn class_for(function: &Function, pc: usize) -> Option<Class> {
+    let source = &function.code[pc];
+    let is_result = match source.opcode {
+        Opcode::Call => true,
+        Opcode::CheckAssigned => function.code[..pc].last().is_some_and(|before| {
+            matches!(before.opcode, Opcode::CallBuiltin | Opcode::CallExtern) && before.operands[0] == source.operands[0]
+        }),
+        Opcode::GetGlobal => false,
+        Opcode::GetSlot if source.operands[1] != CONTEXT_REGISTER => false,
+        _ => return None,
+    };
+    let register = source.operands[0];
+    let reads = |instruction: &Instruction| {
+        let mut found = false;
+        instruction.for_each_read(|read| found |= read == register);
+        found
+    };
+    let user = function.code[pc + 1..].iter().take(REACH).find(|next| reads(next) || next.destination() == Some(register));
+    let user = user.filter(|user| reads(user))?;
+    let is_operand = |place: usize| Source::decode(user.operands[place]) == Source::Register(register);
+    match user.opcode {
+        Opcode::Index => Some(if is_operand(1) { Class::Indexop } else { Class::Indextype }),
+        Opcode::SetIndex if is_operand(0) => Some(Class::Indexop),
+        Opcode::SetIndex => is_operand(1).then_some(Class::Indextype),
+        Opcode::Call | Opcode::CallLax => is_operand(1).then_some(Class::Callop),
+        Opcode::TailCall => is_operand(0).then_some(Class::Callop),
+        Opcode::Contains if is_operand(2) => Some(Class::Keyop),
+        Opcode::CallBuiltin => is_result.then_some(Class::Partype),
+        opcode if opcode.info().builtin.is_some() => is_result.then_some(Class::Partype),
+        opcode => is_operator(opcode).then_some(Class::Optype),
+    }
+}
+
+fn is_operator(opcode: Opcode) -> bool {
+    use Opcode::*;
+    let is_branch = opcode.info().name.starts_with("jump_") && !matches!(opcode, JumpAssigned | JumpNotInstance);
+    is_branch
+        || matches!(opcode, Add | Sub | Mul | Div | Rem | And | Or | Xor | Negate | ToNumber | Complement | Not)
+        || matches!(opcode, ShiftLeft | ShiftRight | ShiftRightUnsigned | Concat | Length | Throw)
+        || matches!(opcode, Less | LessEqual | Equal | NotEqual | Same | NotSame | StepLess | StepLessEqual)
+        || matches!(opcode, ToChar | ToInt | ToLong | ToFloat | ToVector | ToTable | Format)
+}

@@ -1,0 +1,1 @@
+include + "endless_include"; // error: `endless_include` includes itself without end

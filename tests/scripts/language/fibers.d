@@ -1,0 +1,22 @@
+// Fibers, `wait`, and the rules of a critical region.
+var slot = nil, done = 0;
+fiber producer (count) {
+  for (var i = 1; i <= count; i++) wait (slot == nil) slot = i;
+  wait (slot == nil) done = 1;
+}
+var worker = producer (3), sum = 0;
+for (;;) {
+  wait (slot != nil || done == 1);
+  if (slot == nil) break;
+  wait (1) { sum += slot; slot = nil; }
+}
+putln (sum, type (worker) == thread); //=
+putln (try (wait (1) wait (1), syncwait), try (wait (1) producer (1), syncthreadcall)); //=
+
+// Every way out of the region ends it.
+fun leave { wait (1) return 1; }
+leave ();
+for (;;) wait (1) break;
+try { wait (1) throw except (); } catch (except) {}
+wait (1) putln ("free"); //=
+putln (try (wait (done == 0), deadlock)); //=

@@ -1,0 +1,13 @@
+// A file is inserted once in each block, unless `include +` asks again.
+var count = 0;
+include "included/count";
+include "included/../included/count";
+put (count);
+include + "included/count";
+put (count);
+{
+  include "included/count";
+}
+putln (count); //=
+include "included/outer";
+putln (twice (count)); //=
