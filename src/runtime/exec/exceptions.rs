@@ -75,9 +75,6 @@ impl Vm {
     #[inline]
     pub(super) fn trace(&mut self, place: Place) {
         let opcode = self.image.program.functions[place.function as usize].code[place.pc as usize].opcode;
-        if self.control.trace.is_empty() {
-            self.blame_missing_value(place);
-        }
         if opcode != Opcode::Rethrow || self.control.trace.is_empty() {
             self.control.trace.push(place);
         }
@@ -90,6 +87,9 @@ impl Vm {
         loop {
             if !point.ip.is_null() {
                 let place = self.fibers.current.stack.place(&self.image, point);
+                if self.control.trace.is_empty() {
+                    self.blame_missing_value(place);
+                }
                 self.trace(place);
                 if let Some(pc) = self.image.program.functions[place.function as usize].handler_at(place.pc)
                     && !self.control.is_failing

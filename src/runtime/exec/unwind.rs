@@ -87,6 +87,9 @@ impl Vm {
         let first = self.control.trace.len();
         reader.places().for_each(|place| self.trace(place));
         self.control.trace[first..].reverse();
+        if let Some(&innermost) = self.control.trace.first().filter(|_| first == 0) {
+            self.blame_missing_value(innermost);
+        }
     }
 
     fn spill_site(&mut self, mut reader: Reader, words: &[i64]) {
