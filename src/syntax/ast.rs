@@ -24,6 +24,7 @@ pub struct Expr<'a> {
 }
 
 #[derive(Debug)]
+#[repr(u32)]
 pub enum ExprKind<'a> {
     Nil,
     Int(i64),
@@ -367,6 +368,7 @@ pub struct Expose<'a> {
 }
 
 impl<'a> Expr<'a> {
+    #[inline(always)]
     pub fn new(kind: ExprKind<'a>, pos: Pos) -> Self {
         Self { kind, pos, mark: Mark::new(0) }
     }

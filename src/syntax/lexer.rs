@@ -78,7 +78,7 @@ macro_rules! keywords {
         /// The reserved words.
         pub const KEYWORDS: &[&str] = &[$($text),*];
 
-        #[inline]
+        #[inline(never)]
         fn word(text: &str) -> Tok {
             match text {
                 $($text => $token,)*
@@ -134,13 +134,37 @@ keywords! {
     "wait" => Tok::Wait,
 }
 
-/// A token and its byte range in the text.
+/// A token and its byte range in the text. It fits a register, since parsers pass it around all the time.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(8))]
 pub struct Token {
-    pub kind: Tok,
     pub start: u32,
-    pub end: u32,
+    pub kind: Tok,
+    /// Its greatest value stands for any greater length.
+    length: u16,
 }
+
+impl Token {
+    #[inline]
+    pub fn end(self, text: &str) -> usize {
+        #[cold]
+        fn measure(text: &str, start: usize) -> usize {
+            scan(text, start).2
+        }
+        let start = self.start as usize;
+        start + if self.length < u16::MAX { self.length.into() } else { measure(text, start) }
+    }
+}
+
+/// For each first byte, one bit for each length that a keyword has.
+const KEYWORD_LENGTHS: [u16; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < KEYWORDS.len() {
+        table[KEYWORDS[index].as_bytes()[0] as usize] |= 1 << KEYWORDS[index].len();
+        index += 1;
+    }
+    table
+};
 
 const IS_WORD_BYTE: [bool; 256] = {
     let mut table = [false; 256];
@@ -153,16 +177,27 @@ const IS_WORD_BYTE: [bool; 256] = {
 };
 
 /// The first token at or after the offset `start`.
-pub fn next_token(text: &str, mut start: usize) -> Token {
+pub fn next_token(text: &str, start: usize) -> Token {
+    let (kind, start, length) = scan(text, start);
+    Token { kind, start: start as u32, length: length.min(u16::MAX.into()) as u16 }
+}
+
+/// The kind, start and length of the next token.
+#[inline(always)]
+fn scan(text: &str, mut start: usize) -> (Tok, usize, usize) {
     let bytes = text.as_bytes();
     let (kind, length) = loop {
+        // One space between tokens is so common that it should not cost a turn of the loop.
+        start += usize::from(bytes.get(start) == Some(&b' '));
         let rest = &bytes[start..];
         match rest {
             [] => break (Tok::End, 0),
             [b' ' | b'\t'..=b'\r', ..] => start += 1,
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
                 let length = span(rest, |byte| IS_WORD_BYTE[byte as usize]);
-                break (word(&text[start..start + length]), length);
+                let is_name = !rest[length - 1].is_ascii_lowercase() && length > 1
+                    || KEYWORD_LENGTHS[rest[0] as usize] >> length.min(15) & 1 == 0;
+                break (if is_name { Tok::Ident } else { word(&text[start..start + length]) }, length);
             }
             [b'0'..=b'9', ..] => break number(rest),
             [b'/', b'/', ..] => start += line_length(rest),
@@ -174,7 +209,7 @@ pub fn next_token(text: &str, mut start: usize) -> Token {
             _ => break symbol(rest),
         }
     };
-    Token { kind, start: start as u32, end: (start + length) as u32 }
+    (kind, start, length)
 }
 
 #[inline]
@@ -182,6 +217,7 @@ fn span(bytes: &[u8], accept: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !accept(byte)).unwrap_or(bytes.len())
 }
 
+#[inline(never)]
 fn line_length(bytes: &[u8]) -> usize {
     memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())
 }
@@ -203,7 +239,7 @@ fn number(bytes: &[u8]) -> (Tok, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn symbol(bytes: &[u8]) -> (Tok, usize) {
     use BinaryOp::*;
     let operator = |op, length| match bytes.get(length) {

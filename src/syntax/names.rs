@@ -1,6 +1,6 @@
 //! Interned identifiers.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use elsa::FrozenVec;
@@ -16,21 +16,40 @@ impl Symbol {
     }
 }
 
-#[derive(Default)]
+const RECENT_BITS: u32 = 9;
+
 pub struct Names {
+    /// Short names seen lately, each packed into a word, which spares most lookups the hash table.
+    recent: Box<[Cell<(u64, Symbol)>; 1 << RECENT_BITS]>,
     symbols: RefCell<HashMap<Rc<str>, Symbol>>,
     texts: FrozenVec<Rc<str>>,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        let recent = Box::new([const { Cell::new((0, Symbol(0))) }; 1 << RECENT_BITS]);
+        Self { recent, symbols: RefCell::default(), texts: FrozenVec::new() }
+    }
 }
 
 impl Names {
     #[inline]
     pub fn intern(&self, text: &str) -> Symbol {
-        self.find(text).unwrap_or_else(|| self.add(text))
+        if text.len() >= size_of::<u64>() {
+            return self.look_up(text);
+        }
+        let packed = text.bytes().fold(1, |packed, byte| packed << 8 | u64::from(byte));
+        let entry = &self.recent[(packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize];
+        if entry.get().0 != packed {
+            entry.set((packed, self.look_up(text)));
+        }
+        entry.get().1
     }
 
-    #[inline]
-    pub fn find(&self, text: &str) -> Option<Symbol> {
-        self.symbols.borrow().get(text).copied()
+    #[inline(never)]
+    fn look_up(&self, text: &str) -> Symbol {
+        let known = self.symbols.borrow().get(text).copied();
+        known.unwrap_or_else(|| self.add(text))
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

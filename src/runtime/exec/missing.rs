@@ -32,7 +32,8 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
     let is_result = match source.opcode {
         Opcode::Call => true,
         Opcode::CheckAssigned => function.code[..pc].last().is_some_and(|before| {
-            matches!(before.opcode, Opcode::CallBuiltin | Opcode::CallExtern) && before.operands[0] == source.operands[0]
+            matches!(before.opcode, Opcode::CallBuiltin | Opcode::CallExtern)
+                && before.operands[0] == source.operands[0]
         }),
         Opcode::GetGlobal => false,
         Opcode::GetSlot if source.operands[1] != CONTEXT_REGISTER => false,
@@ -44,7 +45,8 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
         instruction.for_each_read(|read| found |= read == register);
         found
     };
-    let user = function.code[pc + 1..].iter().take(REACH).find(|next| reads(next) || next.destination() == Some(register));
+    let user =
+        function.code[pc + 1..].iter().take(REACH).find(|next| reads(next) || next.destination() == Some(register));
     let user = user.filter(|user| reads(user))?;
     let is_operand = |place: usize| Source::decode(user.operands[place]) == Source::Register(register);
     match user.opcode {

@@ -51,7 +51,7 @@ pub(super) fn expression_from<'a>(input: Input<'a>, first: Expr<'a>) -> Outcome<
     if precedence(input.kind()) == 0 { Ok((input, first)) } else { climb(input, first, CONDITIONAL) }
 }
 
-#[inline]
+#[inline(always)]
 fn binding_at_least(input: Input, least: u8) -> Outcome<Expr> {
     let (input, first) = operand(input)?;
     if precedence(input.kind()) < least { Ok((input, first)) } else { climb(input, first, least) }

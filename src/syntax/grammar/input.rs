@@ -54,27 +54,27 @@ impl<'a> Input<'a> {
         Self { context, token: next_token(context.text, 0) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(self) -> Self {
-        Self { token: next_token(self.context.text, self.token.end as usize), ..self }
+        Self { token: next_token(self.context.text, self.token.end(self.context.text)), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn kind(self) -> Tok {
         self.token.kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pos(self) -> Pos {
         Pos(self.context.file.start.0 + self.token.start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> &'a str {
-        &self.context.text[self.token.start as usize..self.token.end as usize]
+        &self.context.text[self.token.start as usize..self.token.end(self.context.text)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn symbol(self) -> Symbol {
         self.context.workspace.names.intern(self.text())
     }
@@ -84,7 +84,7 @@ impl<'a> Input<'a> {
         &self.context.workspace.arena
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn alloc<T>(self, value: T) -> &'a T {
         self.arena().alloc(value)
     }

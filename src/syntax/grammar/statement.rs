@@ -23,7 +23,7 @@ pub(super) enum Ending {
     Bracket,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn end(input: Input, ending: Ending) -> Outcome<()> {
     match input.kind() {
         Tok::Semicolon => Ok((input.next(), ())),
@@ -169,7 +169,7 @@ fn other_statement(input: Input, ending: Ending) -> Outcome<Stmt> {
 }
 
 /// An assignment or an expression statement, of which the first operand has been read.
-#[inline]
+#[inline(always)]
 fn simple<'a>(input: Input<'a>, first: Expr<'a>, start: Pos, ending: Ending) -> Outcome<'a, Stmt<'a>> {
     let (rest, kind, pos) = match input.kind() {
         Tok::Assign | Tok::AssignWith(_) => {
