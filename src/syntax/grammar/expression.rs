@@ -36,9 +36,9 @@ fn precedence(kind: Tok) -> u8 {
     }
 }
 
-#[inline]
 pub(super) fn expression(input: Input) -> Outcome<Expr> {
-    binding_at_least(input, CONDITIONAL)
+    let mut expr = blank();
+    Ok((expression_into(input, &mut expr)?.0, expr))
 }
 
 pub(super) fn parenthesized(input: Input) -> Outcome<Expr> {
@@ -46,54 +46,86 @@ pub(super) fn parenthesized(input: Input) -> Outcome<Expr> {
 }
 
 /// The rest of an expression whose first operand has been read.
-#[inline]
-pub(super) fn expression_from<'a>(input: Input<'a>, first: Expr<'a>) -> Outcome<'a, Expr<'a>> {
-    if precedence(input.kind()) == 0 { Ok((input, first)) } else { climb(input, first, CONDITIONAL) }
+pub(super) fn expression_from<'a>(input: Input<'a>, mut first: Expr<'a>) -> Outcome<'a, Expr<'a>> {
+    Ok((climb(input, CONDITIONAL, &mut first)?.0, first))
+}
+
+/// A node to be overwritten. The hot rules build nodes in place, because copying one just after writing its fields
+/// stalls the processor.
+#[inline(always)]
+pub(super) fn blank<'a>() -> Expr<'a> {
+    Expr::new(ExprKind::Nil, Pos(0))
 }
 
 #[inline(always)]
-fn binding_at_least(input: Input, least: u8) -> Outcome<Expr> {
-    let (input, first) = operand(input)?;
-    if precedence(input.kind()) < least { Ok((input, first)) } else { climb(input, first, least) }
+pub(super) fn expression_into<'a>(input: Input<'a>, place: &mut Expr<'a>) -> Outcome<'a, ()> {
+    binding_at_least(input, CONDITIONAL, place)
 }
 
-fn climb<'a>(mut input: Input<'a>, mut left: Expr<'a>, least: u8) -> Outcome<'a, Expr<'a>> {
+fn binding_at_least<'a>(input: Input<'a>, least: u8, place: &mut Expr<'a>) -> Outcome<'a, ()> {
+    climb(operand_into(input, place)?.0, least, place)
+}
+
+/// Applies the operators that bind at least so tightly to the operand in `left`.
+#[inline(always)]
+fn climb<'a>(mut input: Input<'a>, least: u8, left: &mut Expr<'a>) -> Outcome<'a, ()> {
     while precedence(input.kind()) >= least {
         let (operator, pos) = (input.kind(), input.pos());
         if operator == Tok::Question {
             return input.next().nested(|input| conditional(input, left, pos));
         }
-        let (rest, right) = binding_at_least(input.next(), precedence(operator) + 1)?;
-        let operands = input.alloc([left, right]);
-        let kind = match operator {
+        let operands = input.arena().alloc_with(|| [blank(), blank()]);
+        input = binding_at_least(input.next(), precedence(operator) + 1, &mut operands[1])?.0;
+        std::mem::swap(&mut operands[0], left);
+        left.pos = pos;
+        left.kind = match operator {
             Tok::Binary(op) => ExprKind::Binary(op, operands),
             Tok::AndAnd => ExprKind::And(operands),
             _ => ExprKind::Or(operands),
         };
-        (input, left) = (rest, Expr::new(kind, pos));
     }
-    Ok((input, left))
+    Ok((input, ()))
 }
 
 #[inline(never)]
-fn conditional<'a>(input: Input<'a>, condition: Expr<'a>, pos: Pos) -> Outcome<'a, Expr<'a>> {
+fn conditional<'a>(input: Input<'a>, place: &mut Expr<'a>, pos: Pos) -> Outcome<'a, ()> {
     let (rest, (then, otherwise)) = (expression, preceded(token(Tok::Colon), expression)).parse(input)?;
-    Ok((rest, Expr::new(ExprKind::Conditional(input.alloc([condition, then, otherwise])), pos)))
+    let condition = std::mem::replace(place, blank());
+    *place = Expr::new(ExprKind::Conditional(input.alloc([condition, then, otherwise])), pos);
+    Ok((rest, ()))
 }
 
 /// A primary expression with its prefix and postfix operators.
-#[inline(always)]
 pub(super) fn operand(input: Input) -> Outcome<Expr> {
-    let kind = match input.kind() {
+    let mut expr = blank();
+    Ok((operand_into(input, &mut expr)?.0, expr))
+}
+
+#[inline(always)]
+pub(super) fn operand_into<'a>(input: Input<'a>, place: &mut Expr<'a>) -> Outcome<'a, ()> {
+    place.pos = input.pos();
+    place.kind = match input.kind() {
         Tok::Ident => ExprKind::Name(input.symbol()),
         Tok::SmallInt => ExprKind::Int(input.text().bytes().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'))),
-        _ => return input.nested(compound_operand),
+        _ => return rebuild(input, place, |input, _| compound_operand(input)),
     };
-    let (rest, leaf) = (input.next(), Expr::new(kind, input.pos()));
+    let rest = input.next();
     match rest.kind() {
-        Tok::LeftParen | Tok::LeftBracket | Tok::Dot => rest.nested(|rest| postfixes(rest, leaf)),
-        _ => Ok((rest, leaf)),
+        Tok::LeftParen | Tok::LeftBracket | Tok::Dot => rebuild(rest, place, postfixes),
+        _ => Ok((rest, ())),
     }
+}
+
+/// Replaces a node by what a rule, one level deeper, makes of it.
+#[inline(never)]
+fn rebuild<'a>(
+    input: Input<'a>,
+    place: &mut Expr<'a>,
+    rule: impl FnOnce(Input<'a>, Expr<'a>) -> Outcome<'a, Expr<'a>>,
+) -> Outcome<'a, ()> {
+    let rest;
+    (rest, *place) = input.nested(|input| rule(input, std::mem::replace(place, blank())))?;
+    Ok((rest, ()))
 }
 
 #[inline(never)]

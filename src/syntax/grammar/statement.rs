@@ -4,7 +4,7 @@ use nom::sequence::{delimited, terminated};
 use nom::{Err, Parser};
 
 use super::declaration;
-use super::expression::{expression, expression_from, operand, parenthesized};
+use super::expression::{blank, expression, expression_from, expression_into, operand, operand_into, parenthesized};
 use super::input::{Input, Mismatch, Outcome, after, repeated, separated, token};
 use crate::syntax::ast::{
     BinaryOp, Block, Case, Catch, Expr, ExprKind, For, ForIn, If, Mark, Match, Stmt, StmtKind, Try, Wait,
@@ -115,7 +115,8 @@ pub(super) fn block(input: Input) -> Outcome<Block> {
 #[inline]
 pub(super) fn statement(input: Input, ending: Ending) -> Outcome<Stmt> {
     if input.kind() == Tok::Ident && !matches!(input.text(), "include" | "require") {
-        let (rest, first) = operand(input)?;
+        let mut first = blank();
+        let (rest, ()) = operand_into(input, &mut first)?;
         return simple(rest, first, input.pos(), ending);
     }
     input.nested(|input| other_statement(input, ending))
@@ -174,8 +175,10 @@ fn simple<'a>(input: Input<'a>, first: Expr<'a>, start: Pos, ending: Ending) -> 
     let (rest, kind, pos) = match input.kind() {
         Tok::Assign | Tok::AssignWith(_) => {
             let op = if let Tok::AssignWith(op) = input.kind() { Some(op) } else { None };
-            let (rest, value) = expression(input.next())?;
-            (rest, StmtKind::Assign(op, input.alloc([first, value])), input.pos())
+            let operands = input.arena().alloc_with(|| [blank(), blank()]);
+            let (rest, ()) = expression_into(input.next(), &mut operands[1])?;
+            operands[0] = first;
+            (rest, StmtKind::Assign(op, operands), input.pos())
         }
         Tok::Increment | Tok::Decrement => (input.next(), step(input, first), input.pos()),
         _ => {
