@@ -22,6 +22,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// Gives registers to the variables of a scope, and empties those that may be read before they are written.
     pub(super) fn allocate_variables(&mut self, scope: ScopeId, pos: Pos) {
         let model = self.model;
+        self.enclosures.extend(model.has_destroy.then_some(Enclosure::Holding(scope)));
         let is_body = model[scope].kind == ScopeKind::Body;
         for &decl in model[scope].decls.iter().filter(|&&decl| model[decl].place == Place::Register) {
             if is_body && self.func.parameters.binary_search(&decl).is_ok() {
@@ -39,7 +40,8 @@ impl<'a> Lowerer<'_, 'a> {
             };
             let home = self.linker.home(decl);
             (home.register, home.assurance) = (register, assurance);
-            if assurance != Assurance::Always {
+            // An early way out keeps all the variables alive, even those not yet declared.
+            if assurance != Assurance::Always || model.has_destroy {
                 self.emit(Opcode::Unassign, [register], pos);
             }
         }
@@ -55,7 +57,6 @@ impl<'a> Lowerer<'_, 'a> {
             let context = around.copied().unwrap_or(CONTEXT_REGISTER);
             let number = self.linker.block(scope);
             self.emit(Opcode::NewInstance, [instance, number, context, 0], pos);
-            self.enclosures.extend(self.model[scope].destroy.map(|_| Enclosure::Finalized(instance)));
         }
         self.scope = scope;
         self.allocate_variables(scope, pos);
@@ -71,9 +72,28 @@ impl<'a> Lowerer<'_, 'a> {
         for index in (depth..self.enclosures.len()).rev() {
             match self.enclosures[index] {
                 Enclosure::Critical => self.emit(Opcode::EndSync, [], pos),
-                Enclosure::Finalized(instance) => self.emit(Opcode::KeepAlive, [Operand::register(instance).0], pos),
+                Enclosure::Holding(scope) => self.keep_alive(scope, pos),
                 Enclosure::Breakable { .. } | Enclosure::Guarded => {}
             }
+        }
+    }
+
+    /// Keeps what the open scopes hold alive up to here, on a path that does not reach their ends.
+    pub(super) fn keep_scopes_alive(&mut self, pos: Pos) {
+        for index in 0..self.enclosures.len() {
+            if let Enclosure::Holding(scope) = self.enclosures[index] {
+                self.keep_alive(scope, pos);
+            }
+        }
+    }
+
+    fn keep_alive(&mut self, scope: ScopeId, pos: Pos) {
+        let model = self.model;
+        let variables = model[scope].decls.iter().filter(|&&decl| model[decl].place == Place::Register);
+        let mut registers: Vec<_> = variables.map(|&decl| self.linker.home(decl).register).collect();
+        registers.extend(self.scope_registers.get(&scope));
+        for register in registers {
+            self.emit(Opcode::KeepAlive, [Operand::register(register).0], pos);
         }
     }
 

@@ -161,7 +161,6 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         if let Some(&instance) = self.scope_registers.get(&scope) {
             let block = self.linker.block(scope);
             self.emit(Opcode::NewInstance, [instance, block, CONTEXT_REGISTER, in_slots.min(given) as u32], pos);
-            self.enclosures.extend(self.model[scope].destroy.map(|_| Enclosure::Finalized(instance)));
         }
         self.allocate_variables(scope, pos);
         for (index, parameter) in source.parameters.iter().enumerate() {
@@ -263,7 +262,11 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             ExprKind::Call(call) => {
                 let can_replace_frame = self.id != FuncId::MAIN
                     && self.memo.is_none()
-                    && self.enclosures.iter().all(|enclosure| matches!(enclosure, Enclosure::Breakable { .. }));
+                    && self.enclosures.iter().all(|enclosure| match *enclosure {
+                        Enclosure::Breakable { .. } => true,
+                        Enclosure::Holding(scope) => self.model[scope].destroy.is_none(),
+                        Enclosure::Guarded | Enclosure::Critical => false,
+                    });
                 self.call_for_any_result(call, value.pos, can_replace_frame);
                 Operand::register(top)
             }

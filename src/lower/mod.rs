@@ -46,8 +46,8 @@ enum Enclosure {
     Guarded,
     /// The body of a `wait`.
     Critical,
-    /// A scope with a `destroy`, whose instance in that register must live to its end.
-    Finalized(u32),
+    /// A scope of a program that has a `destroy`. Its instance and its variables must live to its end.
+    Holding(ScopeId),
 }
 
 /// An operand.

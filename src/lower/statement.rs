@@ -36,6 +36,7 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Return(None) => self.return_nothing(pos),
             StmtKind::Throw(exception) => {
                 let exception = self.value(exception);
+                self.keep_scopes_alive(pos);
                 self.emit(Opcode::Throw, [exception.0], pos);
             }
             StmtKind::Wait(wait) => self.wait(wait, pos),
@@ -126,6 +127,9 @@ impl<'a> Lowerer<'_, 'a> {
         }
         self.loop_part(&header.body, exit);
         self.loop_part(&header.step, exit);
+        if header.guard.as_ref().is_none_or(|guard| matches!(guard.bare().kind, ExprKind::Int(_))) {
+            self.keep_scopes_alive(pos);
+        }
         match repeated {
             Some(guard) => self.branch(guard, true, head),
             None => self.jump(head, pos),

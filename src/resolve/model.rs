@@ -65,6 +65,8 @@ pub struct Model<'a> {
     /// The program can get at the context of any function.
     pub is_reflective: bool,
     pub has_fibers: bool,
+    /// Some block has a `destroy`, so the program can tell how long a variable keeps its value alive.
+    pub has_destroy: bool,
     /// The names that follow a dot and are looked up at run time.
     pub member_names: HashSet<Symbol>,
     /// The inline C that has yet to be compiled in.

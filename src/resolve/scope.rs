@@ -123,7 +123,7 @@ impl<'a> Resolver<'a> {
         };
         match self.model[decl].kind {
             DeclKind::Function(func) => self.model[self.here.scope].friends.push(func),
-            DeclKind::Builtin(_) | DeclKind::LibraryClass(_) => {}
+            DeclKind::LibraryClass(_) => {}
             _ => {
                 let problem = Problem::new(friend.pos, format!("the friend `{name}` is not a function or a class"));
                 self.problems.push(self.with_origin(problem, decl, "it"));
@@ -169,6 +169,7 @@ impl<'a> Resolver<'a> {
             self.supply_awaited(id);
             if func.is_some_and(|func| self.model[func].kind == FunctionKind::Fun) && self.text(name) == "destroy" {
                 self.model[scope].destroy = func;
+                self.model.has_destroy = true;
             }
         }
         id

@@ -35,7 +35,8 @@ fn plan_scope(model: &mut Model, id: ScopeId, has_functions: bool, is_interactiv
         model[id].runs_once = scope.kind == ScopeKind::Top;
         return;
     };
-    let is_single = scope.kind == ScopeKind::Block || scope.object.is_some();
+    // A global would outlive its block, and so put off a `destroy`.
+    let is_single = (scope.kind == ScopeKind::Block && !model.has_destroy) || scope.object.is_some();
     let runs_once = is_single && scope.is_outside_loops && model[parent].runs_once && !model[parent].has_instance;
     let is_name_space = runs_once
         && !is_interactive
@@ -85,7 +86,7 @@ fn place_of(model: &Model, id: DeclId, is_interactive: bool) -> Place {
         Place::Slot
     } else if decl.literal.is_some() && !decl.is_assigned {
         Place::Literal
-    } else if !decl.is_captured {
+    } else if !decl.is_captured && !(model.has_destroy && scope.object.is_some()) {
         Place::Register
     } else if scope.has_instance {
         Place::Slot

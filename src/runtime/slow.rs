@@ -168,10 +168,9 @@ pub fn not_instance(vm: &mut Vm, object: Value, class: Value, form: Value) -> Re
 }
 
 pub fn not_caught(vm: &mut Vm, exception: Value, class: Value) -> Result<bool> {
-    let function = class.as_closure().map(|closure| closure.function);
-    match function.filter(|&function| vm.image.is_subtype(function, Class::Except as u32)) {
+    match class.as_closure().map(|closure| closure.function) {
         Some(function) => Ok(!vm.image.is_instance(exception, function)),
-        None => Err(vm.bad_operand("`catch`", "a subclass of `except`", class)),
+        None => Err(vm.bad_operand("`catch`", "a class", class)),
     }
 }
 

@@ -67,7 +67,7 @@ fn is_operator(opcode: Opcode) -> bool {
     let is_branch = opcode.info().name.starts_with("jump_") && !matches!(opcode, JumpAssigned | JumpNotInstance);
     is_branch
         || matches!(opcode, Add | Sub | Mul | Div | Rem | And | Or | Xor | Negate | ToNumber | Complement | Not)
-        || matches!(opcode, ShiftLeft | ShiftRight | ShiftRightUnsigned | Concat | Length | Throw)
+        || matches!(opcode, ShiftLeft | ShiftRight | ShiftRightUnsigned | Concat | Length)
         || matches!(opcode, Less | LessEqual | Equal | NotEqual | Same | NotSame | StepLess | StepLessEqual)
         || matches!(opcode, ToChar | ToInt | ToLong | ToFloat | ToVector | ToTable | Format)
 }

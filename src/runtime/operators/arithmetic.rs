@@ -117,13 +117,13 @@ impl Bitwise {
     }
 }
 
-/// The bit operators refuse a long.
+/// The binary bit operators refuse a long.
 fn bits_operand(vm: &mut Vm, value: Value, symbol: &str) -> Result<i64> {
     if value.kind() == TAG_LONG { Err(vm.bad_operand(symbol, "an int", value)) } else { vm.int_operand(value, symbol) }
 }
 
 pub fn complement(vm: &mut Vm, value: Value) -> Result<Value> {
-    Ok((!bits_operand(vm, value, "`~`")?).into())
+    Ok((!vm.int_operand(value, "`~`")?).into())
 }
 
 pub fn negate(vm: &mut Vm, value: Value) -> Result<Value> {

@@ -24,7 +24,7 @@ impl Selection {
         let vector = vector.ok_or_else(|| vm.refuse(Class::Sliceform, "only a vector can be sliced, not", value))?;
         let mut numbers = [0, -1, 1];
         for (number, &given) in numbers.iter_mut().zip(bounds) {
-            let int = if given.kind() == TAG_FLOAT || given.kind() == TAG_VEC { None } else { vm.to_int(given)? };
+            let int = given.as_int();
             *number = int.ok_or_else(|| vm.refuse(Class::Slicetype, "a slice's bounds must be ints, not", given))?;
         }
         let ([start, bound, step], length) = (numbers, vector.len() as i64);

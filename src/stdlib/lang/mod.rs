@@ -11,14 +11,14 @@ use crate::runtime::{Table, Value, Vector};
 
 crate::builtins! { Lang;
     /// The program's arguments.
-    #[variable]
+    #[variable, assignable]
     fn argv(vm) -> Vector {
         let arguments = vm.settings.arguments.clone();
         super::strings_from_system(vm, arguments.iter().map(|argument| argument.as_bytes())).map(Vector::frozen)
     }
 
     /// The environment variables, by name.
-    #[variable]
+    #[variable, assignable]
     fn env(vm) -> Table {
         let table = vm.new_table();
         for (name, value) in std::env::vars_os() {

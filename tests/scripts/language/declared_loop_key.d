@@ -4,11 +4,11 @@ fun total (t) {
   for (var k in t) sum += t[k];
   sum;
 }
-putln (total (tab [1 : 10, 2 : 20])); //=
+putln (total (tab [1 : 10, 2 : 20])); // expect: 30
 val k = "outer";
 {
   for (val k in tab ["x", "y"]) put (k);
 }
-putln (" ", k); //=
+putln (" ", k); // expect: xy outer
 for (var none in tab []);
-putln (try (put (none), accessop)); //=
+putln (try (put (none), accessop)); // expect: 0

@@ -10,13 +10,13 @@ for (;;) {
   if (slot == nil) break;
   wait (1) { sum += slot; slot = nil; }
 }
-putln (sum, type (worker) == thread); //=
-putln (try (wait (1) wait (1), syncwait), try (wait (1) producer (1), syncthreadcall)); //=
+putln (sum, type (worker) == thread); // expect: 61
+putln (try (wait (1) wait (1), syncwait), try (wait (1) producer (1), syncthreadcall)); // expect: 00
 
 // Every way out of the region ends it.
 fun leave { wait (1) return 1; }
 leave ();
 for (;;) wait (1) break;
 try { wait (1) throw except (); } catch (except) {}
-wait (1) putln ("free"); //=
-putln (try (wait (done == 0), deadlock)); //=
+wait (1) putln ("free"); // expect: free
+putln (try (wait (done == 0), deadlock)); // expect: 0

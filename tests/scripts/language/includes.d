@@ -8,6 +8,6 @@ put (count);
 {
   include "included/count";
 }
-putln (count); //=
+putln (count); // expect: 123
 include "included/outer";
-putln (twice (count)); //=
+putln (twice (count)); // expect: 6

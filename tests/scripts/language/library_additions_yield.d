@@ -3,4 +3,4 @@ fun abs (x) { "mine"; }
 expose math.*;
 fun floor (x) { "also mine"; }
 var text = "a variable";
-putln (abs (1), ", ", floor (1), ", ", ceil (1.5), ", ", text); //=
+putln (abs (1), ", ", floor (1), ", ", ceil (1.5), ", ", text); // expect: mine, also mine, 2, a variable

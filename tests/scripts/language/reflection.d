@@ -5,8 +5,8 @@ fun make () {
   level ();
 }
 var f = make ();
-putln (context (context (f)).untouched, inside (f, make)); //=
+putln (context (context (f)).untouched, inside (f, make)); // expect: 71
 
 pub var top = 1;
 context (make).top = 2;
-putln (top); //=
+putln (top); // expect: 2

@@ -3,7 +3,7 @@ var x = 1;
 { var x = x + 1; put (x); }
 fun first () { x; }
 var x = 5;
-putln (first (), x); //=
+putln (first (), x); // expect: 215
 
 fun fresh () {
   for (var i = 0; i < 2; i++) {
@@ -13,14 +13,14 @@ fun fresh () {
   }
 }
 fresh ();
-putln (); //=
+putln (); // expect: 110
 
 fun maybe (set) {
   if (set) var z = 7;
   try { var copy = z; put (copy); } catch (accessop) { put ("-"); }
 }
 maybe (1); maybe (0);
-putln (); //=
+putln (); // expect: 7-
 
 // The operation that wanted a missing value names the exception.
 fun nothing () {}
@@ -30,4 +30,4 @@ class_of (fun { var u = nothing (); });
 class_of (fun { nothing () == nil; });
 class_of (fun { putln (nothing ()); });
 class_of (fun { var u; u[0]; });
-putln ("."); //=
+putln ("."); // expect: class optype class accessop class optype class partype class indexop .
