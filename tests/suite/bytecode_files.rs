@@ -25,7 +25,8 @@ fn the_documented_file_runs() {
 #[test]
 fn an_edit_takes_effect_and_a_bad_one_is_refused_on_its_line() {
     let folder = Folder::new();
-    let dump = run(folder.dino().args(["-d", "-c", "var n = 12345; for (var i = 0; i < #argv; i++) n += i; putln (n);"]));
+    let dump =
+        run(folder.dino().args(["-d", "-c", "var n = 12345; for (var i = 0; i < #argv; i++) n += i; putln (n);"]));
     let edited = |new: &str| {
         folder.write("edited.dbc", dump.stdout.replace(", 12345", new));
         run(folder.dino().args(["-i", "edited.dbc", "a", "b"]))
@@ -62,11 +63,13 @@ fn mutate(lines: &mut Vec<String>, random: &mut fastrand::Rng) {
         _ => {
             let old = &own[random.usize(..own.len())];
             let class = |word: &str| word.chars().next().filter(|first| !first.is_ascii_digit());
-            let constants = ["nil", "0", "-1", "3", "2.5", "'x'", "\"\"", "\"s\"", "5L", "type.int", "unassigned", "r1"];
+            let constants =
+                ["nil", "0", "-1", "3", "2.5", "'x'", "\"\"", "\"s\"", "5L", "type.int", "unassigned", "r1"];
             let reach = if old.starts_with(['r', 'L']) { 15 } else { lines.len() };
             let near = lines.iter().skip(at.saturating_sub(reach)).take(2 * reach).flat_map(|line| words(line));
             let alike: Vec<String> = near.filter(|word| class(word) == class(old)).collect();
-            let new = if random.u8(..4) == 0 { random.choice(constants).map(str::to_owned) } else { random.choice(alike) };
+            let new =
+                if random.u8(..4) == 0 { random.choice(constants).map(str::to_owned) } else { random.choice(alike) };
             lines[at] = lines[at].replacen(&format!(" {old}"), &format!(" {}", new.unwrap_or_default()), 1);
         }
     }

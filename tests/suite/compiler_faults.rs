@@ -21,7 +21,8 @@ const HANG: &str = "touch \"$TMPDIR/litter\"; trap '' TERM; sleep 300 & echo $! 
 
 /// A compiler that runs `body`, with `$here` the folder and `$out` the file to write.
 pub fn mock_compiler(folder: &Folder, body: &str) -> PathBuf {
-    let (path, script) = (folder.path().join("mock-cc"), format!("#!/bin/sh\nhere=$(dirname \"$0\"); out=$5\n{body}\n"));
+    let (path, script) =
+        (folder.path().join("mock-cc"), format!("#!/bin/sh\nhere=$(dirname \"$0\"); out=$5\n{body}\n"));
     // Written by another process: a descriptor of ours could leak to a parallel test's child and cause ETXTBSY.
     let write = "printf %s \"$1\" > \"$0\" && chmod +x \"$0\"";
     assert!(Command::new("sh").args(["-c", write]).arg(&path).arg(script).status().unwrap().success());
@@ -131,7 +132,10 @@ fn without_a_compiler_only_inline_c_raises() {
 fn no_way_of_ending_leaves_a_compiler_behind() {
     for (ending, status) in [("", 0), ("exit (4);", 4), ("1 / 0;", 1)] {
         let bench = Bench::new();
-        assert_eq!(run(bench.dino_with(HANG).args(["-c", &format!("{UNTIL_COMPILING} {ending}")])).status, Some(status));
+        assert_eq!(
+            run(bench.dino_with(HANG).args(["-c", &format!("{UNTIL_COMPILING} {ending}")])).status,
+            Some(status)
+        );
         assert!(bench.files("tmp").is_empty());
         bench.assert_nothing_remains();
     }

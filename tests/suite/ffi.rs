@@ -177,7 +177,9 @@ fn inline_c_is_compiled_again_only_when_a_header_changes() {
 #[test]
 fn each_file_has_a_unit_of_its_own() {
     let folder = Folder::new();
-    let unit = |name: &str| format!("%{{ static int n = '{name}'; val_t {name}(int c, val_t *a) {{ return dino_char(n); }} %}}");
+    let unit = |name: &str| {
+        format!("%{{ static int n = '{name}'; val_t {name}(int c, val_t *a) {{ return dino_char(n); }} %}}")
+    };
     folder.write("lib/other.d", unit("g"));
     folder.write("p.d", format!("include \"lib/other\"; {} extern f (), g (); put (f (), g ());", unit("f")));
     assert_prints(folder.dino().arg("p.d"), "fg");
@@ -200,7 +202,8 @@ fn check_compiles_every_fragment_and_runs_nothing() {
 fn a_file_name_cannot_alter_the_c() {
     let folder = Folder::new();
     for name in ["-o é.d", "a\"\n#error b\\??/ $(x).d"] {
-        let path = folder.write(name, "%{ const char *file(void) { return __FILE__; } %} extern file (): vec; put (file ());");
+        let path =
+            folder.write(name, "%{ const char *file(void) { return __FILE__; } %} extern file (): vec; put (file ());");
         assert_prints(folder.dino().arg(&path), path.to_str().unwrap());
     }
 }
