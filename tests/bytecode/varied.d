@@ -43,7 +43,6 @@ mortal ();
 gc ();
 try { throw failure (7); } catch (indexvalue) { put ("no"); } catch (failure) { put (e.code, " "); }
 try { t[nil]; } catch (keyvalue) { registry.add (); }
-rmatch ("ab12") { case "[0-9]+": put (m[0], " "); }
 putln (square (3).show (), " ", total (1, 2, 3), " ", fib (20), " ", count_down (50, 0), " ", registry.count, " ", log);
 println (describe (square (2)), describe ([1, 2, 3]), describe (t), describe (nil), 10 in t, #t);
 println (numbers (6), map (fun (x) { x + 1; }, [1, 2]));

@@ -86,7 +86,7 @@ fn damaged_files_are_refused_or_run_without_a_crash() {
         let (mut lines, mut random) = (dump.lines().map(str::to_owned).collect(), fastrand::Rng::with_seed(seed));
         (0..random.u8(1..4)).for_each(|_| mutate(&mut lines, &mut random));
         let file = folder.write("damaged.dbc", lines.join("\n"));
-        if vm::compile(&Source::Bytecode(file.clone()), &Default::default(), false).is_err() {
+        if vm::compile(&Source::Bytecode(file.clone()), &Default::default(), vm::Purpose::Command).is_err() {
             continue;
         }
         accepted += 1;

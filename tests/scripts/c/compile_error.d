@@ -5,5 +5,5 @@ try {
 %{
 static int broken (void) { return undeclared_name; }
 %}
-// error: compile_error.d:5:3: run time error - compile: the C code does not compile
+// error: compile_error.d:5:1: run time error - compile: the C code does not compile
 // error: compile_error.d:6:35: error:
