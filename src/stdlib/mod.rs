@@ -1,12 +1,15 @@
 //! The builtins of the standard spaces, and the embedded modules.
 
+mod csv;
 pub mod errors;
 mod io;
 mod lang;
 mod math;
 pub mod modules;
+mod re;
 mod search;
 mod sys;
+mod text;
 mod yaep;
 
 pub use io::finish;
@@ -28,6 +31,9 @@ const GROUPS: &[&[Builtin]] = &[
     io::paths::BUILTINS,
     math::BUILTINS,
     sys::BUILTINS,
+    re::BUILTINS,
+    text::BUILTINS,
+    csv::BUILTINS,
     yaep::BUILTINS,
 ];
 

@@ -1,9 +1,14 @@
 //! Finding and cutting out parts of strings.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::fmt::Display;
 use std::ops::Range;
 
+use memchr::memmem::Finder;
+
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Vector, Vm};
+use crate::runtime::{Elements, Result, Thrown, Vector, Vm};
 
 /// About what a short string and its place in a vector take.
 pub const PIECE_BYTES: usize = 64;
@@ -41,4 +46,74 @@ pub fn check_pieces(vm: &mut Vm, count: usize) -> Result<()> {
 pub fn push_piece(vm: &mut Vm, pieces: Vector, piece: Vector) -> Result<()> {
     check_pieces(vm, pieces.len())?;
     pieces.push(vm, piece.into())
+}
+
+/// Looks for one string in another, in linear time.
+pub struct Search<'a> {
+    text: Elements<'a>,
+    /// The part, stored as the text is. `None` if it has a character that the text cannot hold.
+    part: Option<Cow<'a, [u8]>>,
+    finder: OnceCell<Finder<'static>>,
+}
+
+impl<'a> Search<'a> {
+    #[inline]
+    pub fn new(text: Elements<'a>, part: Elements<'a>) -> Self {
+        let codes = part.iter().map(|character| character.bits as u32);
+        let part = match (text, part) {
+            (Elements::Bytes(_), Elements::Bytes(bytes)) => Some(bytes.into()),
+            (Elements::Bytes(_), _) => codes.map(|code| u8::try_from(code).ok()).collect(),
+            _ => Some(codes.flat_map(u32::to_ne_bytes).collect()),
+        };
+        Self { text, part, finder: OnceCell::new() }
+    }
+
+    #[inline]
+    fn find_bytes(&self, bytes: &[u8], part: &[u8]) -> Option<usize> {
+        match part {
+            &[byte] => memchr::memchr(byte, bytes),
+            _ if bytes.len() < 64 => memchr::memmem::find(bytes, part),
+            _ => self.finder.get_or_init(|| Finder::new(part).into_owned()).find(bytes),
+        }
+    }
+
+    /// The first place of the part at or after `from`.
+    #[inline]
+    pub fn find(&self, from: usize) -> Option<usize> {
+        let part = self.part.as_ref()?;
+        match self.text {
+            Elements::Bytes(bytes) => Some(from + self.find_bytes(bytes.get(from..)?, part)?),
+            Elements::Chars(codes) => {
+                let mut from = from;
+                loop {
+                    let offset = self.find_bytes(bytemuck::cast_slice(codes.get(from..)?), part)?;
+                    from += offset.div_ceil(4);
+                    if offset % 4 == 0 {
+                        return Some(from);
+                    }
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Throws `invinput` for a fault at `index` of a text in the notation `format`.
+#[cold]
+pub fn malformed(vm: &mut Vm, format: &str, text: Elements, index: usize, fault: impl Display) -> Thrown {
+    let (mut line, mut column) = (1, 1);
+    for (place, character) in text.iter().take(index).enumerate() {
+        let is_before_newline = || text.get(place + 1).is_some_and(|next| next.bits == 0x0a);
+        if character.bits == 0x0a || character.bits == 0x0d && !is_before_newline() {
+            (line, column) = (line + 1, 1);
+        } else {
+            column += 1;
+        }
+    }
+    vm.raise(Class::Invinput, format_args!("bad {format} at line {line}, column {column}: {fault}"))
+}
+
+/// A string without its byte-order mark, if it has one.
+pub fn without_mark(text: Elements) -> Elements {
+    if let Elements::Chars([0xfeff, rest @ ..]) = text { Elements::Chars(rest) } else { text }
 }

@@ -1,0 +1,157 @@
+//! The space `csv`. The `csv` crate accepts any input, so it could not tell where a file is malformed.
+
+use super::search::{check_pieces, malformed, substring, without_mark};
+use crate::prelude::Class;
+use crate::runtime::builtin::Parameter;
+use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Value, Vector, Vm};
+
+const QUOTE: u32 = '"' as u32;
+const CR: u32 = '\r' as u32;
+const LF: u32 = '\n' as u32;
+
+#[derive(Clone, Copy)]
+struct Separator(u32);
+
+impl Parameter for Separator {
+    const WANTED: &'static str = "one character";
+
+    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+        match vm.to_text(value)?.filter(|text| text.len() == 1).and_then(|text| text.codes().next()) {
+            Some(QUOTE | CR | LF) => Err(vm.refuse(Class::Parvalue, "fields cannot be separated by", value)),
+            code => Ok(code.map(Self)),
+        }
+    }
+}
+
+impl Separator {
+    #[inline]
+    fn ends_field(self, code: u32) -> bool {
+        code == self.0 || code == LF || code == CR
+    }
+}
+
+/// `codes` and `text` are the same characters.
+struct Reader<'a, T> {
+    codes: &'a [T],
+    text: Elements<'a>,
+    separator: Separator,
+    next: usize,
+}
+
+impl<T: Copy + Into<u32>> Reader<'_, T> {
+    #[inline]
+    fn peek(&self) -> Option<u32> {
+        self.codes.get(self.next).map(|&code| code.into())
+    }
+
+    /// Moves to the next character that passes `test`, or to the end.
+    #[inline]
+    fn skip_to(&mut self, test: impl Fn(u32) -> bool) {
+        let rest = &self.codes[self.next..];
+        self.next += rest.iter().position(|&code| test(code.into())).unwrap_or(rest.len());
+    }
+
+    fn rows(&mut self, vm: &mut Vm) -> Result<Vector> {
+        let (rows, mut fields, mut count) = (vm.vector_with_capacity(Element::Value, 0)?, Vec::new(), 0);
+        loop {
+            self.skip_to(|code| code != CR && code != LF);
+            if self.peek().is_none() {
+                return Ok(rows);
+            }
+            fields.clear();
+            loop {
+                count += 1;
+                check_pieces(vm, count + rows.len())?;
+                fields.push(self.field(vm)?.into());
+                if self.peek() != Some(self.separator.0) {
+                    break;
+                }
+                self.next += 1;
+            }
+            let row = vm.new_vector(Elements::Values(&fields))?;
+            rows.push(vm, row.into())?;
+        }
+    }
+
+    #[inline]
+    fn field(&mut self, vm: &mut Vm) -> Result<Vector> {
+        let (start, separator) = (self.next, self.separator);
+        if self.peek() != Some(QUOTE) {
+            self.skip_to(|code| separator.ends_field(code));
+            return substring(vm, self.text, start..self.next);
+        }
+        let (mut field, mut copied) = (TextBuffer::default(), start + 1);
+        while self.peek() == Some(QUOTE) {
+            self.next += 1;
+            self.skip_to(|code| code == QUOTE);
+            if self.peek().is_none() {
+                return Err(malformed(vm, "CSV", self.text, start, "this quote is never closed"));
+            }
+            field.push_all(self.text.part(copied..self.next));
+            self.next += 1;
+            // The second quote of a pair starts the next run.
+            copied = self.next;
+        }
+        if self.peek().is_some_and(|code| !separator.ends_field(code)) {
+            return Err(malformed(vm, "CSV", self.text, self.next, "a field goes on after its closing quote"));
+        }
+        Ok(*field.to_text(vm)?)
+    }
+}
+
+/// `is_delicate` tells that it would be lost, as a blank line or a byte-order mark, without quotes.
+fn write_field(out: &mut TextBuffer, field: Elements, separator: Separator, is_delicate: bool) {
+    let codes = field.iter().map(|character| character.bits as u32);
+    if !is_delicate && !codes.clone().any(|code| code == QUOTE || separator.ends_field(code)) {
+        return out.push_all(field);
+    }
+    out.push(QUOTE);
+    for code in codes {
+        if code == QUOTE {
+            out.push(QUOTE);
+        }
+        out.push(code);
+    }
+    out.push(QUOTE);
+}
+
+crate::builtins! { Csv;
+    /// The rows of a CSV text, each a vector of strings. `separator` is by default a comma.
+    #[addition]
+    fn parse(vm, string: Text, separator: Option<Separator>) -> Vector {
+        let (text, separator) = (without_mark(string.elements()), separator.unwrap_or(Separator(','.into())));
+        match text {
+            Elements::Bytes(codes) => Reader { codes, text, separator, next: 0 }.rows(vm),
+            Elements::Chars(codes) => Reader { codes, text, separator, next: 0 }.rows(vm),
+            _ => vm.vector_of(&[]),
+        }
+    }
+
+    /// The CSV text of rows of strings, characters and numbers; nil is an empty field.
+    #[addition]
+    fn write(vm, rows: Value, separator: Option<Separator>) -> Text {
+        let as_list = |value: Value| value.as_vector().filter(|vector| !vector.is_string());
+        let rows = as_list(rows).ok_or_else(|| vm.bad_argument("write", 1, "a vector of rows", rows))?;
+        let separator = separator.unwrap_or(Separator(','.into()));
+        let (mut out, mut field) = (TextBuffer::default(), TextBuffer::default());
+        for row in rows.iter() {
+            let row = row.as_vector().ok_or_else(|| vm.refuse(Class::Partype, "a row must be a vector, not", row))?;
+            for (index, value) in row.iter().enumerate() {
+                field.clear();
+                if !value.is_nil() && !field.push_converted(vm, value)? {
+                    return Err(vm.refuse(Class::Partype, "a field must be a string, a character, a number or nil, not", value));
+                }
+                if index > 0 {
+                    out.push(separator.0);
+                }
+                out.check_room(vm, field.len())?;
+                let field = field.elements();
+                let is_delicate = field.is_empty() && row.len() == 1 || without_mark(field).len() < field.len();
+                write_field(&mut out, field, separator, is_delicate);
+            }
+            out.push(LF);
+            vm.check_signal()?;
+        }
+        out.to_text(vm)
+    }
+}

@@ -1,0 +1,159 @@
+//! The space `re`.
+//!
+//! As in the original, `gmatch`, `gsub` and `split` go on after a match as if the text began there.
+
+mod pattern;
+
+use std::ops::Range;
+
+use pattern::{Behind, Matcher, Pattern};
+
+use super::search::{push_piece, substring};
+use super::sys::string_variable;
+use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Value, Vector, Vm};
+
+/// Where the search for the next match starts.
+fn after(found: &Range<usize>) -> usize {
+    found.end + usize::from(found.is_empty())
+}
+
+/// A run of a replacement's own characters, or a group of the match.
+enum Piece {
+    Own(Range<usize>),
+    Group(usize),
+}
+
+fn pieces_of(replacement: Text) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let mut characters = replacement.codes().map(|code| u8::try_from(code).unwrap_or_default()).enumerate().peekable();
+    while let Some(character) = characters.next() {
+        let escaped = characters.next_if(|next| character.1 == b'\\' && matches!(next.1, b'0'..=b'9' | b'&' | b'\\'));
+        match (character, escaped, pieces.last_mut()) {
+            ((_, b'&'), ..) => pieces.push(Piece::Group(0)),
+            (_, Some((_, digit @ b'0'..=b'9')), _) => pieces.push(Piece::Group(usize::from(digit - b'0'))),
+            (_, None, Some(Piece::Own(run))) => run.end += 1,
+            (_, Some((index, _)), _) | ((index, _), None, _) => pieces.push(Piece::Own(index..index + 1)),
+        }
+    }
+    pieces
+}
+
+fn substitute(vm: &mut Vm, regex: &Pattern, string: Text, replacement: Text, is_global: bool) -> Result<Text> {
+    let (mut matcher, pieces, mut out) = (regex.matcher(&string), pieces_of(replacement), TextBuffer::default());
+    let (mut from, mut copied) = (0, 0);
+    while let Some(found) = matcher.find(vm, from, Behind::Hidden)? {
+        out.push_all(string.elements().part(copied..found.start));
+        for piece in &pieces {
+            let part = match piece {
+                Piece::Own(run) => replacement.elements().part(run.clone()),
+                Piece::Group(number) => string.elements().part(matcher.group(*number).unwrap_or_default()),
+            };
+            out.check_room(vm, part.len())?;
+            out.push_all(part);
+        }
+        (from, copied) = (after(&found), found.end);
+        if !is_global || from >= string.len() {
+            break;
+        }
+    }
+    out.push_all(string.elements().part(copied..string.len()));
+    out.to_text(vm)
+}
+
+/// The end of the piece that starts at `start`, and the start of the next piece if there is one.
+#[inline]
+fn next_cut(vm: &mut Vm, matcher: &mut Matcher, start: usize, length: usize) -> Result<(usize, Option<usize>)> {
+    let end = match matcher.find(vm, start, Behind::Hidden)? {
+        None => length,
+        Some(found) if !found.is_empty() => return Ok((found.start, Some(found.end))),
+        Some(found) if found.start > start => found.start,
+        Some(_) => matcher.find(vm, start + 1, Behind::Seen)?.map_or(length, |next| next.start),
+    };
+    Ok((end, (end < length).then_some(end)))
+}
+
+crate::builtins! { Re;
+    /// The regular expression that `split` uses when it is given none.
+    #[variable, assignable]
+    fn split_regex(vm) -> Vector { Ok(vm.new_string("[ \t]+")?.frozen()) }
+
+    /// The start and end of the first match and then of each of its groups (-1 if unused), or nil.
+    fn r#match(vm, regex: Pattern, string: Text) -> Option<Vector> {
+        let mut matcher = regex.matcher(&string);
+        let found = matcher.find(vm, 0, Behind::Seen)?;
+        found.map(|_| vm.filled_vector(2 * matcher.group_count(), |offsets: &mut [i64]| {
+            for (number, pair) in offsets.as_chunks_mut().0.iter_mut().enumerate() {
+                *pair = matcher.group(number).map_or([-1; 2], |group| [group.start as i64, group.end as i64]);
+            }
+        })).transpose()
+    }
+
+    /// The start and end of every match, or nil.
+    fn gmatch(vm, regex: Pattern, string: Text, overlapping: bool = false) -> Option<Vector> {
+        let (mut matcher, mut from) = (regex.matcher(&string), 0);
+        let offsets = vm.new_vector(Elements::Ints(&[]))?;
+        while let Some(found) = matcher.find(vm, from, Behind::Hidden)? {
+            offsets.push(vm, found.start.into())?;
+            offsets.push(vm, found.end.into())?;
+            from = if overlapping { found.start + 1 } else { after(&found) };
+            if from >= string.len() {
+                break;
+            }
+        }
+        Ok((!offsets.is_empty()).then_some(offsets))
+    }
+
+    /// A copy with the first match replaced. In `replacement`, `&` is the match and `\1` to `\9` are its groups.
+    fn sub(vm, regex: Pattern, string: Text, replacement: Text) -> Text { substitute(vm, &regex, string, replacement, false) }
+
+    /// Like `sub`, for every match.
+    fn gsub(vm, regex: Pattern, string: Text, replacement: Text) -> Text { substitute(vm, &regex, string, replacement, true) }
+
+    /// The parts of `string` between the matches of `regex`, which by default is `split_regex`.
+    fn split(vm, string: Text, regex: Option<Pattern>) -> Vector {
+        let regex = match regex {
+            Some(regex) => regex,
+            None => string_variable(vm, "re.split_regex").and_then(|source| Pattern::new(vm, source))?,
+        };
+        let (mut matcher, mut next) = (regex.matcher(&string), Some(0));
+        let pieces = vm.vector_with_capacity(Element::Value, 8)?;
+        while let Some(start) = next {
+            let end;
+            (end, next) = next_cut(vm, &mut matcher, start, string.len())?;
+            let piece = substring(vm, string.elements(), start..end)?.frozen();
+            push_piece(vm, pieces, piece)?;
+        }
+        Ok(pieces)
+    }
+
+    /// The first match and then each of its groups (nil if unused) as strings, or nil.
+    #[addition]
+    fn groups(vm, regex: Pattern, string: Text) -> Option<Vector> {
+        let mut matcher = regex.matcher(&string);
+        if matcher.find(vm, 0, Behind::Seen)?.is_none() {
+            return Ok(None);
+        }
+        let (groups, mut total) = (vm.vector_with_capacity(Element::Value, matcher.group_count())?, 0);
+        for number in 0..matcher.group_count() {
+            let range = matcher.group(number);
+            total += range.as_ref().map_or(0, Range::len);
+            TextBuffer::default().check_room(vm, total)?;
+            let group = range.map(|range| substring(vm, string.elements(), range)).transpose()?;
+            groups.push(vm, Value::from(group))?;
+        }
+        Ok(Some(groups))
+    }
+
+    /// Every match, as a string.
+    #[addition]
+    fn findall(vm, regex: Pattern, string: Text) -> Vector {
+        let (mut matcher, mut from) = (regex.matcher(&string), 0);
+        let matches = vm.vector_with_capacity(Element::Value, 0)?;
+        while let Some(found) = matcher.find(vm, from, Behind::Seen)? {
+            from = after(&found);
+            let piece = substring(vm, string.elements(), found)?;
+            push_piece(vm, matches, piece)?;
+        }
+        Ok(matches)
+    }
+}

@@ -1,0 +1,150 @@
+//! The space `text`. Its results are new, mutable strings.
+
+use std::ops::Range;
+
+use super::search::{Search, push_piece, substring, without_mark};
+use crate::prelude::Class;
+use crate::runtime::builtin::Strict;
+use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Vector, Vm};
+
+fn is_space(code: &u32) -> bool {
+    char::from_u32(*code).is_some_and(char::is_whitespace)
+}
+
+fn first_not_space(string: Text) -> usize {
+    string.codes().take_while(is_space).count()
+}
+
+fn end_without_space(string: Text) -> usize {
+    string.len() - string.codes().rev().take_while(is_space).count()
+}
+
+fn has_at(string: Text, start: usize, part: Text) -> bool {
+    start + part.len() <= string.len()
+        && match (string.elements().part(start..start + part.len()), part.elements()) {
+            (Elements::Bytes(found), Elements::Bytes(wanted)) => found == wanted,
+            (found, wanted) => found.iter().zip(wanted.iter()).all(|(found, wanted)| found.bits == wanted.bits),
+        }
+}
+
+#[inline]
+fn cut(vm: &mut Vm, text: Elements, ranges: impl Iterator<Item = Range<usize>>) -> Result<Vector> {
+    let pieces = vm.vector_with_capacity(Element::Value, 8)?;
+    for range in ranges {
+        let piece = substring(vm, text, range)?;
+        push_piece(vm, pieces, piece)?;
+    }
+    Ok(pieces)
+}
+
+/// The place of the first CR or LF at or after `from`, or the length.
+#[inline]
+fn line_end(text: Elements, from: usize) -> usize {
+    match text {
+        Elements::Bytes(bytes) => memchr::memchr2(b'\n', b'\r', &bytes[from..]),
+        _ => text.part(from..text.len()).iter().position(|character| matches!(character.bits, 0x0a | 0x0d)),
+    }
+    .map_or(text.len(), |offset| from + offset)
+}
+
+crate::builtins! { Text;
+    /// The strings, characters and numbers of `vector`, with `separator` between them.
+    #[addition]
+    fn join(vm, vector: Strict<Vector>, separator: Text) -> Text {
+        let mut out = TextBuffer::default();
+        for (index, element) in vector.0.iter().enumerate() {
+            if index > 0 {
+                out.check_room(vm, separator.len())?;
+                out.push_all(separator.elements());
+            }
+            if !out.push_converted(vm, element)? {
+                let message = format!("`join` takes strings, characters and numbers, but element {index} is");
+                return Err(vm.refuse(Class::Partype, &message, element));
+            }
+        }
+        out.to_text(vm)
+    }
+
+    /// The parts of `string` between the occurrences of `separator`; its characters, if that is empty.
+    #[addition]
+    fn split(vm, string: Text, separator: Text) -> Vector {
+        if separator.is_empty() {
+            return cut(vm, string.elements(), (0..string.len()).map(|index| index..index + 1));
+        }
+        let (search, mut next) = (Search::new(string.elements(), separator.elements()), Some(0));
+        cut(vm, string.elements(), std::iter::from_fn(|| {
+            let (start, found) = (next?, search.find(next?));
+            next = found.map(|end| end + separator.len());
+            Some(start..found.unwrap_or(string.len()))
+        }))
+    }
+
+    /// The lines of `string`, without their endings (LF, CRLF or CR) or a byte-order mark.
+    #[addition]
+    fn lines(vm, string: Text) -> Vector {
+        let (text, mut start) = (without_mark(string.elements()), 0);
+        let code_at = |index| text.get(index).map(|character| character.bits);
+        cut(vm, text, std::iter::from_fn(|| {
+            let line = (start < text.len()).then(|| start..line_end(text, start))?;
+            start = line.end + if code_at(line.end) == Some(0x0d) && code_at(line.end + 1) == Some(0x0a) { 2 } else { 1 };
+            Some(line)
+        }))
+    }
+
+    /// The first index of `part` in `string` that is at least `from`, or -1.
+    #[addition]
+    fn find(_vm, string: Text, part: Text, from: i64 = 0) -> i64 {
+        Ok(Search::new(string.elements(), part.elements()).find(from.max(0) as usize).map_or(-1, |index| index as i64))
+    }
+
+    /// A copy with each occurrence of `old` replaced by `new`.
+    #[addition]
+    fn replace(vm, string: Text, old: Text, new: Text) -> Text {
+        let (search, mut out) = (Search::new(string.elements(), old.elements()), TextBuffer::default());
+        let (mut from, mut copied) = (0, 0);
+        while let Some(start) = search.find(from) {
+            out.push_all(string.elements().part(copied..start));
+            out.check_room(vm, new.len())?;
+            out.push_all(new.elements());
+            (from, copied) = (start + old.len().max(1), start + old.len());
+        }
+        out.push_all(string.elements().part(copied..string.len()));
+        out.to_text(vm)
+    }
+
+    /// A copy without the white space at either end.
+    #[addition]
+    fn trim(vm, string: Text) -> Vector {
+        let start = first_not_space(string);
+        substring(vm, string.elements(), start..end_without_space(string).max(start))
+    }
+
+    /// A copy without the white space at its start.
+    #[addition]
+    fn ltrim(vm, string: Text) -> Vector { substring(vm, string.elements(), first_not_space(string)..string.len()) }
+
+    /// A copy without the white space at its end.
+    #[addition]
+    fn rtrim(vm, string: Text) -> Vector { substring(vm, string.elements(), 0..end_without_space(string)) }
+
+    /// Whether `string` starts with `prefix`.
+    #[addition]
+    fn starts_with(_vm, string: Text, prefix: Text) -> bool { Ok(has_at(string, 0, prefix)) }
+
+    /// Whether `string` ends with `suffix`.
+    #[addition]
+    fn ends_with(_vm, string: Text, suffix: Text) -> bool {
+        Ok(has_at(string, string.len().saturating_sub(suffix.len()), suffix))
+    }
+
+    /// `count` copies of `string`, end to end.
+    #[addition]
+    fn repeat(vm, string: Text, count: i64) -> Text {
+        let count = if string.is_empty() { 0 } else { count.max(0) as usize };
+        TextBuffer::default().check_room(vm, string.len().saturating_mul(count))?;
+        match string.elements() {
+            Elements::Bytes(bytes) => vm.new_latin1(&bytes.repeat(count)),
+            _ => vm.new_string_of_codes(&string.codes().collect::<Vec<_>>().repeat(count)),
+        }
+    }
+}
