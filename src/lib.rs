@@ -33,6 +33,8 @@ pub mod lower;
 #[doc(hidden)]
 pub mod native;
 #[doc(hidden)]
+pub mod optimize;
+#[doc(hidden)]
 pub mod prelude;
 #[doc(hidden)]
 pub mod resolve;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Options;
 use crate::bytecode::{Program, text};
 use crate::lower::{self, Compiler};
+use crate::optimize;
 use crate::stdlib;
 use crate::syntax::{self, Diagnostic, Diagnostics, Location};
 
@@ -60,6 +61,10 @@ pub fn compile(source: &Source, options: &Options, purpose: Purpose) -> Result<P
         Source::File(path) => compiler(options, purpose).compile_file(path, &mut program)?,
         Source::Text(text) => compiler(options, purpose).compile_bytes("", text.clone(), &mut program)?,
         Source::Bytecode(path) => program = read_bytecode(path)?,
+    }
+    match source {
+        Source::Bytecode(_) => optimize::infer_types(&mut program),
+        _ => optimize::program(&mut program),
     }
     Ok(program)
 }

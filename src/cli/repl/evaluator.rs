@@ -39,6 +39,8 @@ impl<'a> Evaluator<'a> {
             output::diagnose(&errors);
             return Ok(Continue(()));
         }
+        let image = &mut self.session.vm.image;
+        crate::optimize::additions(&mut image.program, image.functions.len());
         self.session.load_additions()?;
 
         let vm = &mut *self.session.vm;

@@ -1,0 +1,16 @@
+//! Removes the checks that inference has already made.
+
+use super::fact::{Fact, Types};
+use crate::bytecode::{Instruction, Opcode};
+
+/// Tells whether the instruction can go.
+pub fn remove(instruction: &mut Instruction, inputs: &[Fact]) -> bool {
+    match instruction.opcode {
+        Opcode::CheckAssigned => !inputs[0].types.may_be(Types::UNASSIGNED),
+        Opcode::Unslice if !inputs[0].types.may_be(Types::SLICE) => {
+            instruction.opcode = Opcode::Move;
+            false
+        }
+        _ => false,
+    }
+}
