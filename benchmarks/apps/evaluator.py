@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 ROUNDS = 60
 PRECEDENCE = {"<": 1, "=": 1, "+": 2, "-": 2, "*": 3, "/": 3, "%": 3}
@@ -10,7 +11,7 @@ PRECEDENCE = {"<": 1, "=": 1, "+": 2, "-": 2, "*": 3, "/": 3, "%": 3}
 @dataclass
 class Scope:
     name: str
-    value: int | Procedure | None
+    value: Any
     outer: Scope | None
 
 
@@ -18,18 +19,19 @@ class Scope:
 class Procedure:
     param: str
     body: Tree
-    scope: Scope
+    scope: Scope | None
 
 
 class Tree:
-    pass
+    def evaluate(self, names: Scope | None) -> Any:
+        raise NotImplementedError
 
 
 @dataclass
 class Number(Tree):
     value: int
 
-    def evaluate(self, names: Scope) -> int:
+    def evaluate(self, names: Scope | None) -> int:
         return self.value
 
 
@@ -37,7 +39,7 @@ class Number(Tree):
 class Variable(Tree):
     name: str
 
-    def evaluate(self, names: Scope) -> int | Procedure:
+    def evaluate(self, names: Scope | None) -> Any:
         while names is not None:
             if names.name == self.name:
                 return names.value
@@ -51,7 +53,7 @@ class Binary(Tree):
     left: Tree
     right: Tree
 
-    def evaluate(self, names: Scope) -> int:
+    def evaluate(self, names: Scope | None) -> Any:
         op, a, b = self.op, self.left.evaluate(names), self.right.evaluate(names)
         if op == "+":
             return a + b
@@ -72,7 +74,7 @@ class Branch(Tree):
     yes: Tree
     no: Tree
 
-    def evaluate(self, names: Scope) -> int | Procedure:
+    def evaluate(self, names: Scope | None) -> Any:
         return (self.yes if self.test.evaluate(names) else self.no).evaluate(names)
 
 
@@ -81,7 +83,7 @@ class Apply(Tree):
     callee: Tree
     arg: Tree
 
-    def evaluate(self, names: Scope) -> int | Procedure:
+    def evaluate(self, names: Scope | None) -> Any:
         f = self.callee.evaluate(names)
         return f.body.evaluate(Scope(f.param, self.arg.evaluate(names), f.scope))
 
@@ -91,7 +93,7 @@ class Lambda(Tree):
     param: str
     body: Tree
 
-    def evaluate(self, names: Scope) -> Procedure:
+    def evaluate(self, names: Scope | None) -> Procedure:
         return Procedure(self.param, self.body, names)
 
 
@@ -101,7 +103,7 @@ class Binding(Tree):
     value: Tree
     body: Tree
 
-    def evaluate(self, names: Scope | None) -> int | Procedure:
+    def evaluate(self, names: Scope | None) -> Any:
         inner = Scope(self.name, None, names)
         inner.value = self.value.evaluate(inner)
         return self.body.evaluate(inner)

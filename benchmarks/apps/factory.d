@@ -30,7 +30,13 @@ class queue () {
 }
 
 class station (name, output) {
-  var waiting = queue (), current = nil, remaining = 0, handled = 0;
+  var waiting, current, remaining, handled;
+  fun start () {
+    waiting = queue ();
+    current = nil;
+    remaining = 0;
+    handled = 0;
+  }
   fun duration (p) { return 1; }
   fun finish (p, now) { output.accept (p); }
   fun accept (p) { waiting.push (p); }
@@ -53,6 +59,7 @@ class station (name, output) {
 
 class supplier (name, output, dice) {
   use station former name, output later step;
+  start ();
   fun step (now) {
     if (dice.below (100) < 45) {
       handled++;
@@ -63,6 +70,7 @@ class supplier (name, output, dice) {
 
 class lathe (name, output, dice) {
   use station former name, output later duration, finish;
+  start ();
   fun duration (p) { return 1 + p.weight / 10; }
   fun finish (p, now) {
     p.weight -= p.weight / 8;
@@ -74,6 +82,7 @@ class lathe (name, output, dice) {
 class dispatcher (name, targets) {
   var output = nil;
   use station former name, output later finish;
+  start ();
   fun finish (p, now) {
     var best = targets[0];
     for (var i = 1; i < #targets; i++)
@@ -85,6 +94,7 @@ class dispatcher (name, targets) {
 class inspector (name, output) {
   var rework = nil;
   use station former name, output later duration, finish;
+  start ();
   fun duration (p) { return 1 + p.defects; }
   fun finish (p, now) {
     if (p.defects > 0) {
@@ -98,6 +108,7 @@ class inspector (name, output) {
 class warehouse (name) {
   var output = nil, weight = 0, delay = 0;
   use station former name, output later finish;
+  start ();
   fun finish (p, now) {
     weight += p.weight;
     delay += now - p.born;

@@ -18,12 +18,13 @@ class Part:
         self.born = born
         self.weight = weight
         self.defects = 0
-        self.next = None
+        self.next: Part | None = None
 
 
 class Queue:
     def __init__(self) -> None:
-        self.head = self.tail = None
+        self.head: Part | None = None
+        self.tail: Part | None = None
         self.size = 0
 
     def push(self, p: Part) -> None:
@@ -37,6 +38,7 @@ class Queue:
 
     def pop(self) -> Part:
         p = self.head
+        assert p is not None
         self.head = p.next
         if self.head is None:
             self.tail = None
@@ -45,12 +47,11 @@ class Queue:
 
 
 class Station:
-    def __init__(self, name: str, output: Station | None = None, dice: Random | None = None) -> None:
+    def __init__(self, name: str, output: Station | None = None) -> None:
         self.name = name
-        self.output = output
-        self.dice = dice
+        self.output = output or self
         self.waiting = Queue()
-        self.current = None
+        self.current: Part | None = None
         self.remaining = 0
         self.handled = 0
 
@@ -79,14 +80,20 @@ class Station:
             self.finish(p, now)
 
 
-class Supplier(Station):
+class Machine(Station):
+    def __init__(self, name: str, output: Station, dice: Random) -> None:
+        super().__init__(name, output)
+        self.dice = dice
+
+
+class Supplier(Machine):
     def step(self, now: int) -> None:
         if self.dice.below(100) < 45:
             self.handled += 1
             self.output.accept(Part(now, 10 + self.dice.below(40)))
 
 
-class Lathe(Station):
+class Lathe(Machine):
     def duration(self, p: Part) -> int:
         return 1 + p.weight // 10
 
@@ -111,6 +118,8 @@ class Dispatcher(Station):
 
 
 class Inspector(Station):
+    rework: Station
+
     def duration(self, p: Part) -> int:
         return 1 + p.defects
 
@@ -135,13 +144,14 @@ class Warehouse(Station):
 
 def add_line(floor: list[Station], name: str, store: Warehouse, dice: Random) -> None:
     check = Inspector(f"{name}-inspector", store)
-    lathes = [Lathe(f"{name}-lathe{i}", check, dice) for i in range(3)]
+    lathes: list[Station] = [Lathe(f"{name}-lathe{i}", check, dice) for i in range(3)]
     check.rework = router = Dispatcher(f"{name}-dispatcher", lathes)
     floor += [Supplier(f"{name}-supplier", router, dice), router, *lathes, check, store]
 
 
 def main() -> None:
-    dice, floor = Random(2024), []
+    dice = Random(2024)
+    floor: list[Station] = []
     stores = [Warehouse(f"store{i}") for i in range(6)]
     for i, store in enumerate(stores):
         add_line(floor, f"line{i}", store, dice)

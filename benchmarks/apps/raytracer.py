@@ -112,7 +112,7 @@ class Scene:
 
 
 def make_scene() -> Scene:
-    shapes = [Checkerboard(-1.0, 0.25)]
+    shapes: list[Sphere | Checkerboard] = [Checkerboard(-1.0, 0.25)]
     for i in range(12):
         center = Vector(i % 4 * 2.0 - 3.0, i % 3 * 0.5, 5.0 + i // 4 * 2.5)
         shapes.append(Sphere(center, 0.6 + i % 3 * 0.15, Vector(i / 12, 0.5, 1.0 - i / 12), 0.4))

@@ -4,8 +4,8 @@ SIDE = 220
 STOPS = 15
 TOWNS, FAR = SIDE * SIDE, 1000000000
 seed, settled = 7, 0
-roads = [[] for _ in range(TOWNS)]
-heap = []
+roads: list[list[tuple[int, int]]] = [[] for _ in range(TOWNS)]
+heap: list[tuple[int, int]] = []
 
 
 def below(n: int) -> int:
