@@ -10,11 +10,12 @@ use crate::jit::Mode;
 use crate::native::SaveTemps;
 use crate::vm::{Options, Source};
 
-const MODES: [(&str, Mode, &str); 4] = [
+const MODES: [(&str, Mode, &str); 5] = [
     ("auto", Mode::Auto, "Whatever gets hot, and !jit functions"),
     ("hints", Mode::Hints, "Only !jit functions"),
     ("off", Mode::Off, "Nothing"),
     ("always", Mode::Always, "Everything, before its first run; a failed compilation is an error"),
+    ("eager", Mode::Eager, "For tests: whatever is warm, waiting for the compiler"),
 ];
 const MAX_NURSERY_BYTES: usize = 16 << 30;
 
@@ -97,6 +98,10 @@ pub struct Arguments {
     #[arg(long)]
     gc_stress: bool,
 
+    /// For tests: run the bytecode as the front end made it
+    #[arg(long, hide = true)]
+    unoptimized: bool,
+
     /// No effect: optimization is always on
     #[arg(short = 'O')]
     optimize: bool,
@@ -148,13 +153,16 @@ impl Arguments {
             nursery_size: self.nursery_size,
             memory_limit: None,
             gc_stress: self.gc_stress,
+            unoptimized: self.unoptimized,
         }
     }
 }
 
 fn mode_parser() -> impl TypedValueParser<Value = Mode> {
-    PossibleValuesParser::new(MODES.map(|(name, _, help)| PossibleValue::new(name).help(help)))
-        .map(|chosen| MODES.iter().find(|mode| mode.0 == chosen).map_or(Mode::Auto, |mode| mode.1))
+    PossibleValuesParser::new(
+        MODES.map(|(name, mode, help)| PossibleValue::new(name).help(help).hide(mode == Mode::Eager)),
+    )
+    .map(|chosen| MODES.iter().find(|mode| mode.0 == chosen).map_or(Mode::Auto, |mode| mode.1))
 }
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {

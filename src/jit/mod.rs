@@ -24,4 +24,15 @@ pub enum Mode {
     Off,
     /// Everything, before its first run. A failed compilation is an error.
     Always,
+    /// For tests: as `Auto`, but code counts as hot almost at once and the program waits for the compiler, so that
+    /// each run compiles the same code from real feedback. A failed compilation is an error.
+    #[doc(hidden)]
+    Eager,
+}
+
+impl Mode {
+    /// Whether the program waits for each compilation, and fails with it.
+    fn insists(self) -> bool {
+        matches!(self, Self::Always | Self::Eager)
+    }
 }

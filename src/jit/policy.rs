@@ -246,7 +246,7 @@ impl Jit {
     fn on_failure(&mut self, vm: &mut Vm, failure: &Failure, manifest: &Manifest) -> Result<()> {
         self.failures += 1;
         self.hopeless.extend(&manifest.roots);
-        if self.mode != Mode::Always {
+        if !self.mode.insists() {
             return Ok(());
         }
         // No handler may hide this.
@@ -267,7 +267,12 @@ impl Jit {
 
     /// Starts on what is wanted and what is hot, if the compiler is free.
     fn compile_more(&mut self, vm: &mut Vm) -> Result<()> {
-        let is_hot = self.heat.samples >= if self.mode == Mode::Always { 2 } else { HOT_SAMPLES };
+        let is_hot = self.heat.samples
+            >= match self.mode {
+                Mode::Eager => 1,
+                Mode::Always => 2,
+                _ => HOT_SAMPLES,
+            };
         if self.job.is_some() || !is_hot && self.wanted.is_empty() || self.failures >= MOST_FAILURES {
             return Ok(());
         }
@@ -281,7 +286,7 @@ impl Jit {
             self.start(vm, &roots, None);
         }
         // A program that always ends before the compiler does would never get its code, so once it waits.
-        if self.mode == Mode::Always || std::mem::take(&mut self.attempts) >= 2 && self.job.is_some() {
+        if self.mode.insists() || std::mem::take(&mut self.attempts) >= 2 && self.job.is_some() {
             return self.await_job(vm);
         }
         self.collect_job(vm)

@@ -63,6 +63,7 @@ pub fn compile(source: &Source, options: &Options, purpose: Purpose) -> Result<P
         Source::Bytecode(path) => program = read_bytecode(path)?,
     }
     match source {
+        _ if options.unoptimized => {}
         Source::Bytecode(_) => optimize::infer_types(&mut program),
         _ => optimize::program(&mut program),
     }

@@ -28,4 +28,7 @@ pub struct Options {
     pub memory_limit: Option<usize>,
     /// Collect garbage at every chance, to test the collector or a C extension.
     pub gc_stress: bool,
+    /// Skip the bytecode optimizer, to test it.
+    #[doc(hidden)]
+    pub unoptimized: bool,
 }
