@@ -105,6 +105,44 @@ INLINE i64 return_value(PARAMETERS, Value result) {
     return deliver(vm, caller, AT(frame, -caller->operands[2]), constants, result);
 }
 
+/* Gives the next fiber its turn. The running one goes last, unless it has ended. Some fiber must be resting. */
+INLINE RawFiber *rotate(Vm *vm, RawQueue *queue, Code *ip, Value *frame) {
+    RawFiber *last = queue->current, *next = queue->first;
+    last->ip = ip;
+    last->frame = frame;
+    last->stack_end = vm->stack_end;
+    last->depth_left = vm->depth_left;
+    last->next = 0;
+    if (LIKELY(ip)) queue->last = queue->last->next = last;
+    else queue->resting--;
+    queue->first = next->next;
+    queue->current = next;
+    next->has_run = 1;
+    vm->ticks = TURN;
+    vm->stack_end = next->stack_end;
+    vm->depth_left = next->depth_left;
+    return next;
+}
+
+void dino_rotate(Vm *vm, RawQueue *queue) {
+    RawFiber *next = rotate(vm, queue, vm->ip, vm->frame);
+    vm->ip = next->ip;
+    vm->frame = next->frame;
+}
+
+/* `ip` is a `wait` whose test has failed. The driver sees to sleepers, deadlocks and the frames below. */
+INLINE i64 block_fiber(PARAMETERS, i64 again) {
+    RawQueue *queue = vm->switchable;
+    if (UNLIKELY(!queue || vm->in_sync || vm->idle_fibers >= queue->resting || queue->first->is_asleep)) YIELD(EVENT_BLOCKED);
+    queue->current->is_blocked = 1;
+    RawFiber *next = rotate(vm, queue, (Code *)((char *)ip + again), frame);
+    vm->idle_fibers = next->is_blocked ? vm->idle_fibers + 1 : 0;
+    next->is_blocked = 0;
+    ip = next->ip;
+    frame = next->frame;
+    DISPATCH_OR_POLL();
+}
+
 INLINE i64 native_budget(Vm *vm) {
     i64 budget = vm->depth_left - DEPTH_SLACK;
     return budget < NATIVE_DEPTH ? budget : NATIVE_DEPTH;
@@ -142,6 +180,7 @@ HANDLER(resume_native) {
     if (result.tag != TAG_HANDED_BACK) return after_native(vm, result);
     ip = function->code + result.bits;
     frame = vm->frame;
+    if (ip->opcode == OPCODE_wait) return block_fiber(ARGUMENTS, ip->operands[0]);
     DISPATCH();
 }
 

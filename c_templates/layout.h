@@ -39,6 +39,9 @@ enum { EVENT_POLL = 0, EVENT_THROW = 1, EVENT_UNWIND = 2, EVENT_CALL = 3, EVENT_
 
 enum { SEEN_SLOW = 32768, NATIVE_DEPTH = 20000, DEPTH_SLACK = 64, };
 
+/* How many `tick` instructions a fiber's turn lasts. */
+enum { TURN = 2000, };
+
 typedef struct Value {
     u64 tag;
     i64 bits;
@@ -90,6 +93,26 @@ typedef struct Callable {
     u32 throwable;
 } Callable;
 
+/* What a switch needs of a fiber. While it runs, the `Vm` has its place. */
+typedef struct RawFiber {
+    struct RawFiber *next;
+    Code *ip;         /* null once it has ended */
+    Value *frame;
+    Value *stack_end;
+    i64 depth_left;
+    u8 is_blocked;    /* it rests at a `wait`, so its next turn starts with only a test */
+    u8 is_asleep;
+    u8 has_run;       /* since the last collection */
+} RawFiber;
+
+/* The running fiber, and the others in the order of their turns. */
+typedef struct RawQueue {
+    RawFiber *current;
+    RawFiber *first;
+    RawFiber *last;
+    i64 resting;
+} RawQueue;
+
 typedef struct Vm {
     volatile i64 poll;        /* 0, or huge when a safepoint is wanted */
     volatile i64 countdown;   /* jumps and calls until the interpreter polls */
@@ -102,6 +125,7 @@ typedef struct Vm {
     i64 ticks;
     i64 in_sync;
     i64 idle_fibers;
+    RawQueue *switchable;     /* null while C, Rust or native frames lie below the interpreter */
     Value exception;
     Code *ip;
     Value *frame;

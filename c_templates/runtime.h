@@ -3,6 +3,7 @@
 void *allocate(Vm *vm, i64 bytes);
 void remember(Vm *vm, RawInstance *instance);
 void remember_element(Vm *vm, RawVector *vector, i64 index);
+RawVector *new_numbers(Vm *vm, i64 element, i64 length);
 i64 bytes_equal(const void *left, const void *right, i64 length);
 Value *find_int(Vm *vm, void *table, i64 key);
 Value *find(Vm *vm, void *table, Value key);

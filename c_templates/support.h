@@ -49,6 +49,12 @@ static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *
     return left[0] == right[0] && (left_length == 1 || RT(bytes_equal)(left, right, left_length));
 }
 
+/* How many elements a slice has. Its start is not negative, and its step is positive. */
+static inline i64 slice_length(i64 length, i64 start, i64 bound, i64 step) {
+    i64 end = bound < 0 ? length + 1 + bound : bound < length ? bound : length;
+    return end > start ? (end - start - 1) / step + 1 : 0;
+}
+
 /* A call from native code to a function that may not be in its unit. */
 static inline Value call_value(Vm *vm, i64 budget, Value callee, Value *arguments, i64 count) {
     if (LIKELY((u8)callee.tag == TAG_FUN)) {

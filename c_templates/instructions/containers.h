@@ -84,7 +84,17 @@ OP(entry_key, OUT(dst), IN(table), IN(cursor)) { SLOW(entry_key); }
 /* A slice is a value that lives within one statement. The operators (not the branches) accept one and give one;
    `unslice` must come before any other use. `bounds` holds start, bound and step for each dimension, with the
    omitted ones filled in as 0, -1 and 1. `vector` may itself be a slice. */
-OP(slice, OUT(dst), IN(vector), RANGE(bounds)) { SLOW(slice); }
+OP(slice, OUT(dst), IN(vector), RANGE(bounds)) {
+    INTERPRET {
+        /* In the place of cases, it records a bit for each kind of element. */
+        ip->seen |= SEEN_SLOW | 1 << (vector.tag == TAG_VEC ? as_vector(vector.bits)->header.low : ELEMENT_VALUE);
+        Value result = RT(slow_slice)(vm, vector, bounds, bounds_count);
+        CHECK(result);
+        SET(dst, result);
+        NEXT_OR_POLL();
+    }
+    SLOW(slice);
+}
 OP(set_slice, IN(vector), IN(src), RANGE(bounds)) { IS(effect, reshapes); SLOW(set_slice); }
 /* The vector of a slice; any other value as it is. */
 OP(unslice, OUT(dst), IN(src)) {

@@ -54,7 +54,7 @@ OP(tick) {
    with no `tick` after that `loop`. Every way out of the body passes an `end_sync`, a handler's too. */
 OP(wait, TARGET(again)) {
     IS(effect, final);
-    INTERPRET { YIELD(EVENT_BLOCKED); }
+    INTERPRET { return block_fiber(ARGUMENTS, again); }
 }
 OP(begin_sync) {
     IS(effect);

@@ -84,6 +84,7 @@ fn describe(reason: Reason) -> &'static str {
         Reason::Unreached => "code that had never run",
         Reason::Hoisted => "a variable of a new type at the start of a loop",
         Reason::Arguments => "an argument of a new type",
+        Reason::Fused => "slices that overlap, or of a new type",
         Reason::Profile => "to gather feedback",
         Reason::Poll | Reason::Handover => "by design",
     }
@@ -334,7 +335,8 @@ impl Jit {
         if stale.iter().any(|root| root.function == owner) {
             self.recompilations += 1;
             self.lessons.count_recompilation(owner);
-            if exit.reason == Reason::Hoisted && self.lessons.recompilations(owner) > 1 {
+            if exit.reason == Reason::Fused || exit.reason == Reason::Hoisted && self.lessons.recompilations(owner) > 1
+            {
                 self.lessons.distrust_loop(exit.function, exit.pc);
             }
         }

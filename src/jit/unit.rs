@@ -30,7 +30,6 @@ const FLAGS: &[&str] = &[
     "-fno-math-errno",
     "-fno-stack-protector",
     "-fno-asynchronous-unwind-tables",
-    "-fno-tree-vectorize",
     "-fno-tree-slp-vectorize",
     "-fcf-protection=none",
 ];
@@ -193,7 +192,8 @@ pub fn generate(request: Request) -> Option<(native::Unit, Manifest)> {
     let strict = if std::env::var_os("DINO_STRICT_C").is_some() { STRICT_FLAGS } else { &[] };
     // Code that assumes nothing is soon replaced, so its time in the compiler matters most.
     let effort: &[&str] = if fuel.is_some() { &["-O1"] } else { &[] };
-    let unit = native::Unit::new(name.trim_start_matches("dino_"), source, &[FLAGS, effort, strict].concat());
+    let vectors = [if code.contains("#pragma omp simd") { "-fopenmp-simd" } else { "-fno-tree-vectorize" }];
+    let unit = native::Unit::new(name.trim_start_matches("dino_"), source, &[FLAGS, &vectors, effort, strict].concat());
     Some((unit.with_gcc_flags(GCC_FLAGS), manifest))
 }
 

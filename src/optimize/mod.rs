@@ -54,8 +54,8 @@ fn is_worth_it(function: &Function) -> bool {
 fn optimize(function: &mut Function) {
     let (mut pool, mut needless) = (Pool::default(), vec![false; function.code.len()]);
     Inference::of(function, Types::VALUE).visit(function, |function, pc, inputs, outcome| {
-        needless[pc] = checks::remove(&mut function.code[pc], inputs)
-            || constants::fold(function, &mut pool, pc, inputs, outcome);
+        needless[pc] =
+            checks::remove(&mut function.code[pc], inputs) || constants::fold(function, &mut pool, pc, inputs, outcome);
         typed::prove(&mut function.code[pc], inputs);
     });
     edit::remove(function, &needless);

@@ -45,6 +45,15 @@ pub unsafe extern "C" fn remember_element(vm: &mut Vm, vector: *mut RawVector, i
     vector.barrier(vm, index as usize, vector.get(index as usize).into());
 }
 
+/// A vector of ints or floats that the caller fills at once; null if there is no memory.
+pub extern "C" fn new_numbers(vm: &mut Vm, element: i64, length: i64) -> *mut RawVector {
+    let made = match element as u16 {
+        ELEMENT_INT => vm.filled_vector::<i64>(length as usize, |_| {}),
+        _ => vm.filled_vector::<f64>(length as usize, |_| {}),
+    };
+    made.map_or(std::ptr::null_mut(), Vector::raw)
+}
+
 pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, length: i64) -> i64 {
     (unsafe { libc::memcmp(left, right, length as usize) } == 0).into()
 }

@@ -2,7 +2,8 @@
 
 use super::layout::*;
 use super::operators::arithmetic::{self, Arithmetic, Bitwise};
-use super::operators::slices::{self, binary, unary};
+use super::operators::packed::Kernel;
+use super::operators::slices::{self, Operator, binary, unary};
 use super::operators::{containers, convert, equality};
 use super::{Result, Table, Vector, Vm};
 use crate::prelude::{CLASSES, Class};
@@ -17,9 +18,9 @@ macro_rules! elementwise {
             unary(vm, src, |$vm, $src| $unary.map(Value::from))
         }
     )*};
-    ($($name:ident($vm:pat_param, $lhs:ident, $rhs:ident) => $binary:expr;)*) => {$(
+    ($($name:ident($vm:pat_param, $lhs:ident, $rhs:ident) $(in $kernel:ident)? => $binary:expr;)*) => {$(
         pub fn $name(vm: &mut Vm, lhs: Value, rhs: Value) -> Result<Value> {
-            binary(vm, lhs, rhs, |$vm, $lhs, $rhs| $binary.map(Value::from))
+            binary(vm, lhs, rhs, [$(Kernel::$kernel,)? Kernel::None][0], |$vm, $lhs, $rhs| $binary.map(Value::from))
         }
     )*};
 }
@@ -41,24 +42,36 @@ elementwise! {
     freeze(_, src) => Ok(src).inspect(|src| src.freeze());
 }
 
+/// Those of them that are defined by a value with an `apply` method, which is also their kernel.
+macro_rules! numeric {
+    ($($name:ident: $kind:ident::$operator:ident;)*) => {$(
+        pub fn $name(vm: &mut Vm, lhs: Value, rhs: Value) -> Result<Value> {
+            binary(vm, lhs, rhs, Kernel::$kind($kind::$operator), |vm, lhs, rhs| $kind::$operator.apply(vm, lhs, rhs))
+        }
+    )*};
+}
+
+numeric! {
+    add: Arithmetic::Add;
+    sub: Arithmetic::Sub;
+    mul: Arithmetic::Mul;
+    div: Arithmetic::Div;
+    rem: Arithmetic::Rem;
+    and: Bitwise::And;
+    or: Bitwise::Or;
+    xor: Bitwise::Xor;
+    shift_left: Bitwise::ShiftLeft;
+    shift_right: Bitwise::ShiftRight;
+    shift_right_unsigned: Bitwise::ShiftRightUnsigned;
+}
+
 elementwise! {
-    add(vm, lhs, rhs) => Arithmetic::Add.apply(vm, lhs, rhs);
-    sub(vm, lhs, rhs) => Arithmetic::Sub.apply(vm, lhs, rhs);
-    mul(vm, lhs, rhs) => Arithmetic::Mul.apply(vm, lhs, rhs);
-    div(vm, lhs, rhs) => Arithmetic::Div.apply(vm, lhs, rhs);
-    rem(vm, lhs, rhs) => Arithmetic::Rem.apply(vm, lhs, rhs);
-    and(vm, lhs, rhs) => Bitwise::And.apply(vm, lhs, rhs);
-    or(vm, lhs, rhs) => Bitwise::Or.apply(vm, lhs, rhs);
-    xor(vm, lhs, rhs) => Bitwise::Xor.apply(vm, lhs, rhs);
-    shift_left(vm, lhs, rhs) => Bitwise::ShiftLeft.apply(vm, lhs, rhs);
-    shift_right(vm, lhs, rhs) => Bitwise::ShiftRight.apply(vm, lhs, rhs);
-    shift_right_unsigned(vm, lhs, rhs) => Bitwise::ShiftRightUnsigned.apply(vm, lhs, rhs);
-    less(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, false);
-    less_equal(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, true);
+    less(vm, lhs, rhs) in Less => arithmetic::less(vm, lhs, rhs, false);
+    less_equal(vm, lhs, rhs) in LessEqual => arithmetic::less(vm, lhs, rhs, true);
     not_less(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, false).map(|truth| !truth);
     not_less_equal(vm, lhs, rhs) => arithmetic::less(vm, lhs, rhs, true).map(|truth| !truth);
-    equal(vm, lhs, rhs) => equality::equal(vm, lhs, rhs);
-    not_equal(vm, lhs, rhs) => equality::equal(vm, lhs, rhs).map(|truth| !truth);
+    equal(vm, lhs, rhs) in Equal => equality::equal(vm, lhs, rhs);
+    not_equal(vm, lhs, rhs) in NotEqual => equality::equal(vm, lhs, rhs).map(|truth| !truth);
     same(_, lhs, rhs) => Ok(equality::identical(lhs, rhs));
     not_same(_, lhs, rhs) => Ok(!equality::identical(lhs, rhs));
     concat(vm, lhs, rhs) => containers::concat(vm, lhs, rhs);
@@ -67,9 +80,10 @@ elementwise! {
 }
 
 macro_rules! folds {
-    ($($name:ident: $operator:expr, $start:expr;)*) => {$(
+    ($($name:ident: $kind:ident::$operator:ident, $start:expr;)*) => {$(
         pub fn $name(vm: &mut Vm, src: Value) -> Result<Value> {
-            slices::fold(vm, src, Value::int($start), &|vm, total, item| $operator.apply(vm, total, item))
+            let each = |vm: &mut Vm, total, item| $kind::$operator.apply(vm, total, item);
+            slices::fold(vm, src, Value::int($start), Operator(Kernel::$kind($kind::$operator), &each))
         }
     )*};
 }
@@ -84,7 +98,7 @@ folds! {
 
 pub fn fold_concat(vm: &mut Vm, src: Value) -> Result<Value> {
     let empty = vm.vector_of(&[])?;
-    slices::fold(vm, src, empty.into(), &containers::concat)
+    slices::fold(vm, src, empty.into(), Operator(Kernel::None, &containers::concat))
 }
 
 pub fn is_true(vm: &mut Vm, src: Value) -> Result<bool> {

@@ -109,6 +109,7 @@ impl Vm {
             ticks: 0,
             in_sync: 0,
             idle_fibers: 0,
+            switchable: null.cast(),
             exception: Value::NIL,
             ip: null.cast(),
             frame: null.cast(),

@@ -1,13 +1,13 @@
 //! The integration tests. They share one binary because linking is slow.
 
 mod api;
+mod bytecode_files;
 mod cli;
+mod compiler_faults;
+mod ffi;
 mod install;
 mod profile;
 mod repl;
-mod bytecode_files;
-mod compiler_faults;
-mod ffi;
 mod scripts;
 mod support;
 mod terminal;

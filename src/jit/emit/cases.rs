@@ -3,7 +3,7 @@
 use super::exits::Ending;
 use super::joins::Edge;
 use super::state::{Harm, View};
-use super::values::{Form, Val, kind};
+use super::values::{Val, kind};
 use super::{Emitter, Label};
 use crate::bytecode::{Case, CaseType, Instruction, Opcode, OperandKind};
 use crate::runtime::layout::*;
@@ -17,7 +17,7 @@ enum Fit {
 }
 
 /// The tag of a case's type; for `Obj` and `Fun`, only its kind.
-fn tag_of(case_type: CaseType) -> Option<u64> {
+pub(super) fn tag_of(case_type: CaseType) -> Option<u64> {
     Some(match case_type {
         CaseType::Any => return None,
         CaseType::Nil => TAG_NIL,
@@ -158,8 +158,7 @@ impl Emitter<'_> {
 
     /// A division needs no test of a divisor that is a positive constant, and so no exit.
     fn template_for(&self, instruction: &Instruction, case: &Case, inputs: &[Val]) -> &'static str {
-        let is_positive = |value| matches!(self.form(value), Form::Constant(TAG_INT, text) if text.starts_with(|digit| ('1'..='9').contains(&digit)));
-        let is_safe = matches!(instruction.opcode, Opcode::Div | Opcode::Rem) && is_positive(inputs[1]);
+        let is_safe = matches!(instruction.opcode, Opcode::Div | Opcode::Rem) && self.is_positive(inputs[1]);
         case.template.split_once("goto $fail; ").filter(|_| is_safe).map_or(case.template, |parts| parts.1)
     }
 
@@ -265,7 +264,7 @@ fn placeholders(template: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn substitute(template: &str, bindings: &[(String, String)]) -> String {
+pub(super) fn substitute(template: &str, bindings: &[(String, String)]) -> String {
     let mut pieces = template.split('$');
     let mut c = pieces.next().unwrap_or_default().to_owned();
     for (piece, placeholder) in pieces.zip(placeholders(template)) {

@@ -60,12 +60,18 @@ impl Emitter<'_> {
 
     /// An exit after which the interpreter runs the present instruction.
     pub(super) fn exit_here(&mut self, reason: Reason) -> Label {
+        if let Some(fusion) = self.fusion {
+            return fusion.exit;
+        }
         let state = self.snapshot(true);
         self.add_exit(reason, state, None)
     }
 
     /// Where a failed guard of the present instruction goes.
     pub(super) fn guard(&mut self) -> Label {
+        if let Some(fusion) = self.fusion {
+            return fusion.exit;
+        }
         let checkpoint = self.state.checkpoint.unwrap_or_else(|| (self.exit_here(Reason::Guard), SHARED_FOR));
         self.state.checkpoint.insert(checkpoint).0
     }
@@ -130,7 +136,9 @@ impl Emitter<'_> {
 
     /// Continues after an exception has been thrown by the present instruction.
     pub(super) fn throw(&mut self) {
-        if let Some((depth, target)) = self.native_handler() {
+        if let Some(fusion) = self.fusion {
+            self.go_to(fusion.exit);
+        } else if let Some((depth, target)) = self.native_handler() {
             let (site, _) = self.write_site(Reason::Poll, &self.places(depth), None);
             emit!(self, "rt_caught(vm, {site});");
             let before = self.state.clone();

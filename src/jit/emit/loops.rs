@@ -85,7 +85,7 @@ impl Emitter<'_> {
         for value in self.reachable(&self.state) {
             self.materialize(value);
         }
-        let mut plan = self.plans.get(&extent.head).cloned().unwrap_or_default();
+        let mut plan = self.plans.loops.get(&extent.head).cloned().unwrap_or_default();
         let mut locations: BTreeSet<Location> =
             self.state.top().registers.keys().map(|&register| Location(Some(register), Vec::new())).collect();
         locations.extend(plan.0.iter().filter(|entry| entry.1.load_from.is_some()).map(|entry| entry.0.clone()));
@@ -265,8 +265,8 @@ impl Emitter<'_> {
             }
         }
         plan.0.retain(|_, intent| *intent != Intent::default());
-        self.must_replan |= self.plans.get(&extent.head).map_or(!plan.0.is_empty(), |earlier| *earlier != plan);
-        self.plans.insert(extent.head, plan);
+        self.must_replan |= self.plans.loops.get(&extent.head).map_or(!plan.0.is_empty(), |earlier| *earlier != plan);
+        self.plans.loops.insert(extent.head, plan);
     }
 
     /// Emits the code that takes a frame over from the interpreter at this loop's head.

@@ -19,6 +19,7 @@ mod instances;
 mod joins;
 mod loops;
 mod output;
+mod slices;
 mod state;
 mod values;
 
@@ -46,6 +47,7 @@ use exits::Exit;
 use joins::Edge;
 use loops::{OpenLoop, Plan};
 use output::Output;
+use slices::{Fusion, Lane};
 use state::{Fact, Frame, Harm, State};
 use values::{Form, Val, kind};
 
@@ -60,6 +62,15 @@ struct Label(usize);
 struct Activation {
     pending: BTreeMap<u32, Vec<Edge>>,
     returns: Vec<Edge>,
+}
+
+/// What one pass over the function leaves for the next.
+#[derive(Default)]
+struct Plans {
+    /// By head.
+    loops: BTreeMap<u32, Plan>,
+    /// Where the expressions over slices start that cannot be fused.
+    unfused: BTreeSet<(FunctionId, u32)>,
 }
 
 /// What to emit.
@@ -103,11 +114,13 @@ struct Emitter<'a> {
     state: State,
     activations: Vec<Activation>,
     open_loops: Vec<OpenLoop>,
-    plans: &'a mut BTreeMap<u32, Plan>,
+    plans: &'a mut Plans,
     must_replan: bool,
     facts: Vec<(Val, Fact)>,
     /// How many choices among types or callees the walk is inside.
     choices: u32,
+    fusion: Option<Fusion>,
+    lanes: BTreeMap<Val, Lane>,
 
     forms: Vec<Form>,
     strings: BTreeMap<Val, Vector>,
@@ -130,7 +143,7 @@ pub fn emit(order: &Order, analyses: &Analyses, callees: &mut Callees) -> Option
     let whole = 0..=image.program.functions[root.function as usize].code.len() as u32 - 1;
     let extent =
         root.head.and_then(|head| analyses.outline(root.function).loop_at(head)).map_or(whole, |found| found.span());
-    let mut plans = BTreeMap::new();
+    let mut plans = Plans::default();
     for _ in 0..MOST_PASSES {
         let mut admitted = callees.clone();
         let mut emitter = Emitter {
@@ -153,6 +166,8 @@ pub fn emit(order: &Order, analyses: &Analyses, callees: &mut Callees) -> Option
             must_replan: false,
             facts: Vec::new(),
             choices: 0,
+            fusion: None,
+            lanes: BTreeMap::new(),
             forms: vec![Form::Constant(GLOBALS_TAG, "vm->globals".into())],
             strings: BTreeMap::new(),
             viewed: BTreeSet::new(),
@@ -297,6 +312,7 @@ impl<'a> Emitter<'a> {
         let mut is_reached = true;
         for pc in extent.clone() {
             if let Some(mut edges) = self.activations[depth].pending.remove(&pc) {
+                self.end_fusion_before(pc);
                 edges.extend(is_reached.then(|| self.edge()));
                 is_reached = self.join(edges, &self.analyses.live(function, pc, false));
             }
@@ -306,7 +322,8 @@ impl<'a> Emitter<'a> {
                     self.state.checkpoint.and_then(|(label, left)| Some((label, left.checked_sub(1)?)));
                 self.size += 1;
                 self.quote_source(code[pc as usize].position);
-                is_reached = self.instruction(&code[pc as usize]);
+                is_reached = self.fuse(&code[pc as usize]) || self.instruction(&code[pc as usize]);
+                self.fusion = self.fusion.filter(|_| is_reached);
             }
             while depth == 0 && self.open_loops.last().is_some_and(|open| open.extent.last == pc) {
                 self.close_loop();

@@ -154,6 +154,11 @@ impl Emitter<'_> {
         matches!(self.form(value), Form::Boxed | Form::Unboxed(_))
     }
 
+    /// Whether it is a constant int above zero.
+    pub(super) fn is_positive(&self, value: Val) -> bool {
+        matches!(self.form(value), Form::Constant(TAG_INT, text) if text.starts_with(|digit| ('1'..='9').contains(&digit)))
+    }
+
     pub(super) fn int(&mut self, tag: u64, int: i64) -> Val {
         let text = match int {
             i64::MIN => "(-9223372036854775807ll - 1)".to_owned(),

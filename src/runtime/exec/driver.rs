@@ -3,7 +3,6 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::fibers::TURN;
 use super::stack::Point;
 use super::unwind::Spill;
 use crate::bytecode::FunctionId;
@@ -113,7 +112,7 @@ impl Vm {
         self.go_to(Point { frame: 0, ip });
         self.reserve_stack(self.image.program.functions[function as usize].registers as usize + 256)?;
         let closure = Closure { function: self.image.function_id(function), context };
-        self.fibers.current.stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
+        self.fibers.current_mut().stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
         self.prepare_to_run(function)
     }
 
@@ -173,7 +172,15 @@ impl Vm {
         self.control.is_failing = true;
     }
 
-    pub(super) fn drive(&mut self, mut step: Step, base: Base) -> Stop {
+    pub(super) fn drive(&mut self, step: Step, base: Base) -> Stop {
+        let queue = if base == Base::Top { self.fibers.queue.raw() } else { std::ptr::null_mut() };
+        let outer = std::mem::replace(&mut self.raw.switchable, queue);
+        let stop = self.run_until_stop(step, base);
+        self.raw.switchable = outer;
+        stop
+    }
+
+    fn run_until_stop(&mut self, mut step: Step, base: Base) -> Stop {
         loop {
             // SAFETY: the frame and the instruction are those of loaded code, which keeps the bytecode's rules.
             let event = unsafe {

@@ -5,6 +5,7 @@ mod driver;
 mod exceptions;
 mod fibers;
 mod missing;
+mod queue;
 pub mod site;
 mod stack;
 mod unwind;

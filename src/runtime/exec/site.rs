@@ -30,12 +30,14 @@ pub enum Reason {
     Arguments,
     /// Code made without feedback has run long enough to deserve better.
     Profile,
+    /// An expression over slices could not run as one loop.
+    Fused,
 }
 
 impl Reason {
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 9] = {
         use Reason::*;
-        [Result, Poll, Handover, Guard, Unreached, Hoisted, Arguments, Profile]
+        [Result, Poll, Handover, Guard, Unreached, Hoisted, Arguments, Profile, Fused]
     };
 }
 

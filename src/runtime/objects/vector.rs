@@ -179,6 +179,11 @@ impl Vector {
         Ok(())
     }
 
+    /// `range` is within it.
+    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) -> Result<()> {
+        self.elements_mut(vm, Element::of(value)).map(|mut elements| elements.fill(range, value))
+    }
+
     /// Opens a gap of `count` elements of kind `added` at `index`, which the caller fills at once.
     #[inline]
     fn open(self, vm: &mut Vm, index: usize, count: usize, added: Element) -> Result<()> {

@@ -5,4 +5,5 @@ pub mod containers;
 pub mod convert;
 pub mod equality;
 pub mod numerals;
+pub mod packed;
 pub mod slices;

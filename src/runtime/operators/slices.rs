@@ -2,6 +2,7 @@
 //!
 //! A slice's value is a fresh copy of the chosen elements, nested as deep as the slice has dimensions.
 
+use super::packed::{Kernel, Operand};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
 use crate::runtime::{Result, Vector, View, Vm};
@@ -110,6 +111,9 @@ fn assign(vm: &mut Vm, target: Value, source: Value, is_slice: bool, bounds: &[V
             return vector.set_all(vm, selection.first, items.elements());
         }
     }
+    if items.is_none() && selection.step == 1 && rest.is_empty() && selection.count > 0 {
+        return vector.fill(vm, selection.first..selection.first + selection.count, source);
+    }
     for (nth, index) in selection.indexes().enumerate() {
         let item = items.map_or(source, |items| items.get(nth).into());
         match rest.is_empty() {
@@ -151,13 +155,35 @@ pub fn unary(vm: &mut Vm, operand: Value, operator: impl Fn(&mut Vm, Value) -> R
     }
 }
 
-fn zip_level(vm: &mut Vm, left: Value, right: Value, depth: u32, operator: Binary) -> Result<Value> {
+/// An operator on two values, and its quick way through packed numbers.
+#[derive(Clone, Copy)]
+pub struct Operator<'a>(pub Kernel, pub Binary<'a>);
+
+/// An operand has `depth` dimensions, or none.
+fn zip_level(vm: &mut Vm, operands: [(Value, bool); 2], depth: u32, operator: Operator) -> Result<Value> {
     if depth == 0 {
-        return operator(vm, left, right);
+        return operator.1(vm, operands[0].0, operands[1].0);
     }
-    let (left, right) = (level(vm, left)?, level(vm, right)?);
-    check_lengths(vm, left.len(), right.len())?;
-    gather(vm, left, |vm, index| zip_level(vm, left.get(index).into(), right.get(index).into(), depth - 1, operator))
+    let mut open =
+        |(value, is_slice)| if is_slice { level(vm, value).map(Operand::Each) } else { Ok(Operand::All(value)) };
+    let (left, right) = (open(operands[0])?, open(operands[1])?);
+    let model = match (left, right) {
+        (Operand::Each(left), Operand::Each(right)) => check_lengths(vm, left.len(), right.len()).map(|()| left)?,
+        (Operand::Each(model), _) | (_, Operand::Each(model)) => model,
+        (Operand::All(left), Operand::All(right)) => return operator.1(vm, left, right),
+    };
+    if depth == 1
+        && let Some(result) = operator.0.apply(vm, left, right)
+    {
+        return result.map(Value::from);
+    }
+    gather(vm, model, |vm, index| {
+        let inner = |operand| match operand {
+            Operand::Each(vector) => (vector.get(index).into(), true),
+            Operand::All(value) => (value, false),
+        };
+        zip_level(vm, [inner(left), inner(right)], depth - 1, operator)
+    })
 }
 
 /// Applies `operator` to two values, or element by element where either is a slice.
@@ -166,36 +192,39 @@ pub fn binary(
     vm: &mut Vm,
     left: Value,
     right: Value,
+    kernel: Kernel,
     operator: impl Fn(&mut Vm, Value, Value) -> Result<Value>,
 ) -> Result<Value> {
     if left.kind() != TAG_SLICE && right.kind() != TAG_SLICE {
         return operator(vm, left, right);
     }
-    binary_on_slices(vm, left, right, &operator)
+    binary_on_slices(vm, left, right, Operator(kernel, &operator))
 }
 
-fn binary_on_slices(vm: &mut Vm, left: Value, right: Value, operator: Binary) -> Result<Value> {
-    match (open(left), open(right)) {
-        (_, (right, 0)) => unary(vm, left, |vm, left| operator(vm, left, right)),
-        ((left, 0), _) => unary(vm, right, |vm, right| operator(vm, left, right)),
-        ((left, depth), (right, other)) if depth == other => {
-            Ok(close(zip_level(vm, left, right, depth, operator)?, depth))
-        }
-        ((_, depth), (_, other)) => Err(different_depths(vm, depth, other)),
+fn binary_on_slices(vm: &mut Vm, left: Value, right: Value, operator: Operator) -> Result<Value> {
+    let ((left, depth), (right, other)) = (open(left), open(right));
+    if depth != other && depth.min(other) > 0 {
+        return Err(different_depths(vm, depth, other));
     }
+    let operands = [(left, depth > 0), (right, other > 0)];
+    Ok(close(zip_level(vm, operands, depth.max(other), operator)?, depth.max(other)))
 }
 
 /// Combines all the elements of a slice, from the left.
-pub fn fold(vm: &mut Vm, operand: Value, start: Value, operator: Binary) -> Result<Value> {
+pub fn fold(vm: &mut Vm, operand: Value, start: Value, operator: Operator) -> Result<Value> {
     match open(operand) {
         (value, 0) => Err(vm.refuse(Class::Vecform, "a fold needs a slice, not", value)),
         (value, depth) => fold_level(vm, value, depth, start, operator),
     }
 }
 
-fn fold_level(vm: &mut Vm, value: Value, depth: u32, total: Value, operator: Binary) -> Result<Value> {
+fn fold_level(vm: &mut Vm, value: Value, depth: u32, total: Value, operator: Operator) -> Result<Value> {
     if depth == 0 {
-        return operator(vm, total, value);
+        return operator.1(vm, total, value);
     }
-    level(vm, value)?.iter().try_fold(total, |total, item| fold_level(vm, item, depth - 1, total, operator))
+    let vector = level(vm, value)?;
+    match (depth == 1).then(|| operator.0.fold(total, vector)).flatten() {
+        Some(total) => Ok(total),
+        None => vector.iter().try_fold(total, |total, item| fold_level(vm, item, depth - 1, total, operator)),
+    }
 }

@@ -22,7 +22,10 @@ const MOST_CHOICES: u32 = 1 << 25;
 enum Shape {
     Literal,
     /// One character of a set, or a run of them, where the text is Latin-1.
-    Set { members: Box<[bool; 256]>, repeats: bool },
+    Set {
+        members: Box<[bool; 256]>,
+        repeats: bool,
+    },
     General,
 }
 
@@ -52,7 +55,8 @@ impl Parameter for Pattern {
 fn with_braced_codes(source: &str) -> String {
     let (mut braced, mut rest) = (String::new(), source);
     while let Some((before, after)) = rest.split_once('\\') {
-        let is_code = |escape: &&str| escape.starts_with('x') && escape[1..].bytes().all(|digit| digit.is_ascii_hexdigit());
+        let is_code =
+            |escape: &&str| escape.starts_with('x') && escape[1..].bytes().all(|digit| digit.is_ascii_hexdigit());
         let length = match after.get(..3).filter(is_code) {
             Some(escape) => {
                 braced.extend([before, "\\x{", &escape[1..], "}"]);
@@ -119,7 +123,9 @@ impl Pattern {
     pub fn matcher<'a>(&'a self, subject: &'a Text) -> Matcher<'a> {
         let method = match (&self.compiled.shape, subject.elements()) {
             (Shape::Literal, text) => Method::Literal(Search::new(text, self.source.elements())),
-            (Shape::Set { members, repeats }, Elements::Bytes(text)) => Method::Set { text, members, repeats: *repeats },
+            (Shape::Set { members, repeats }, Elements::Bytes(text)) => {
+                Method::Set { text, members, repeats: *repeats }
+            }
             _ => {
                 let text = subject.utf8();
                 let is_ascii = text.len() == subject.len();
@@ -172,7 +178,11 @@ impl Utf8<'_> {
 #[allow(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 enum Method<'a> {
     Literal(Search<'a>),
-    Set { text: &'a [u8], members: &'a [bool; 256], repeats: bool },
+    Set {
+        text: &'a [u8],
+        members: &'a [bool; 256],
+        repeats: bool,
+    },
     /// The region's offsets count bytes from the start of the subject, less [`Matcher::hidden`].
     General(Utf8<'a>, Region),
 }
@@ -205,7 +215,9 @@ impl Matcher<'_> {
                 let is_member = |byte: &u8| members[usize::from(*byte)];
                 text[from..].iter().position(is_member).map(|offset| {
                     let start = from + offset;
-                    start..start + if *repeats { text[start..].iter().take_while(|byte| is_member(byte)).count() } else { 1 }
+                    start
+                        ..start
+                            + if *repeats { text[start..].iter().take_while(|byte| is_member(byte)).count() } else { 1 }
                 })
             }
             Method::General(subject, region) => {
@@ -251,7 +263,9 @@ fn search(vm: &mut Vm, pattern: &Pattern, text: &str, start: usize, region: &mut
         Ok(found) => Ok(found.is_some()),
         Err(error) => {
             let fault = match error.code() {
-                onig_sys::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER | onig_sys::ONIGERR_MATCH_STACK_LIMIT_OVER => "it backtracks too much",
+                onig_sys::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER | onig_sys::ONIGERR_MATCH_STACK_LIMIT_OVER => {
+                    "it backtracks too much"
+                }
                 _ => error.description(),
             };
             let source = brief(vm, pattern.source.into());
