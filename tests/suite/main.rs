@@ -4,6 +4,7 @@ mod api;
 mod bytecode_files;
 mod cli;
 mod compiler_faults;
+mod differential;
 mod ffi;
 mod install;
 mod profile;

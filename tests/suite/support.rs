@@ -38,12 +38,16 @@ pub fn run(command: &mut Command) -> Output {
 }
 
 pub fn run_with_input(command: &mut Command, input: &str) -> Output {
+    run_within(command, input, PATIENCE)
+}
+
+pub fn run_within(command: &mut Command, input: &str, patience: Duration) -> Output {
     let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().unwrap());
     stdin.write_all(input.as_bytes()).unwrap();
     stdin.rewind().unwrap();
     let share = |file: &fs::File| Stdio::from(file.try_clone().unwrap());
     let mut child = command.stdin(stdin).stdout(share(&stdout)).stderr(share(&stderr)).spawn().unwrap();
-    let status = child.wait_timeout(PATIENCE).unwrap().unwrap_or_else(|| {
+    let status = child.wait_timeout(patience).unwrap().unwrap_or_else(|| {
         child.kill().unwrap();
         child.wait().unwrap()
     });
