@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Parser, ValueHint};
 
+use super::manual::environment_help;
 use crate::jit::Mode;
 use crate::native::SaveTemps;
 use crate::vm::{Options, Source};
@@ -19,26 +20,13 @@ const MODES: [(&str, Mode, &str); 5] = [
 ];
 const MAX_NURSERY_BYTES: usize = 16 << 30;
 
-const ENVIRONMENT: &str = "\
-Environment:
-  DINO_PATH         Folders that include searches after those of -I, separated by colons
-  DINO_EXTERN_LIBS  Libraries searched for externs after those of -L, separated by colons
-  DINO_HOME         A folder whose lib/ is searched last
-  DINO_ENCODING     The encoding of programs and files (default: UTF-8)
-  DINO_CC           The C compiler (default: gcc, else clang)
-  DINO_CC_TIMEOUT   Seconds that one compilation may take
-  DINO_CACHE_DIR    Where native code is cached (default: ~/.cache/dino); empty for no cache
-  DINO_CACHE_MB     The size of the cache (default: 128)
-  DINO_HISTORY      The REPL's history file (default: ~/.local/state/dino/history); empty for none
-  NO_COLOR          Turns colour off";
-
 /// Runs a Dino program, or with no program an interactive session
 #[derive(Debug, Default, Parser)]
-#[command(name = "dino", version, after_long_help = ENVIRONMENT, args_override_self = true)]
+#[command(name = "dino", version, after_long_help = environment_help(), args_override_self = true)]
 #[command(group = ArgGroup::new("program").args(["file", "text", "bytecode"]))]
 #[command(override_usage = "dino [OPTIONS] [FILE | -c TEXT | -i BYTECODE] [ARGS]...")]
 pub struct Arguments {
-    /// The program's file, then its arguments. What follows the file is the program's, flags too
+    /// The program's file (- for standard input), then its arguments. What follows the file is the program's, flags too
     #[arg(value_name = "FILE", trailing_var_arg = true, value_hint = ValueHint::FilePath)]
     file: Vec<OsString>,
 
@@ -88,7 +76,7 @@ pub struct Arguments {
 
     /// Keep the generated C and shared objects, in DIR or in a new temporary folder
     #[arg(long, value_name = "DIR", require_equals = true, value_hint = ValueHint::DirPath)]
-    save_temps: Option<Option<PathBuf>>,
+    pub save_temps: Option<Option<PathBuf>>,
 
     /// The least size of the space for new objects, such as 32000, 64k or 8m
     #[arg(short = 'm', value_name = "SIZE", value_parser = parse_size)]
@@ -135,7 +123,8 @@ impl Arguments {
     pub fn source(&self) -> Option<Source> {
         let text = self.text.first().map(|text| Source::Text(text.as_encoded_bytes().to_vec()));
         let bytecode = self.bytecode.first().map(|path| Source::Bytecode(path.into()));
-        text.or(bytecode).or_else(|| self.file.first().map(Source::file))
+        let file = |name: &OsString| if name == "-" { Source::file("/dev/stdin") } else { Source::file(name) };
+        text.or(bytecode).or_else(|| self.file.first().map(file))
     }
 
     pub fn options(&self) -> Options {

@@ -1,6 +1,7 @@
 //! The `dino` command: flags, the REPL and reports.
 
 mod arguments;
+mod manual;
 mod output;
 mod profile;
 mod repl;
@@ -10,6 +11,7 @@ mod statistics;
 use clap::CommandFactory;
 
 use self::arguments::Arguments;
+use crate::syntax::Diagnostics;
 use crate::vm::on_large_stack;
 
 /// Runs the command, and gives its exit status.
@@ -19,19 +21,29 @@ pub fn main() -> i32 {
         let mut text = Vec::new();
         match arguments.completions {
             Some(shell) => clap_complete::generate(shell, &mut Arguments::command(), "dino", &mut text),
-            None => clap_mangen::Man::new(Arguments::command()).render(&mut text).expect("memory can be written"),
+            None => manual::write_page(Arguments::command(), &mut text).expect("memory can be written"),
         }
         output::print(&text).map(|()| 0)
     } else if arguments.print_header {
         output::print(crate::ffi::HEADER.as_bytes()).map(|()| 0)
     } else {
-        on_large_stack(|| match arguments.source() {
-            Some(source) => run::program(&source, &arguments),
-            None => repl::run(&arguments),
+        on_large_stack(|| {
+            make_temps_folder(&arguments)?;
+            match arguments.source() {
+                Some(source) => run::program(&source, &arguments),
+                None => repl::run(&arguments),
+            }
         })
     };
     result.unwrap_or_else(|errors| {
         output::diagnose(&errors);
         1
     })
+}
+
+/// Left to the JIT, a bad folder would only make the program slow.
+fn make_temps_folder(arguments: &Arguments) -> Result<(), Diagnostics> {
+    let Some(Some(folder)) = &arguments.save_temps else { return Ok(()) };
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| output::error(format!("cannot make `{}`: {cause}", folder.display())))
 }

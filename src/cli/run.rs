@@ -1,5 +1,6 @@
 //! Running one program, and reporting how it ended.
 
+use std::fs;
 use std::io::{self, IsTerminal};
 
 use super::arguments::Arguments;
@@ -12,7 +13,7 @@ use crate::vm::{self, Purpose, Session, Source, report};
 
 pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostics> {
     let options = arguments.options();
-    let mut program = vm::compile(source, &options, Purpose::Command)?;
+    let mut program = vm::compile(source, &options, Purpose::Command).map_err(|errors| explain(source, errors))?;
     if arguments.dump {
         return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
     }
@@ -36,10 +37,24 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
     let status = shut_down(&mut session, status, arguments);
     let reported = profiler.map_or(Ok(()), |profiler| profiler.report(&mut session));
     if arguments.statistics {
-        output::tell(&statistics::report(&mut session));
+        // Whatever follows a diagnostic and is not one starts with a space.
+        let margin = if matches!(finish, Finish::Failed(_)) { " " } else { "" };
+        output::tell(&textwrap::indent(&statistics::report(&mut session), margin));
     }
     session.abandon();
     reported.map(|()| status)
+}
+
+/// Replaces the syntax errors of a bytecode file that was given as source.
+fn explain(source: &Source, errors: Diagnostics) -> Diagnostics {
+    match source {
+        Source::File(path)
+            if path.is_file() && fs::read(path).is_ok_and(|text| text.starts_with(b"dino bytecode ")) =>
+        {
+            output::error(format!("`{}` is a bytecode file: run it with -i", path.display()))
+        }
+        _ => errors,
+    }
 }
 
 /// Reports an uncaught exception, and gives the exit status.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 
 use super::call::{self, ExternFunction};
+use super::earlier::Inheritance;
 use super::libraries::{Module, Plugins, SymbolKind};
 use super::{Setup, typed, unit};
 use crate::bytecode::ExternKind;
@@ -25,8 +26,9 @@ pub struct State {
     plugins: Option<Plugins>,
     /// By C unit: its code, or the message of its failure.
     units: HashMap<u32, std::result::Result<Module, String>>,
-    /// In the order of loading, which is that of the search.
-    loaded: Vec<Module>,
+    /// Units with their code, in the order of loading. The search follows it, backwards in the REPL.
+    loaded: Vec<(u32, Module)>,
+    pub interactive: bool,
     /// By extern: the address of each function or variable that has been found.
     bound: Vec<Option<NonNull<c_void>>>,
     /// The variables that the collector knows.
@@ -44,8 +46,9 @@ impl State {
     }
 
     fn find(&mut self, name: &str, kind: SymbolKind) -> Option<NonNull<c_void>> {
-        let find_in = |modules: &[Module]| modules.iter().find_map(|module| module.symbol(name, kind));
-        find_in(&self.loaded).or_else(|| find_in(&self.plugins().modules))
+        let mut own = self.loaded.iter().filter_map(|(_, module)| module.symbol(name, kind));
+        let found = if self.interactive { own.next_back() } else { own.next() };
+        found.or_else(|| self.plugins().modules.iter().find_map(|module| module.symbol(name, kind)))
     }
 
     /// Adds what the libraries have to do with a missing symbol.
@@ -74,9 +77,19 @@ pub fn load(vm: &mut Vm, index: u32) -> Result<()> {
 
 fn module(vm: &mut Vm, index: u32) -> Result<Module> {
     if !state(vm).units.contains_key(&index) {
-        let built = build(vm, index)?;
+        let earlier = if state(vm).interactive { state(vm).loaded.clone() } else { Vec::new() };
+        let inherited = Inheritance::of(&vm.image.program, index, &earlier);
+        let built = build(vm, index, &inherited)?;
         let state = state(vm);
-        state.loaded.extend(built.as_ref().ok());
+        match built {
+            Ok(module) if inherited.has_copies() => inherited.connect(module),
+            Ok(module) => state.loaded.push((index, module)),
+            Err(_) => {}
+        }
+        if state.interactive {
+            // The new unit may define some of them again.
+            state.bound.clear();
+        }
         state.units.insert(index, built);
         root_variables(vm);
     }
@@ -84,14 +97,14 @@ fn module(vm: &mut Vm, index: u32) -> Result<Module> {
 }
 
 /// Throws only for a signal.
-fn build(vm: &mut Vm, index: u32) -> Result<std::result::Result<Module, String>> {
+fn build(vm: &mut Vm, index: u32, inherited: &Inheritance) -> Result<std::result::Result<Module, String>> {
     let Some(setup) = state(vm).setup.clone() else { return Ok(Err("C code is not available here".to_owned())) };
     // The unit may use their symbols.
     state(vm).plugins();
     let mut missing = Vec::new();
     let failure = loop {
-        let mut job =
-            setup.toolchain.start(unit::assemble(&vm.image.program, index, &setup.directory, &missing), || {});
+        let unit = unit::assemble(&vm.image.program, index, &setup.directory, &missing, inherited);
+        let mut job = setup.toolchain.start(unit, || {});
         while !job.wait_for(SIGNAL_INTERVAL) {
             vm.check_signal()?;
         }

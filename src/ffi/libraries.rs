@@ -47,6 +47,10 @@ impl Module {
         Self::connect(move |name| library.symbol(name))
     }
 
+    pub fn any_symbol(&self, name: &str) -> Option<NonNull<c_void>> {
+        (self.find)(name)
+    }
+
     /// Only its own symbols count: `extern time ();` must not find the C library's `time`.
     pub fn symbol(&self, name: &str, kind: SymbolKind) -> Option<NonNull<c_void>> {
         let address = (self.find)(name)?;

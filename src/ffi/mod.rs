@@ -5,6 +5,7 @@
 
 mod api;
 mod call;
+mod earlier;
 mod externs;
 mod legacy;
 mod libraries;
@@ -41,7 +42,8 @@ impl Setup {
 }
 
 /// Lets `vm` run C code, with `libraries` searched for externs. Loads and compiles nothing yet.
-pub fn install(vm: &mut Vm, toolchain: &Toolchain, libraries: &[PathBuf]) {
+pub fn install(vm: &mut Vm, toolchain: &Toolchain, libraries: &[PathBuf], interactive: bool) {
+    externs::state(vm).interactive = interactive;
     externs::state(vm).setup = Some(Setup::new(toolchain, libraries));
     vm.foreign.hooks = Hooks { load: externs::load, call: externs::call, get: externs::get, set: externs::set };
 }
@@ -55,7 +57,8 @@ pub fn load_libraries(vm: &mut Vm) -> Vec<String> {
 pub fn check(program: &Program, toolchain: &Toolchain) -> Vec<Diagnostic> {
     let setup = Setup::new(toolchain, &[]);
     let check_unit = |index: u32| {
-        let failure = toolchain.check(unit::assemble(program, index, &setup.directory, &[])).err()?;
+        let failure =
+            toolchain.check(unit::assemble(program, index, &setup.directory, &[], &Default::default())).err()?;
         let (file, line) = unit::start(program, index);
         let text = file.text.as_deref().and_then(|text| text.lines().nth(line.saturating_sub(1) as usize));
         let location = Location::new(&file.name, line, 1, text);

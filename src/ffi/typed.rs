@@ -21,8 +21,13 @@ pub fn wrapper_name(index: u32) -> String {
     format!("dino_typed_{index}")
 }
 
-/// One line of C, so that every error in it points at the declaration. `name` is an identifier.
-pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName) -> String {
+pub fn pointer_name(index: u32) -> String {
+    format!("dino_typed_{index}_target")
+}
+
+/// One line of C, so that every error in it points at the declaration. `name` is an identifier. An `indirect` wrapper
+/// calls through a pointer that the loader sets.
+pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName, indirect: bool) -> String {
     let wrapper = wrapper_name(index);
     let mut is_ready = format!("dino_count == {}", parameters.len());
     let mut arguments = Vec::new();
@@ -41,7 +46,9 @@ pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName
         is_ready += &format!(" && {test}");
         arguments.push(argument);
     }
-    let call = format!("{name}({})", arguments.join(", "));
+    let callee = if indirect { pointer_name(index) } else { name.to_owned() };
+    let pointer = if indirect { format!("__typeof__({name}) *{callee}; ") } else { String::new() };
+    let call = format!("{callee}({})", arguments.join(", "));
     let body = match result {
         TypeName::Nil => format!("{call}; return dino_nil();"),
         TypeName::Float => format!("return dino_float({call});"),
@@ -56,7 +63,7 @@ pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName
     let types: String = parameters.iter().map(|&parameter| format!("\\{:o}", parameter as u8)).collect();
     let signature = "(void *dino_vm, const val_t *dino_args, long dino_count)";
     format!(
-        "__attribute__((always_inline)) static inline val_t {wrapper}_call(void *dino_vm, const val_t *dino_args) \
+        "{pointer}__attribute__((always_inline)) static inline val_t {wrapper}_call(void *dino_vm, const val_t *dino_args) \
          {{ (void)dino_vm; (void)dino_args; {body} }} \
          __attribute__((noinline)) static val_t {wrapper}_convert{signature} {{ val_t dino_out[{room}]; \
          return dino_api_1->typed_arguments(dino_vm, \"{name}\", \"{types}\", dino_args, dino_count, dino_out) \

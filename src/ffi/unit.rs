@@ -5,6 +5,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::time::Duration;
 
+use super::earlier::Inheritance;
 use super::{HEADER, typed};
 use crate::bytecode::{Extern, ExternKind, Program, SourceFile};
 use crate::native::{Failure, Unit};
@@ -27,13 +28,18 @@ pub fn start(program: &Program, index: u32) -> (&SourceFile, u32) {
     (&program.files[usize::from(unit.file)], line.unwrap_or(1))
 }
 
+/// Each fragment of a unit, as unit, line and text.
+pub fn fragments(program: &Program, index: u32) -> impl Iterator<Item = (u32, u32, &str)> {
+    program.c_units[index as usize].fragments.iter().map(move |(line, text)| (index, *line, text.as_str()))
+}
+
 /// `directory` is what relative paths start from. The typed externs named in `missing` get no wrapper.
-pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[String]) -> Unit {
+pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[String], inherited: &Inheritance) -> Unit {
     let file = Path::new(&start(program, index).0.name);
     let mut source = format!("#line 1 \"d_api.h\"\n{HEADER}");
     let mut has_own_headers = false;
-    for (line, text) in &program.c_units[index as usize].fragments {
-        source += &line_directive(file, *line);
+    for (owner, line, text) in inherited.fragments(program).chain(fragments(program, index)) {
+        source += &line_directive(Path::new(&start(program, owner).0.name), line);
         for line in text.split('\n') {
             match included(line) {
                 // Code that is shared with a plugin asks for the header, which is here already and is no file.
@@ -52,7 +58,7 @@ pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[Stri
     for (number, external) in typed_externs(program, index).filter(|(_, it)| !missing.contains(&it.name)) {
         if let ExternKind::Typed { parameters, result, .. } = &external.kind {
             source += &line_directive(file, external.position.line);
-            source += &typed::wrapper(number, &external.name, parameters, *result);
+            source += &typed::wrapper(number, &external.name, parameters, *result, inherited.is_lent(number));
         }
     }
 
@@ -69,7 +75,7 @@ pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[Stri
 }
 
 /// What follows `#include` on a line.
-fn included(line: &str) -> Option<&str> {
+pub fn included(line: &str) -> Option<&str> {
     Some(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start())
 }
 
@@ -102,9 +108,13 @@ pub fn explain(program: &Program, index: u32, failure: &Failure) -> String {
         complaints.filter(|line| line.contains("implicit-function-declaration")).any(mentions)
     };
     match typed_externs(program, index).find(is_undeclared) {
-        Some((_, Extern { name, .. })) => {
-            format!("the typed extern `{name}` has no prototype; include its header between `%{{` and `%}}`\n{output}")
-        }
+        Some((_, Extern { name, position, .. })) => format!(
+            "the typed extern `{name}` has no prototype; include its header between `%{{` and `%}}`\n\
+             {}:{}:{}: note: it is declared here",
+            program.files[usize::from(position.file)].name,
+            position.line,
+            position.column,
+        ),
         None => format!("the C code does not compile\n{output}"),
     }
 }

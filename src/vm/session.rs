@@ -27,7 +27,7 @@ impl Session {
         };
         let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
         let mut vm = Vm::new(stdlib::builtins(), settings);
-        crate::ffi::install(&mut vm, &toolchain, &options.libraries);
+        crate::ffi::install(&mut vm, &toolchain, &options.libraries, interactive);
         if options.jit != Mode::Off {
             vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone())));
         }

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::support::{Folder, Output, dino, run};
+use crate::support::{Folder, Output, dino, run, run_with_input};
 
 fn success(stdout: &str) -> Output {
     Output { status: Some(0), stdout: stdout.to_owned(), stderr: String::new() }
@@ -32,6 +32,11 @@ fn a_script_can_name_its_interpreter() {
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
     let binaries = Path::new(env!("CARGO_BIN_EXE_dino")).parent().unwrap();
     assert_eq!(run(Command::new(script).arg("-x").env("PATH", binaries)), success("hello, -x\n"));
+}
+
+#[test]
+fn a_dash_stands_for_standard_input() {
+    assert_eq!(run_with_input(dino().args(["-", "-x"]), "println (\nargv);"), success("[\"-x\"]\n"));
 }
 
 #[test]
@@ -156,6 +161,9 @@ fn a_damaged_bytecode_file_is_refused_with_its_line() {
     let dump = run(dino().args(["-d", "-c", "putln (\"first\");"])).stdout;
     folder.write("edited.bc", dump.replace("\"first\"", "\"second\""));
     assert_eq!(run(folder.dino().args(["-i", "edited.bc"])), success("second\n"));
+
+    let stderr = run(folder.dino().arg("edited.bc")).stderr;
+    assert_eq!(stderr, "dino: error: `edited.bc` is a bytecode file: run it with -i\n");
 
     let line = 1 + dump.lines().position(|line| line.contains("call_builtin")).unwrap();
     folder.write("damaged.bc", dump.replace("call_builtin", "call_nothing"));

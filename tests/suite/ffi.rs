@@ -21,7 +21,8 @@ fn named(name: &str) -> String {
         r#"#include "d_api.h"
            const char *helper(void) {{ return "{name}"; }}
            val_t who(int count, val_t *args) {{ return dino_string(helper()); }}
-           val_t only_{name}(int count, val_t *args) {{ return dino_string(helper()); }}"#
+           val_t only_{name}(int count, val_t *args) {{ return dino_string(helper()); }}
+"#
     )
 }
 
@@ -237,7 +238,7 @@ fn the_rust_library_runs_plugins() {
     options.libraries.push(plugin(&folder, "saver", source));
     // The second run must not see what the first left in the variable, which is in a heap that is gone.
     for _ in 0..2 {
-        let program = "extern save (), saved; val was_set = try (saved, accessop); save () + #saved + was_set;";
+        let program = "extern save (), saved; val was_set = try (type (saved), accessop); save () + #saved + was_set;";
         assert_eq!(dino::run(&dino::Source::text(program), &options).unwrap(), dino::Data::Int(8));
     }
 }

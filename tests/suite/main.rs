@@ -7,6 +7,7 @@ mod compiler_faults;
 mod differential;
 mod ffi;
 mod install;
+mod native_code;
 mod profile;
 mod repl;
 mod scripts;

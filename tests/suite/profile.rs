@@ -92,3 +92,9 @@ fn statistics_name_the_line_where_native_code_gave_up() {
     let mut places = stderr.lines().filter_map(|line| line.strip_prefix("Left native code:"));
     assert!(places.any(|place| place.trim().starts_with(":3: ") && place.contains("new type")), "{stderr}");
 }
+
+#[test]
+fn statistics_after_an_exception_continue_its_diagnostic() {
+    let stderr = run(dino().args(["-s", "-c", "nil ();"])).stderr;
+    assert!(stderr.contains("\n Peak heap:") && stderr.lines().skip(1).all(|line| line.starts_with(' ')), "{stderr}");
+}

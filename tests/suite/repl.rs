@@ -139,6 +139,19 @@ fn inline_c_and_fibers_work_across_inputs() {
 }
 
 #[test]
+fn c_code_builds_on_earlier_inputs_and_can_be_replaced() {
+    let input = "%{\n#include <stdlib.h>\n%}\nextern labs (int): int\nlabs (-3)\n\
+        %{ static int n; int next (void) { return ++n; } int count (void) { return abs (n); } %}\n\
+        extern next (): int\nextern count (): int\n[next (), next (), count ()]\n\
+        %{ val_t version (int n, val_t *v) { return dino_int (1); } %} extern version ()\nversion ()\n\
+        %{ int broken = ; %}\n%{ val_t version (int n, val_t *v) { return dino_int (2); } %}\nversion ()\n";
+    for mode in ["--jit=off", "--jit=always"] {
+        let output = run_with_input(dino().arg(mode), input);
+        assert_eq!(output.stdout, "3\n[1, 2, 2]\n1\n2\n", "{output:?}");
+    }
+}
+
+#[test]
 fn help_describes_every_name_of_the_library() {
     assert!(piped("help (math.sqrt)\n").stdout.starts_with("math.sqrt (x)\n  "));
     assert!(piped("help nonesuch\n").stdout.contains("no `nonesuch`"));

@@ -40,5 +40,5 @@ putln (attempt (fun () { throw trouble ("caught in C"); }).reason); // expect: c
 putln (attempt (fun () { 3; }), attempt (fun () {}) == nil, isa (attempt (4), callop)); // expect: 311
 try { garbage (); } catch (invresult) { putln ("invresult"); } // expect: invresult
 nothing ();
-try { putln (nothing ()); } catch (accessop) { putln ("no result"); } // expect: no result
+try { putln (nothing ()); } catch (partype) { putln ("no result"); } // expect: no result
 fail ("opvalue"); // error: exceptions.d:42:6: run time error - opvalue: code 7
