@@ -3,51 +3,40 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Folder, run};
+use crate::support::{Folder, dino, run};
 
-/// Prints the address that each of two functions makes a call from, and then the map of the process's memory.
+/// Each function loops until its calls stop coming from the interpreter, and gives the address that they then come
+/// from. The map of the process's memory follows.
 const WHERE_AM_I: &str = r#"%{
 __attribute__((always_inline)) static inline long caller(void) { return (long)__builtin_return_address(0); }
 %}
 extern caller (): int;
-fun first (n) !jit { [n + 1, caller ()]; }
-fun second (n) !jit { [n * 2, caller ()]; }
-fun show (f) {
-  for (var i = 0; i < 100; i++) f (i); // Native code calls only the externs that the interpreter has called.
-  val [answer, address] = f (10);
-  putln (answer, " ", address);
-}
-val functions = [first, second];
-for (var i = 0; i < 2; i++) show (functions[i]);
+caller (); // This call binds it.
+val interpreter = caller ();
+fun first (n) { for (;;) { val here = caller (); if (here != interpreter) return [n + 1, here]; } }
+fun second (n) { for (;;) { val here = caller (); if (here != interpreter) return [n * 2, here]; } }
+fun show (result) { putln (result[0], " ", result[1]); }
+show ([0, interpreter]);
+show (first (10));
+show (second (10));
 put (fgetf (open ("/proc/self/maps", "r")));"#;
-
-/// Each function's answer, and the file that its code is mapped from.
-fn answers_and_files(folder: &Folder, mode: &str) -> Vec<(String, String)> {
-    let output = run(folder.dino().env("DINO_CACHE_DIR", "cache").args([mode, "-c", WHERE_AM_I]));
-    assert_eq!(output.status, Some(0), "{output:?}");
-    let file_at = |address: u64| {
-        let holds = |mapping: &&str| {
-            let mut bounds = mapping.split(['-', ' ']).map(|bound| u64::from_str_radix(bound, 16).unwrap());
-            (bounds.next().unwrap()..bounds.next().unwrap()).contains(&address)
-        };
-        let mapping = output.stdout.lines().skip(2).find(holds).unwrap();
-        mapping[mapping.find('/').unwrap()..].to_owned()
-    };
-    let reports = output.stdout.lines().take(2).map(|line| line.split_once(' ').unwrap());
-    reports.map(|(answer, address)| (answer.to_owned(), file_at(address.parse().unwrap()))).collect()
-}
 
 #[test]
 fn two_units_loaded_in_turn_each_run_their_own_code_from_a_memfd() {
-    let folder = Folder::new();
-    let native = answers_and_files(&folder, "--jit=hints");
-    assert_eq!([&native[0].0, &native[1].0], ["11", "20"]);
-    assert!(
-        native[0].1.starts_with("/memfd:dino-first") && native[1].1.starts_with("/memfd:dino-second"),
-        "{native:?}"
-    );
-    let interpreted = answers_and_files(&folder, "--jit=off");
-    assert!(interpreted.iter().all(|(_, file)| file.ends_with("/dino")), "{interpreted:?}");
+    let output = run(dino().env("DINO_CACHE_DIR", "").args(["-c", WHERE_AM_I]));
+    assert_eq!(output.status, Some(0), "{output:?}");
+    let lines: Vec<&str> = output.stdout.lines().collect();
+    let (reports, mappings) = lines.split_at(3);
+    let wanted = [("0", "/dino"), ("11", "/memfd:dino-first"), ("20", "/memfd:dino-second")];
+    for (report, (answer, file)) in reports.iter().zip(wanted) {
+        let (given, address) = report.split_once(' ').unwrap();
+        let holds_it = |mapping: &&&str| {
+            let mut bounds = mapping.split(['-', ' ']).map(|bound| u64::from_str_radix(bound, 16).unwrap());
+            (bounds.next().unwrap()..bounds.next().unwrap()).contains(&address.parse::<u64>().unwrap())
+        };
+        let mapping = mappings.iter().find(holds_it).unwrap();
+        assert!(given == answer && mapping.contains(file), "{given} came from {mapping}");
+    }
 }
 
 #[test]
