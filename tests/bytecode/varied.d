@@ -1,11 +1,11 @@
 // Uses most instructions, and nothing outside the process: its bytecode is what the mutation test damages.
 class shape (name) { fun area; fun show () { name @ ":" @ area (); } }
-class square (side) { use shape later area; name = "square"; fun area () { side * side; } }
+class square (side) { var name = "square"; use shape former name later area; fun area () { side * side; } }
 class failure (code) { use except; }
 class mortal () { fun destroy () { put ("gone "); } }
 obj registry { var count = 0; priv val step = 2; fun add () { count += step; } }
 
-fun counter (start = 10) { fun () { start++; }; }
+fun counter (start = 10) { fun () { start++; start; }; }
 fun total (first, ...) { first + .+ args[:]; }
 fun fib (n) !pure { n < 2 ? n : fib (n - 1) + fib (n - 2); }
 fun count_down (n, sum) { if (n == 0) return sum; return count_down (n - 1, sum + n); }

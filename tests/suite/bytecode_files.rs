@@ -1,10 +1,12 @@
 //! `-d` and `-i`. That every script survives the round trip is checked in `scripts`.
 
+use std::collections::BTreeSet;
 use std::process::Stdio;
 use std::time::Duration;
 use std::{env, fs};
 
 use dino::bytecode::Opcode;
+use dino::prelude::CLASSES;
 use dino::vm::{self, Source};
 use wait_timeout::ChildExt;
 
@@ -38,6 +40,35 @@ fn an_edit_takes_effect_and_a_bad_one_is_refused_on_its_line() {
     let line = dump.stdout.lines().position(|line| line.contains(", 12345")).unwrap() + 1;
     let refused = edited(", r99");
     assert!(refused.status == Some(1) && refused.stderr.starts_with(&format!("edited.dbc:{line}:")), "{refused:?}");
+}
+
+/// `format-1.dbc` is what the first release wrote for `format-1.d`. It is never written again.
+#[test]
+fn a_file_of_the_first_release_still_runs() {
+    let stored = root().join("tests/bytecode/format-1.dbc");
+    let expected = fs::read_to_string(stored.with_extension("out")).unwrap();
+    for flag in ["--jit=off", "--jit=always", "--gc-stress"] {
+        let output = run(support::dino().args([flag, "-i"]).arg(&stored));
+        assert_eq!((output.status, &output.stdout), (Some(0), &expected), "{flag}: {}", output.stderr);
+    }
+}
+
+/// A stored file may use any instruction or library name of its release, so `format-1.names` only grows. Before a
+/// release, add the new lines of `target/tmp/format-1.names`, which this test writes.
+#[test]
+fn every_name_that_a_stored_file_may_use_is_kept() {
+    let instructions = Opcode::ALL.iter().map(|opcode| {
+        let kinds: Vec<_> = opcode.info().operands.iter().map(|operand| operand.kind).collect();
+        format!("{} {kinds:?}\n", opcode.info().name)
+    });
+    let builtins = dino::stdlib::builtins().into_iter().map(|builtin| (builtin.info.space, builtin.info.name));
+    let library = builtins.chain(CLASSES.iter().map(|class| (class.space, class.name)));
+    let names: BTreeSet<_> =
+        instructions.chain(library.map(|(space, name)| format!("${}.{name}\n", space.name()))).collect();
+    fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/format-1.names"), String::from_iter(names.clone())).unwrap();
+    let released = include_str!("../bytecode/format-1.names").split_inclusive('\n');
+    let lost: Vec<_> = released.filter(|&name| !names.contains(name)).collect();
+    assert!(lost.is_empty(), "stored files may use {lost:?}");
 }
 
 /// Changes one thing, mostly into something else of its kind, so that many results get past the verifier.

@@ -1,6 +1,7 @@
 //! The integration tests. They share one binary because linking is slow.
 
 mod api;
+mod benchmarks;
 mod bytecode_files;
 mod cli;
 mod compiler_faults;

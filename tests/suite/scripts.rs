@@ -106,7 +106,7 @@ impl Script {
     }
 }
 
-fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let files =
