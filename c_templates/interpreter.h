@@ -118,7 +118,7 @@ INLINE RawFiber *rotate(Vm *vm, RawQueue *queue, Code *ip, Value *frame) {
     queue->first = next->next;
     queue->current = next;
     next->has_run = 1;
-    vm->ticks = TURN;
+    vm->ticks = vm->turn;
     vm->stack_end = next->stack_end;
     vm->depth_left = next->depth_left;
     return next;

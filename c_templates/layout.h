@@ -39,8 +39,8 @@ enum { EVENT_POLL = 0, EVENT_THROW = 1, EVENT_UNWIND = 2, EVENT_CALL = 3, EVENT_
 
 enum { SEEN_SLOW = 32768, NATIVE_DEPTH = 20000, DEPTH_SLACK = 64, };
 
-/* How many `tick` instructions a fiber's turn lasts. */
-enum { TURN = 2000, };
+/* A turn lasts so many `tick` instructions: at first as in the original, so that short programs interleave as there. */
+enum { FIRST_TURN = 699, SHORT_TURNS = 64, LONG_TURN = 8000, };
 
 typedef struct Value {
     u64 tag;
@@ -123,6 +123,7 @@ typedef struct Vm {
     Callable *callables;
     void *direct_externs;     /* by extern: Value (Vm *, const Value *arguments, i64 count), or null */
     i64 ticks;
+    i64 turn;
     i64 in_sync;
     i64 idle_fibers;
     RawQueue *switchable;     /* null while C, Rust or native frames lie below the interpreter */

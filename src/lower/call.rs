@@ -6,7 +6,7 @@ use crate::bytecode::{Constant, MAX_PARAMETERS, Opcode};
 use crate::prelude::{Class, LibraryKind, LibraryName, Signature};
 use crate::resolve::{DeclId, DeclKind, Definition, FuncId, Place, ScopeKind};
 use crate::syntax::Pos;
-use crate::syntax::ast::{Call, Expr, FunctionKind};
+use crate::syntax::ast::{Call, Expr, ExprKind, FunctionKind};
 
 /// What becomes of a call's result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +80,17 @@ impl<'a> Lowerer<'_, 'a> {
                 self.emit(opcode, [dst, first.0, second.0], pos);
             }
             _ => {
-                arguments.iter().for_each(|argument| self.push(argument, usage));
+                let shows_anything = builtin.name.contains("print");
+                for argument in arguments {
+                    match argument.kind {
+                        // The `print` functions show a missing result as `undef`.
+                        ExprKind::Call(call) if shows_anything => {
+                            self.call_for_any_result(call, argument.pos, false);
+                            self.code.reserve();
+                        }
+                        _ => self.push(argument, usage),
+                    }
+                }
                 self.emit(Opcode::CallBuiltin, [dst, name, top, arguments.len() as u32], pos);
             }
         }
@@ -130,7 +140,13 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Outcome::Into(dst) => self.emit(Opcode::Call, [dst, callee.0, window, count], pos),
             Outcome::Tail if !enters_library => self.emit(Opcode::TailCall, [callee.0, window, count], pos),
-            _ => self.emit(Opcode::CallLax, [window, callee.0, window, count], pos),
+            _ => {
+                let is_function = known.is_none_or(|(_, func)| model[func].kind == FunctionKind::Fun);
+                if is_function && !enters_library && self.can_replace_frame() {
+                    self.code.allow_tail_call();
+                }
+                self.emit(Opcode::CallLax, [window, callee.0, window, count], pos);
+            }
         }
     }
 

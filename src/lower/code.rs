@@ -37,6 +37,8 @@ pub(super) struct Code {
     /// The instruction and operand place of each label use.
     label_uses: Vec<(u32, usize)>,
     handlers: Vec<Handler>,
+    /// The calls that become tail calls if the function ends after them.
+    call_statements: Vec<usize>,
     constants: Vec<Constant>,
     constant_indices: HashMap<ConstantKey, Operand>,
     int_indices: HashMap<i64, Operand>,
@@ -58,6 +60,7 @@ impl Code {
             labels: Vec::new(),
             label_uses: Vec::new(),
             handlers: Vec::new(),
+            call_statements: Vec::new(),
             constants: Vec::new(),
             constant_indices: HashMap::default(),
             int_indices: HashMap::default(),
@@ -153,10 +156,39 @@ impl Code {
         self.constant(Constant::String(text.chars().map(u32::from).collect()))
     }
 
+    /// The next instruction is a `call_lax` that may replace the frame.
+    pub fn allow_tail_call(&mut self) {
+        self.call_statements.extend(self.is_reachable.then_some(self.instructions.len()));
+    }
+
+    /// Whether the code from `pc` on does nothing but return no result.
+    fn only_returns(&self, mut pc: usize) -> bool {
+        loop {
+            let Some(&Instruction { opcode, operands: [operand, ..], .. }) = self.instructions.get(pc) else {
+                return false;
+            };
+            match (opcode, Source::decode(operand)) {
+                (Opcode::Jump, _) if operand as usize > pc => pc = operand as usize,
+                (Opcode::Return, Source::Constant(index)) => {
+                    return matches!(self.constants[index as usize], Constant::Unassigned);
+                }
+                _ => return false,
+            }
+        }
+    }
+
     pub fn finish(mut self, header: Function) -> Function {
-        for (pc, place) in self.label_uses {
+        for &(pc, place) in &self.label_uses {
             let operand = &mut self.instructions[pc as usize].operands[place];
             *operand = self.labels[*operand as usize].pc;
+        }
+        for &pc in &self.call_statements {
+            if self.only_returns(pc + 1) {
+                let call = &mut self.instructions[pc];
+                call.opcode = Opcode::TailCall;
+                call.operands.copy_within(1..4, 0);
+                call.operands[3] = 0;
+            }
         }
         let Self { frame_size: registers, constants, instructions: code, handlers, .. } = self;
         Function { registers, constants, code, handlers, ..header }

@@ -133,7 +133,10 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         };
         self.prologue(source, count - defaults);
         let arguments = (source.hint == Some(Hint::Pure)).then(|| self.recall(number, pos));
-        self.tick(pos);
+        // An `if` has a tick of its own.
+        if !matches!(body.statements.first().map(|first| &first.kind), None | Some(StmtKind::If(_))) {
+            self.tick(pos);
+        }
         if self.func.kind == FunctionKind::Fun {
             self.statements_with_result(body.statements, body.end);
         } else {
@@ -260,14 +263,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 return self.return_value(otherwise);
             }
             ExprKind::Call(call) => {
-                let can_replace_frame = self.id != FuncId::MAIN
-                    && self.memo.is_none()
-                    && self.enclosures.iter().all(|enclosure| match *enclosure {
-                        Enclosure::Breakable { .. } => true,
-                        Enclosure::Holding(scope) => self.model[scope].destroy.is_none(),
-                        Enclosure::Guarded | Enclosure::Critical => false,
-                    });
-                self.call_for_any_result(call, value.pos, can_replace_frame);
+                self.call_for_any_result(call, value.pos, self.can_replace_frame());
                 Operand::register(top)
             }
             // Returning a variable that holds nothing gives no result, which is no error.
@@ -278,6 +274,17 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         };
         self.return_operand(result, value.pos);
         self.code.top = top;
+    }
+
+    pub(super) fn can_replace_frame(&self) -> bool {
+        self.id != FuncId::MAIN
+            && self.func.kind == FunctionKind::Fun
+            && self.memo.is_none()
+            && self.enclosures.iter().all(|enclosure| match *enclosure {
+                Enclosure::Breakable { .. } => true,
+                Enclosure::Holding(scope) => self.model[scope].destroy.is_none(),
+                Enclosure::Guarded | Enclosure::Critical => false,
+            })
     }
 
     fn return_operand(&mut self, result: Operand, pos: Pos) {

@@ -249,7 +249,9 @@ impl<'a> Linker<'a> {
     /// The functions that may reach the private members of a scope.
     fn trusted(&mut self, scope: ScopeId) -> Vec<FunctionId> {
         let model = self.model;
-        let mut funcs = vec![model[scope].func];
+        // The code around an inner block is outside it. Only whole functions can be trusted, though.
+        let is_whole = model[scope].kind != ScopeKind::Block || model[scope].looks_up_members;
+        let mut funcs = Vec::from_iter(is_whole.then_some(model[scope].func));
         let mut scopes = vec![scope];
         for &friend in &model[scope].friends {
             funcs.push(friend);

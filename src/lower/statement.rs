@@ -4,6 +4,7 @@ use super::code::Label;
 use super::expression::Usage;
 use super::{Enclosure, Lowerer, Operand};
 use crate::bytecode::Opcode;
+use crate::prelude::Class;
 use crate::resolve::DeclKind;
 use crate::syntax::Pos;
 use crate::syntax::ast::{Expr, ExprKind, For, ForIn, Function, If, Stmt, StmtKind, Try, Wait};
@@ -77,6 +78,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn if_else(&mut self, branches: &'a If<'a>, pos: Pos) {
+        self.tick(pos);
         let other = self.code.label();
         self.branch(&branches.condition, false, other);
         self.statement(&branches.then);
@@ -143,6 +145,7 @@ impl<'a> Lowerer<'_, 'a> {
         let (cursor, exit) = (self.code.reserve(), self.code.label());
         let (at, before_first, zero) = (Operand::register(cursor).0, self.code.int(-1), self.code.int(0));
         self.copy(cursor, before_first, pos);
+        self.check_key_member(&header.key);
         let head = self.loop_head(pos);
         self.tick(pos);
         self.emit(Opcode::NextEntry, [cursor, table, at], pos);
@@ -159,6 +162,17 @@ impl<'a> Lowerer<'_, 'a> {
         self.loop_part(&header.body, exit);
         self.jump(head, pos);
         self.code.bind(exit);
+    }
+
+    /// A member that is nowhere a variable is refused as a loop's key, even if the table is empty.
+    fn check_key_member(&mut self, key: &Expr) {
+        let ExprKind::Member(name, _) = key.kind else { return };
+        let mut namesakes = self.model.decls.iter().filter(|decl| decl.name == name).peekable();
+        if namesakes.peek().is_some() && namesakes.all(|decl| decl.func().is_some()) {
+            let message =
+                format!("`{}` is not a variable that can be assigned", self.linker.workspace.names.text(name));
+            self.raise(Class::Accessop, &message, key.pos);
+        }
     }
 
     /// `break` or `continue`.

@@ -143,6 +143,7 @@ impl<'a> Resolver<'a> {
             if self.problems.len() == known_problems {
                 self.member_uses.push((name, expr.pos));
             }
+            self.note_member_look_up();
             return None;
         };
         let member = self.static_member(holder, name, expr.pos)?;
@@ -153,6 +154,14 @@ impl<'a> Resolver<'a> {
         expr.mark.set(member.0);
         self.touch(member);
         Some(member)
+    }
+
+    fn note_member_look_up(&mut self) {
+        let mut next = Some(self.here.scope);
+        while let Some(scope) = next.filter(|&scope| !self.model[scope].looks_up_members) {
+            self.model[scope].looks_up_members = true;
+            next = self.model[scope].parent;
+        }
     }
 
     pub(super) fn trust_current_function(&mut self, scope: super::ScopeId) {

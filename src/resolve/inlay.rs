@@ -7,7 +7,7 @@ use super::{
     with_suggestion,
 };
 use crate::prelude::Class;
-use crate::syntax::ast::{FunctionKind, Use, UseItem};
+use crate::syntax::ast::{FunctionKind, Ident, Use, UseItem};
 use crate::syntax::{Pos, Problem, Symbol};
 
 /// Copies can multiply with each level of `use`; past this many declarations a program is refused.
@@ -111,6 +111,10 @@ impl<'a> Resolver<'a> {
                 self.problems.push(with_suggestion(problem, name, offered.iter().map(|&name| self.text(name))));
             } else if !item.is_later && self.declared_here(item.name.name).is_none() {
                 self.error(pos, format!("`{name}` is listed as `former`, but is not declared before this `use`"));
+            }
+            let is_kept = |alias: &&Ident| clause.items.iter().all(|item| item.name.name != alias.name);
+            if let Some(alias) = item.alias.as_ref().filter(|alias| offered.contains(&alias.name)).filter(is_kept) {
+                self.error(alias.pos, format!("this `use` also brings in a `{}` of its own", self.text(alias.name)));
             }
         }
         items

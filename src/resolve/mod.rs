@@ -20,7 +20,7 @@ mod scope;
 mod statement;
 mod storage;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub use self::model::*;
 use self::scope::Surroundings;
@@ -39,6 +39,8 @@ pub struct Resolver<'a> {
     problems: Vec<Problem>,
     /// Complaints that something is missing, which a statement lost to a syntax error may explain.
     absences: Vec<Problem>,
+    /// The names of this input that have been reported as not declared.
+    undeclared: HashSet<Symbol>,
     /// The members of each `obj`, and of each part of the library that is written in Dino.
     members: HashMap<(ScopeId, Symbol), DeclId>,
     library_names: HashMap<(Option<Space>, Symbol), DeclId>,
@@ -72,6 +74,7 @@ impl<'a> Resolver<'a> {
             here: Surroundings::new(ScopeId::TOP, false),
             problems: Vec::new(),
             absences: Vec::new(),
+            undeclared: HashSet::default(),
             members: HashMap::default(),
             library_names: HashMap::default(),
             member_uses: Vec::new(),
@@ -84,6 +87,7 @@ impl<'a> Resolver<'a> {
     /// Resolves a program, or the REPL's next input. `is_whole` tells that no statement is missing from the tree.
     pub fn resolve(&mut self, statements: &'a [Stmt<'a>], is_whole: bool) -> Vec<Problem> {
         self.first_decl = DeclId(self.model.decls.len() as u32);
+        self.undeclared.clear();
         self.statements(statements);
         self.settle_scope();
         self.check_member_uses();

@@ -161,6 +161,8 @@ pub struct Scope {
     pub is_outside_loops: bool,
     /// `this` means its instance.
     pub has_this: bool,
+    /// Code in it looks a member up at run time, perhaps a private one of its own instance.
+    pub looks_up_members: bool,
     /// An anonymous function in it may outlive the expression that makes it.
     pub has_escaping_literal: bool,
     pub destroy: Option<FuncId>,

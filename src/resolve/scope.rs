@@ -122,7 +122,9 @@ impl<'a> Resolver<'a> {
             return self.absences.push(problem.hint(format!("`fun {name};` or `class {name};` declares it ahead")));
         };
         match self.model[decl].kind {
-            DeclKind::Function(func) => self.model[self.here.scope].friends.push(func),
+            DeclKind::Function(func) if self.model[func].source().is_some() => {
+                self.model[self.here.scope].friends.push(func)
+            }
             DeclKind::LibraryClass(_) => {}
             _ => {
                 let problem = Problem::new(friend.pos, format!("the friend `{name}` is not a function or a class"));
@@ -167,7 +169,7 @@ impl<'a> Resolver<'a> {
         if !is_hidden {
             self.here.bind(name, id);
             self.supply_awaited(id);
-            if func.is_some_and(|func| self.model[func].kind == FunctionKind::Fun) && self.text(name) == "destroy" {
+            if func.is_some_and(|func| self.model[func].kind != FunctionKind::Fiber) && self.text(name) == "destroy" {
                 self.model[scope].destroy = func;
                 self.model.has_destroy = true;
             }
@@ -188,11 +190,11 @@ impl<'a> Resolver<'a> {
         self.here.bound(name).or_else(|| self.predeclared(name))
     }
 
-    /// Like `find`, but reports a name that is not declared.
+    /// Like `find`, but reports a name that is not declared, once.
     #[inline]
     pub(super) fn look_up(&mut self, name: Symbol, pos: Pos) -> Option<DeclId> {
         let found = self.here.bound(name).or_else(|| self.hidden_space(name, pos)).or_else(|| self.predeclared(name));
-        if found.is_none() {
+        if found.is_none() && self.undeclared.insert(name) {
             self.report_undeclared(name, pos);
         }
         found

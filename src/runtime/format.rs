@@ -126,7 +126,7 @@ impl Formatter<'_> {
             return Err(self.fail(class, "a conversion is not finished in"));
         }
         conversion.letter = take(rest, |_| true).unwrap_or_default();
-        let is_plain = !conversion.alternate && !conversion.zeros && conversion.plus.is_empty();
+        let is_plain = !conversion.alternate && (!conversion.zeros || conversion.left) && conversion.plus.is_empty();
         let is_allowed = match conversion.letter {
             b'd' => !conversion.alternate,
             b'o' | b'x' | b'X' => conversion.plus.is_empty(),

@@ -4,7 +4,7 @@ use super::feedback::Target;
 use super::image::{Home, LibraryItem};
 use super::layout::*;
 use super::{Closure, Instance, Result, Thrown, Vm};
-use crate::bytecode::{FunctionId, Member, Opcode};
+use crate::bytecode::{FunctionId, FunctionKind, Member, Opcode};
 use crate::prelude::{Class, LibraryKind};
 
 /// What a name stands for in one instance.
@@ -15,6 +15,18 @@ enum Meaning {
 }
 
 impl Vm {
+    /// Whether it is an instance of a class, rather than of a function or a block.
+    pub(super) fn is_object(&self, instance: Instance) -> bool {
+        let function = self.image.function_of_block(instance.block());
+        function.is_some_and(|function| self.image.function_kind(function) == FunctionKind::Class)
+    }
+
+    /// An object also offers the members of the objects in whose classes its own is declared.
+    fn with_enclosing_objects(&self, instance: Instance) -> impl Iterator<Item = Instance> {
+        let outer = |&inner: &Instance| inner.context().filter(|&outer| self.is_object(inner) && self.is_object(outer));
+        std::iter::successors(Some(instance), outer)
+    }
+
     /// `accessor` is the function that asks; without one, only public members are found.
     fn look_up(&mut self, object: Value, name: &str, accessor: Option<FunctionId>) -> Result<Meaning> {
         let Some(instance) = object.as_instance() else {
@@ -31,14 +43,17 @@ impl Vm {
                 let in_dino = in_dino.map(|member| Meaning::Member(self.image.globals, member.1));
                 in_dino.or_else(|| self.image.find_in_space(space, name).map(Meaning::Library))
             }
-            Home::Program(block) => {
-                let block = &program.blocks[block as usize];
-                let declared = block.members.iter().rfind(|member| program.names[member.name as usize] == name);
-                let is_trusted = || accessor.is_some_and(|accessor| block.trusted.contains(&accessor));
-                if declared.is_some_and(|declaration| !declaration.public && !is_trusted()) {
+            Home::Program(_) => {
+                let declared = self.with_enclosing_objects(instance).find_map(|home| {
+                    let block = self.image.block(home.block())?;
+                    let declared = block.members.iter().rfind(|member| program.names[member.name as usize] == name)?;
+                    let is_trusted = || accessor.is_some_and(|accessor| block.trusted.contains(&accessor));
+                    Some((Meaning::Member(home, declared.member), declared.public || is_trusted()))
+                });
+                if let Some((_, false)) = declared {
                     return Err(self.refuse(Class::Accessop, &format!("`{name}` is private in"), object));
                 }
-                declared.map(|declaration| Meaning::Member(instance, declaration.member))
+                declared.map(|(meaning, _)| meaning)
             }
         };
         found.ok_or_else(|| self.refuse(Class::Accessop, &format!("there is no `{name}` in"), object))

@@ -82,7 +82,6 @@ fn type_name(name: TypeName) -> &'static str {
         TypeName::Nil => "type (nil)",
         TypeName::Vector => "vector",
         TypeName::Table => "table",
-        TypeName::Fiber => "fun",
         _ => name.keyword(),
     }
 }

@@ -107,6 +107,7 @@ impl Vm {
             callables: null.cast(),
             direct_externs: null.cast(),
             ticks: 0,
+            turn: FIRST_TURN,
             in_sync: 0,
             idle_fibers: 0,
             switchable: null.cast(),

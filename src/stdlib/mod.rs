@@ -3,6 +3,7 @@
 mod csv;
 pub mod errors;
 mod io;
+mod json;
 mod lang;
 mod math;
 pub mod modules;
@@ -33,6 +34,7 @@ const GROUPS: &[&[Builtin]] = &[
     sys::BUILTINS,
     re::BUILTINS,
     text::BUILTINS,
+    json::BUILTINS,
     csv::BUILTINS,
     yaep::BUILTINS,
 ];

@@ -14,6 +14,13 @@ pub fn seconds_since_1970() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64)
 }
 
+fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a local.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 /// # Safety
 /// `name` is a C string.
 unsafe fn name_or_unknown(name: Option<*mut c_char>) -> Vec<u8> {
@@ -88,11 +95,11 @@ crate::builtins! { Sys;
         format_time(vm, format, time.unwrap_or_else(seconds_since_1970))
     }
 
-    /// The seconds since some fixed moment, on a clock that never goes back.
-    #[addition]
+    /// The seconds since about the start of the program, on a clock that never goes back.
     fn clock(_vm) -> f64 {
-        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-        Ok(START.elapsed().as_secs_f64())
+        // The original's clock is the processor time, so this one starts from that.
+        static START: LazyLock<(Instant, Duration)> = LazyLock::new(|| (Instant::now(), processor_time()));
+        Ok((START.0.elapsed() + START.1).as_secs_f64())
     }
 
     /// Pauses this thread, while the others run.

@@ -116,8 +116,8 @@ impl Vm {
         if class == Class::File {
             return Err(self.raise(Class::Callop, "a file is made by `open` or `popen`"));
         }
-        if arguments.len() != wanted {
-            return Err(self.bad_argument_count(class.info().name, wanted, wanted, arguments.len()));
+        if arguments.len() > wanted {
+            return Err(self.bad_argument_count(class.info().name, 0, wanted, arguments.len()));
         }
         Ok(self.new_standard_instance(class, arguments.first().copied().into()).into())
     }

@@ -72,6 +72,7 @@ pub(in crate::runtime) struct Control {
     pub(super) interpreter_called_c: bool,
     pub(super) is_failing: bool,
     destroying: bool,
+    turns_over: i64,
     main_result: Option<crate::runtime::Kept>,
 }
 
@@ -106,7 +107,8 @@ impl Vm {
     /// Makes a call of `function`, which takes no argument, the main fiber.
     fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
         self.fibers.start_main(keep_others);
-        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) = (MAX_CALL_DEPTH, TURN, 0, 0);
+        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) =
+            (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
         self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
         let ip = self.image.callable(function).code;
         self.go_to(Point { frame: 0, ip });
@@ -119,6 +121,10 @@ impl Vm {
     /// Calls `destroy` for every instance that has not had it, as the end of a program does. Gives how the first
     /// of them that threw or exited ended.
     pub fn destroy_all(&mut self) -> Option<Finish> {
+        let top_level = self.image.globals;
+        if self.image.block(top_level.block()).is_some_and(|block| block.destroy.is_some()) {
+            self.heap.mortal.push(top_level);
+        }
         if self.heap.mortal.is_empty() && self.heap.dying.is_empty() {
             return None;
         }
@@ -281,12 +287,16 @@ impl Vm {
 
     fn on_turn_over(&mut self, base: Base) -> Flow {
         if self.raw.in_sync != 0 || base == Base::Host || self.fibers.is_alone() {
-            self.raw.ticks = TURN;
+            self.raw.ticks = self.raw.turn;
         } else if base == Base::Native {
             // The `tick` runs again, and finds the turn still over, when the frames are the outer run's.
             self.raw.ip = self.raw.ip.wrapping_sub(1);
             return Ok(Break(self.spill_run()));
         } else {
+            self.control.turns_over += 1;
+            if self.control.turns_over == SHORT_TURNS {
+                self.raw.turn = LONG_TURN;
+            }
             self.switch(true)?;
         }
         Ok(Continue(Step::Run))

@@ -128,7 +128,7 @@ impl Drop for Queue {
 impl Vm {
     /// Gives the next fiber its turn, if there is one. The running one goes last, unless it has ended.
     pub(super) fn rotate(&mut self) {
-        self.raw.ticks = TURN;
+        self.raw.ticks = self.raw.turn;
         if self.fibers.queue.resting_count() > 0 {
             let (queue, ended) =
                 (self.fibers.queue.raw(), self.raw.ip.is_null().then_some(self.fibers.queue.0.current));

@@ -250,6 +250,10 @@ impl Vm {
         self.want_collection();
     }
 
+    pub fn nursery_size(&self) -> usize {
+        self.heap.nursery.size()
+    }
+
     pub fn heap_statistics(&self) -> HeapStatistics {
         let now = self.heap.old.bytes + self.heap.nursery.used(self.raw.nursery_top) + self.heap.recent_outside;
         HeapStatistics { peak_bytes: self.heap.statistics.peak_bytes.max(now), ..self.heap.statistics }

@@ -75,6 +75,7 @@ impl Vm {
     pub fn type_of(&self, value: Value) -> TypeName {
         match value.as_closure().map(|closure| self.image.function_kind(closure.function)) {
             Some(FunctionKind::Class) => TypeName::Class,
+            Some(FunctionKind::Fiber) => TypeName::Fiber,
             _ if value.kind() == TAG_SLICE => TypeName::Vector,
             _ => Value { tag: TAG_TYPE, bits: value.kind() as i64 }.as_type().unwrap_or(TypeName::Nil),
         }

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
 
 use crate::runtime::layout::*;
-use crate::runtime::{Elements, Result, Table, Vector, View, Vm};
+use crate::runtime::{Elements, Instance, Result, Table, Vector, View, Vm};
 
 /// `===`.
 pub fn identical(left: Value, right: Value) -> bool {
@@ -40,6 +40,11 @@ fn same_vector(left: Vector, right: Vector) -> bool {
         }
 }
 
+/// For instances of one block. As in the original, only contexts that are objects tell them apart.
+fn same_context(vm: &Vm, left: Instance, right: Instance) -> bool {
+    left.context() == right.context() || left.context().is_some_and(|context| !vm.is_object(context))
+}
+
 /// Whether two values of one type are equal, with no conversion. Tables are left to the callers.
 #[inline]
 fn same_shape(vm: &Vm, left: Value, right: Value) -> bool {
@@ -47,7 +52,7 @@ fn same_shape(vm: &Vm, left: Value, right: Value) -> bool {
         (View::Vector(left), View::Vector(right)) => left == right || same_vector(left, right),
         (View::Instance(left), View::Instance(right)) => {
             let mut slots = left.slots(vm).iter().zip(right.slots(vm));
-            left == right || left.context() == right.context() && slots.all(|(&left, &right)| same_element(left, right))
+            left == right || same_context(vm, left, right) && slots.all(|(&left, &right)| same_element(left, right))
         }
         (View::Hideblock(left), View::Hideblock(right)) => {
             left == right || left.get::<Vec<u8>>().is_some_and(|bytes| Some(bytes) == right.get())

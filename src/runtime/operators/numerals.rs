@@ -40,6 +40,9 @@ pub fn parse(text: &str) -> Option<Numeral> {
         return None;
     }
     let magnitude = Integer::from_str_radix(bare, radix as i32).ok()?;
+    // As in a program, hexadecimal and octal digits may set the sign bit.
+    let bits = magnitude.to_u64().filter(|_| radix != 10 && bare.len() == digits.len());
+    let magnitude = bits.map_or(magnitude, |bits| Integer::from(bits as i64));
     let value = if text.starts_with('-') { -magnitude } else { magnitude };
     Some(match value.to_i64() {
         _ if bare.len() < digits.len() => Numeral::Long(value),

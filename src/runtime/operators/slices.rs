@@ -95,7 +95,7 @@ pub fn slice(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
 
 pub fn set_slice(vm: &mut Vm, target: Value, source: Value, bounds: &[Value]) -> Result<()> {
     let ((source, depth), wanted) = (open(source), dimensions(vm, 0, bounds)?);
-    if depth != 0 && depth != wanted {
+    if depth != 0 && depth < wanted {
         return Err(different_depths(vm, wanted, depth));
     }
     assign(vm, target, source, depth > 0, bounds)
@@ -106,7 +106,10 @@ fn assign(vm: &mut Vm, target: Value, source: Value, is_slice: bool, bounds: &[V
     let rest = bounds.get(3..).unwrap_or_default();
     let items = is_slice.then(|| level(vm, source)).transpose()?;
     if let Some(items) = items {
-        check_lengths(vm, selection.count, items.len())?;
+        if rest.is_empty() {
+            vector.check_mutable(vm)?;
+        }
+        check_lengths(vm, Class::Optype, selection.count, items.len())?;
         if selection.step == 1 && rest.is_empty() && items != vector {
             return vector.set_all(vm, selection.first, items.elements());
         }
@@ -128,11 +131,11 @@ fn different_depths(vm: &mut Vm, left: u32, right: u32) -> crate::runtime::Throw
     vm.raise(Class::Vecform, format_args!("the slices have {left} and {right} dimensions"))
 }
 
-fn check_lengths(vm: &mut Vm, left: usize, right: usize) -> Result<()> {
+fn check_lengths(vm: &mut Vm, class: Class, left: usize, right: usize) -> Result<()> {
     if left == right {
         return Ok(());
     }
-    Err(vm.raise(Class::Veclen, format_args!("the slices have {left} and {right} elements")))
+    Err(vm.raise(class, format_args!("the slices have {left} and {right} elements")))
 }
 
 type Unary<'a> = &'a dyn Fn(&mut Vm, Value) -> Result<Value>;
@@ -168,7 +171,9 @@ fn zip_level(vm: &mut Vm, operands: [(Value, bool); 2], depth: u32, operator: Op
         |(value, is_slice)| if is_slice { level(vm, value).map(Operand::Each) } else { Ok(Operand::All(value)) };
     let (left, right) = (open(operands[0])?, open(operands[1])?);
     let model = match (left, right) {
-        (Operand::Each(left), Operand::Each(right)) => check_lengths(vm, left.len(), right.len()).map(|()| left)?,
+        (Operand::Each(left), Operand::Each(right)) => {
+            check_lengths(vm, Class::Veclen, left.len(), right.len()).map(|()| left)?
+        }
         (Operand::Each(model), _) | (_, Operand::Each(model)) => model,
         (Operand::All(left), Operand::All(right)) => return operator.1(vm, left, right),
     };

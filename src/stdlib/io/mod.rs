@@ -203,8 +203,10 @@ crate::builtins! { Io;
     fn get_file_encoding(vm, file: File) -> Vector { Ok(vm.new_string(&file.stream().codec.name)?.frozen()) }
 
     /// Sets the encoding in which `file` is read and written from now on.
-    fn set_file_encoding(vm, file: File, name: Text) -> () {
-        file.stream().codec = codec_named(vm, name)?;
+    fn set_file_encoding(vm, file: Value, name: Text) -> () {
+        // The original looks at the name first.
+        let codec = codec_named(vm, name)?;
+        vm.argument::<File>("set_file_encoding", 1, file)?.stream().codec = codec;
         Ok(())
     }
 }

@@ -88,6 +88,7 @@ impl Scanner<'_> {
                 self.expect('\'', "a closing quote").map(|()| Value::char(code))
             }
             Some('"') => self.string(),
+            Some('`') => self.raw_string(),
             Some('[') => self.vector(),
             Some('t') => self.table(),
             _ => Err(self.unexpected("a value")),
@@ -113,6 +114,9 @@ impl Scanner<'_> {
         let mut is_float = false;
         if self.take_one_of(text, |next| next == '0')? && self.take_one_of(text, |next| matches!(next, 'x' | 'X'))? {
             self.take_digits(text, 16)?;
+            if self.take_one_of(text, |next| next == '.')? {
+                self.take_digits(text, 10)?;
+            }
         } else {
             self.take_digits(text, 10)?;
             if self.take_one_of(text, |next| next == '.')? {
@@ -149,7 +153,7 @@ impl Scanner<'_> {
             return self.code(8, 1, 3);
         }
         match self.take_if(|next| next != '\n')?.ok_or_else(|| self.unexpected("an escape"))? {
-            'x' => self.code(16, 1, 2),
+            'x' => self.code(16, 2, 2),
             'u' => self.code(16, 4, 4),
             'U' => self.code(16, 8, 8),
             letter => Ok("abtnvfr".find(letter).map_or(letter.into(), |index| index as u32 + 7)),
@@ -180,6 +184,20 @@ impl Scanner<'_> {
         }
         self.expect('"', "a closing quote")?;
         Ok(text.to_text(self.vm)?.frozen().into())
+    }
+
+    fn raw_string(&mut self) -> Result<Value> {
+        self.expect('`', "a string")?;
+        let mut text = TextBuffer::default();
+        loop {
+            while self.take_one_of(&mut text, |next| next != '`' && next != '\n')? {
+                text.check_room(self.vm, 0)?;
+            }
+            self.expect('`', "a closing quote")?;
+            if !self.take_one_of(&mut text, |next| next == '`')? {
+                return Ok(text.to_text(self.vm)?.frozen().into());
+            }
+        }
     }
 
     /// Reads `[a, b : c]`, and hands each item to `add`.
@@ -216,10 +234,14 @@ impl Scanner<'_> {
     fn table(&mut self) -> Result<Value> {
         "tab".chars().try_for_each(|letter| self.expect(letter, "a value"))?;
         let table = self.vm.new_table();
-        self.items(|scanner, key, value| match table.insert(scanner.vm, key, value.unwrap_or(key))? {
-            true => Ok(()),
-            false => Err(scanner.vm.refuse(Class::Invinput, "a scanned table repeats its key,", key)),
+        let mut repeated = None;
+        self.items(|scanner, key, value| {
+            let is_new = table.insert(scanner.vm, key, value.unwrap_or(key))?;
+            repeated = repeated.or((!is_new).then_some(key));
+            Ok(())
         })?;
-        Ok(table.into())
+        repeated.map_or(Ok(table.into()), |key| {
+            Err(self.vm.refuse(Class::Invinput, "a scanned table repeats its key,", key))
+        })
     }
 }

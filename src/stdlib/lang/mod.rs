@@ -45,17 +45,17 @@ crate::builtins! { Lang;
     #[variable, volatile]
     fn curr_thread(vm) -> Value { Ok(vm.current_thread()) }
 
-    /// Collects garbage now.
+    /// Collects garbage now, and gives the number of bytes that new values may take before the next collection.
     #[suspends]
-    fn gc(vm) -> () {
+    fn gc(vm) -> usize {
         vm.request_full_collection();
-        Ok(())
+        Ok(vm.nursery_size())
     }
 
-    /// Ends the program with the exit status `code`.
+    /// Ends the program with the exit status `code`, or 1 if that is negative.
     #[suspends]
     fn exit(vm, code: i64) -> () {
-        vm.request_exit(code as i32);
+        vm.request_exit(if code < 0 { 1 } else { code as i32 });
         Ok(())
     }
 }

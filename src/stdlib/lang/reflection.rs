@@ -49,7 +49,12 @@ crate::builtins! { Lang;
 
     /// Whether `inner` is `outer` or is declared in it; with `same_context`, in that very one.
     fn inside(vm, inner: Value, outer: Value, same_context: bool = false) -> bool {
+        let (inner_instance, outer_instance) = (inner.as_instance(), outer.as_instance());
         let (inner, outer) = (bound(vm, "inside", 1, inner)?, bound(vm, "inside", 2, outer)?);
+        if same_context && let Some(outer) = outer_instance {
+            let mut around = std::iter::successors(inner_instance.or(inner.1), |&instance| context_of(vm, instance));
+            return Ok(around.any(|instance| instance == outer));
+        }
         let mut around = std::iter::successors(Some(inner), |bound| Some(bound_of_instance(vm, bound.1?)));
         Ok(around.any(|bound| bound.0 == outer.0 && (!same_context || bound.1 == outer.1)))
     }

@@ -25,7 +25,7 @@ fn mapped(vm: &mut Vm, text: Text, map: impl Fn(u32) -> u32) -> Result<Text> {
     vm.new_string_of_codes(&text.codes().map(map).collect::<Vec<_>>())
 }
 
-/// A letter whose other case is several letters stays as it is.
+/// A letter whose other case is several letters stays as it is, but İ loses its dot.
 fn recased<I: ExactSizeIterator<Item = char>>(
     vm: &mut Vm,
     text: Text,
@@ -40,7 +40,8 @@ fn recased<I: ExactSizeIterator<Item = char>>(
             in_ascii(copy);
         });
     }
-    let single = |code| char::from_u32(code).map(&in_unicode).filter(|letters| letters.len() == 1)?.next();
+    let is_single = |code, letters: &I| letters.len() == 1 || code == u32::from('İ');
+    let single = |code| char::from_u32(code).map(&in_unicode).filter(|letters| is_single(code, letters))?.next();
     Ok(*mapped(vm, text, |code| single(code).map_or(code, u32::from))?)
 }
 
@@ -79,9 +80,10 @@ crate::builtins! { Lang;
 
     /// Removes `length` elements (by default one) from a vector, or a key from a table, and gives the container.
     #[mutates, keeps]
-    fn del(vm, container: Value, index: Value, length: Option<i64>) -> Value {
+    fn del(vm, container: Value, index: Value, length: Option<Value>) -> Value {
         if let Some(vector) = container.as_vector() {
-            let range = part(vector, vm.argument("del", 2, index)?, length.unwrap_or(1));
+            let index = vm.argument("del", 2, index)?;
+            let range = part(vector, index, length.map_or(Ok(1), |length| vm.argument("del", 3, length))?);
             vector.remove(vm, range)?;
         } else if let Some(table) = container.as_table() {
             if length.is_some() {
@@ -163,7 +165,9 @@ crate::builtins! { Lang;
     fn toupper(vm, string: Text) -> Vector { recased(vm, string, <[u8]>::make_ascii_uppercase, char::to_uppercase) }
 
     /// A copy in which each character of `from` is replaced by the one at the same place in `to`.
-    fn translit(vm, string: Text, from: Strict<Text>, to: Strict<Text>) -> Vector {
+    fn translit(vm, string: Value, from: Strict<Text>, to: Strict<Text>) -> Vector {
+        let is_empty = string.as_vector().is_some_and(Vector::is_empty);
+        let string: Text = if is_empty { vm.new_latin1(&[])? } else { vm.argument("translit", 1, string)? };
         let (from, to) = (from.0, to.0);
         if from.len() != to.len() {
             return Err(vm.bad_argument("translit", 3, &format!("a string of length {}", from.len()), to.into()));

@@ -2,6 +2,7 @@
 //!
 //! As in the original, `gmatch`, `gsub` and `split` go on after a match as if the text began there.
 
+mod dialect;
 mod pattern;
 
 use std::ops::Range;

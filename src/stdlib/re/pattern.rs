@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use onig::{MatchParam, Regex, Region, SearchOptions};
+use onig::{MatchParam, Regex, RegexOptions, Region, SearchOptions, Syntax};
 
+use super::dialect;
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
@@ -51,26 +52,9 @@ impl Parameter for Pattern {
     }
 }
 
-/// In UTF-8, Oniguruma would read `\xe9` as a byte rather than a character.
-fn with_braced_codes(source: &str) -> String {
-    let (mut braced, mut rest) = (String::new(), source);
-    while let Some((before, after)) = rest.split_once('\\') {
-        let is_code =
-            |escape: &&str| escape.starts_with('x') && escape[1..].bytes().all(|digit| digit.is_ascii_hexdigit());
-        let length = match after.get(..3).filter(is_code) {
-            Some(escape) => {
-                braced.extend([before, "\\x{", &escape[1..], "}"]);
-                escape.len()
-            }
-            None => {
-                let length = after.chars().next().map_or(0, char::len_utf8);
-                braced.extend([before, "\\", &after[..length]]);
-                length
-            }
-        };
-        rest = &after[length..];
-    }
-    braced + rest
+fn oniguruma(source: &str) -> std::result::Result<Regex, String> {
+    Regex::with_options(&dialect::respelled(source)?, RegexOptions::REGEX_OPTION_NONE, Syntax::ruby())
+        .map_err(|error| error.description().into())
 }
 
 fn shape_of(source: &str, regex: &Regex) -> Shape {
@@ -106,9 +90,9 @@ impl Pattern {
     #[cold]
     fn compile(vm: &mut Vm, source: Text, key: &str) -> Result<Rc<Compiled>> {
         // Oniguruma recurses over a pattern's nesting, which it limits to 4096 levels.
-        let regex = stacker::maybe_grow(4 << 20, 8 << 20, || Regex::new(&with_braced_codes(key))).map_err(|error| {
+        let regex = stacker::maybe_grow(4 << 20, 8 << 20, || oniguruma(key)).map_err(|fault| {
             let source = brief(vm, source.into());
-            vm.raise(Class::Invregex, format_args!("bad regular expression {source}: {}", error.description()))
+            vm.raise(Class::Invregex, format_args!("bad regular expression {source}: {fault}"))
         })?;
         let compiled = Rc::new(Compiled { shape: shape_of(key, &regex), regex });
         let cache = &mut vm.state::<Cache>().0;

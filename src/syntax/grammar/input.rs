@@ -140,12 +140,13 @@ impl Mismatch<'_> {
     pub fn report(&self) {
         let Self { at, expected } = *self;
         let (progress, file) = (at.context.progress, at.context.file);
-        let pos = at.pos();
+        let is_unclosed = matches!(at.kind(), Tok::OpenComment | Tok::OpenCCode);
+        let pos = if is_unclosed { at.next().pos() } else { at.pos() };
         let found = |what: &str| format!("syntax error: expected {expected}, found {what}");
         let message = match at.kind() {
-            Tok::OpenComment => "this comment has no closing `*/`".to_owned(),
-            Tok::OpenCCode if at.text().starts_with("%{") => "this C code has no closing `%}`".to_owned(),
-            Tok::OpenCCode => "this C code has no closing `%>`".to_owned(),
+            Tok::OpenComment => "a comment has no closing `*/`".to_owned(),
+            Tok::OpenCCode if at.text().starts_with("%{") => "C code has no closing `%}`".to_owned(),
+            Tok::OpenCCode => "C code has no closing `%>`".to_owned(),
             Tok::OpenString => format!("the closing {} is missing from this line", &at.text()[..1]),
             Tok::Stray => {
                 let stray = at.text().chars().next().unwrap_or_default();
@@ -160,13 +161,16 @@ impl Mismatch<'_> {
         if progress.problems.borrow().last().is_some_and(|last| last.pos == pos) {
             return;
         }
-        let ends_early = matches!(at.kind(), Tok::End | Tok::OpenComment | Tok::OpenCCode);
+        let ends_early = is_unclosed || at.kind() == Tok::End;
         if ends_early && file.included_at.is_none() && progress.problems.borrow().is_empty() {
             progress.incomplete.set(true);
         }
         let mut problem = Problem::new(pos, message);
         if at.kind() == Tok::Assign && expected == "`)`" {
             problem = problem.hint("an assignment is a statement, not a value; `==` compares");
+        }
+        if is_unclosed {
+            return at.report_gap(problem.note(at.pos(), "it starts here"));
         }
         let text_end = Pos(file.start.0 + file.text[..(pos.0 - file.start.0) as usize].trim_end().len() as u32);
         let line_of = |pos| file.line_and_column(pos).0;

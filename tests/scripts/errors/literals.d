@@ -11,5 +11,5 @@
 "a\x4"; // error: literals.d:11:3: error: bad escape
 fun f !fast {} // error: unknown hint `fast`
 require 9.5; // error: requires language version 9.5; this is 0.5
-// error: this comment has no closing
+// error: a comment has no closing
 /*

@@ -9,5 +9,5 @@ putln ("one \
 line"); // expect: one line
 putln (#"Жук", /* a comment */ " ", #""); // expect: 3 0
 println (nil, type (nil) == type (nil), [char, int, long, float, hide, hideblock]); // expect: nil1[char, int, long, float, hide, hideblock]
-println ([vec, tab, fun, fiber, class, obj, thread, type]); // expect: [vector, table, fun, fun, class, obj, thread, type]
+println ([vec, tab, fun, fiber, class, obj, thread, type]); // expect: [vector, table, fun, fiber, class, obj, thread, type]
 require 0.5;
