@@ -7,6 +7,7 @@ use socket2::{SockAddr, Socket, Type};
 
 use super::network::{self, Failure, Service};
 use crate::runtime::{Opaque, Result, Text, Value, Vector, Vm};
+use crate::stdlib::errors::system_error;
 
 /// A socket counts as this much memory, so that the collector closes dead ones before descriptors run out.
 const SOCKET_WEIGHT: usize = 256 << 10;
@@ -37,7 +38,7 @@ crate::builtins! { Hidden;
 
     /// Throws the exception of `sys` for an error number.
     fn raise_system_error(vm, number: i64) -> () {
-        Err(vm.raise(crate::prelude::Class::Eio, io::Error::from_raw_os_error(number as i32)))
+        Err(system_error(vm, "use the socket", io::Error::from_raw_os_error(number as i32)))
     }
 
     /// A host's name, aliases and addresses.
