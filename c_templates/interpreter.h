@@ -105,42 +105,34 @@ INLINE i64 return_value(PARAMETERS, Value result) {
     return deliver(vm, caller, AT(frame, -caller->operands[2]), constants, result);
 }
 
-/* Gives the next fiber its turn. The running one goes last, unless it has ended. Some fiber must be resting. */
-INLINE RawFiber *rotate(Vm *vm, RawQueue *queue, Code *ip, Value *frame) {
-    RawFiber *last = queue->current, *next = queue->first;
-    last->ip = ip;
-    last->frame = frame;
-    last->stack_end = vm->stack_end;
-    last->depth_left = vm->depth_left;
-    last->next = 0;
-    if (LIKELY(ip)) queue->last = queue->last->next = last;
-    else queue->resting--;
-    queue->first = next->next;
-    queue->current = next;
-    next->has_run = 1;
+/* The driver sees to sleepers, to deadlocks and to frames below the interpreter's: then `idle_limit` is zero. */
+INLINE int may_switch(Vm *vm) {
+    return LIKELY(vm->idle_fibers < vm->idle_limit && !(vm->in_sync | vm->poll));
+}
+
+INLINE int is_still_blocked(RawFiber *fiber) {
+    return fiber->watched->bits == fiber->seen.bits && fiber->watched->tag == fiber->seen.tag;
+}
+
+/* `fiber` is blocked until its test at `again` holds. Makes the next that may go on the running one. */
+INLINE RawFiber *pass_turn(Vm *vm, RawFiber *fiber, Code *again, Value *frame) {
+    i64 idle = vm->idle_fibers + 1;
+    fiber->ip = again;
+    fiber->frame = frame;
+    fiber->is_blocked = -1;
+    for (fiber = fiber->next; fiber->watched; fiber = fiber->next, idle++) {
+        if (idle >= vm->idle_limit || !is_still_blocked(fiber)) {
+            fiber->watched = 0;
+            break;
+        }
+    }
+    fiber->has_run = 1;
+    vm->fiber = fiber;
+    vm->idle_fibers = idle & fiber->is_blocked;
     vm->ticks = vm->turn;
-    vm->stack_end = next->stack_end;
-    vm->depth_left = next->depth_left;
-    return next;
-}
-
-void dino_rotate(Vm *vm, RawQueue *queue) {
-    RawFiber *next = rotate(vm, queue, vm->ip, vm->frame);
-    vm->ip = next->ip;
-    vm->frame = next->frame;
-}
-
-/* `ip` is a `wait` whose test has failed. The driver sees to sleepers, deadlocks and the frames below. */
-INLINE i64 block_fiber(PARAMETERS, i64 again) {
-    RawQueue *queue = vm->switchable;
-    if (UNLIKELY(!queue || vm->in_sync || vm->idle_fibers >= queue->resting || queue->first->is_asleep)) YIELD(EVENT_BLOCKED);
-    queue->current->is_blocked = 1;
-    RawFiber *next = rotate(vm, queue, (Code *)((char *)ip + again), frame);
-    vm->idle_fibers = next->is_blocked ? vm->idle_fibers + 1 : 0;
-    next->is_blocked = 0;
-    ip = next->ip;
-    frame = next->frame;
-    DISPATCH_OR_POLL();
+    vm->stack_end = fiber->stack_end;
+    vm->depth_left = fiber->depth_left;
+    return fiber;
 }
 
 INLINE i64 native_budget(Vm *vm) {
@@ -169,19 +161,30 @@ HANDLER(enter_native) {
 
 /* The handler of a `loop` that native code can take over; its operands hold the entry and its own index. */
 HANDLER(resume_native) {
-    Callable *function = (Callable *)frame[0].bits;
     i64 budget = native_budget(vm);
     if (UNLIKELY(budget <= 0 || vm->poll)) {
         ip++;
         YIELD(EVENT_POLL);
     }
-    vm->frame = frame;
-    Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2]);
-    if (result.tag != TAG_HANDED_BACK) return after_native(vm, result);
-    ip = function->code + result.bits;
-    frame = vm->frame;
-    if (ip->opcode == OPCODE_wait) return block_fiber(ARGUMENTS, ip->operands[0]);
-    DISPATCH();
+    RawFiber *fiber = vm->fiber;
+    fiber->depth_left = vm->depth_left;
+    for (;;) {
+        vm->frame = frame;
+        Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2]);
+        int is_blocked = LIKELY(result.tag == TAG_BLOCKED);
+        if (!is_blocked && result.tag != TAG_HANDED_BACK) return after_native(vm, result);
+        ip += result.bits - ip->operands[2];
+        frame = vm->frame;
+        if (!is_blocked || !may_switch(vm)) break;
+        /* Fibers that wait in native loops take their turns without leaving this one. */
+        fiber = pass_turn(vm, fiber, (Code *)((char *)ip + ip->operands[0]), frame);
+        ip = fiber->ip;
+        frame = fiber->frame;
+        if (ip->handler != resume_native || fiber->depth_left < NATIVE_DEPTH + DEPTH_SLACK) break;
+        budget = NATIVE_DEPTH;
+    }
+    constants = vm->constants;
+    DISPATCH_OR_POLL();
 }
 
 /* `frame` has its link, context and arguments. */

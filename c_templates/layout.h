@@ -17,6 +17,8 @@ enum {
     TAG_THROW = 16, TAG_UNWIND = 32,
     /* A native loop has put its registers back in its frame. The payload is the instruction to go on at. */
     TAG_HANDED_BACK = 64,
+    /* The same, at a `wait` whose test has failed. */
+    TAG_BLOCKED = 128,
 };
 
 enum { KIND_FREE = 0, KIND_MOVED = 1, KIND_LONG = 2, KIND_VECTOR = 3, KIND_TABLE = 4, KIND_INSTANCE = 5, KIND_OPAQUE = 6, KIND_THREAD = 7, };
@@ -33,6 +35,9 @@ enum {
 };
 
 enum { ELEMENT_BYTE = 0, ELEMENT_CHAR = 1, ELEMENT_INT = 2, ELEMENT_FLOAT = 3, ELEMENT_VALUE = 4, };
+
+/* Below this many bytes, `@` always copies its left side. */
+enum { SHORT_STRING = 256, };
 
 /* Why the interpreter returns to its driver. */
 enum { EVENT_POLL = 0, EVENT_THROW = 1, EVENT_UNWIND = 2, EVENT_CALL = 3, EVENT_FINISH = 4, EVENT_SWITCH = 5, EVENT_BLOCKED = 6, EVENT_UNDEFINED = 7, };
@@ -93,25 +98,19 @@ typedef struct Callable {
     u32 throwable;
 } Callable;
 
-/* What a switch needs of a fiber. While it runs, the `Vm` has its place. */
+/* What a switch needs of a fiber. They form a ring, in the order of their turns. While one runs, the `Vm` has its
+   `ip`, `frame` and `depth_left`. */
 typedef struct RawFiber {
     struct RawFiber *next;
     Code *ip;         /* null once it has ended */
     Value *frame;
     Value *stack_end;
     i64 depth_left;
-    u8 is_blocked;    /* it rests at a `wait`, so its next turn starts with only a test */
-    u8 is_asleep;
+    i64 is_blocked;   /* all ones if it last stopped at a `wait`, so that its turn starts with only a test */
+    Value *watched;   /* the one variable that this test depends on, or null */
+    Value seen;       /* what that held when the test failed */
     u8 has_run;       /* since the last collection */
 } RawFiber;
-
-/* The running fiber, and the others in the order of their turns. */
-typedef struct RawQueue {
-    RawFiber *current;
-    RawFiber *first;
-    RawFiber *last;
-    i64 resting;
-} RawQueue;
 
 typedef struct Vm {
     volatile i64 poll;        /* 0, or huge when a safepoint is wanted */
@@ -126,7 +125,8 @@ typedef struct Vm {
     i64 turn;
     i64 in_sync;
     i64 idle_fibers;
-    RawQueue *switchable;     /* null while C, Rust or native frames lie below the interpreter */
+    i64 idle_limit;           /* the interpreter switches fibers by itself while fewer than this are idle */
+    RawFiber *fiber;          /* the running one */
     Value exception;
     Code *ip;
     Value *frame;

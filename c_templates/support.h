@@ -35,6 +35,14 @@ static inline void *allocate(Vm *vm, i64 bytes) {
     return start;
 }
 
+/* Its elements follow it, and take `bytes`. */
+static inline RawVector *new_vector(Vm *vm, i64 element, i64 length, i64 capacity, i64 bytes) {
+    RawVector *vector = allocate(vm, sizeof(RawVector) + bytes);
+    *(u64 *)vector = KIND_VECTOR | element << 16;
+    vector->length = length, vector->capacity = capacity, vector->data = vector + 1, vector->store = 0;
+    return vector;
+}
+
 /* A 32-bit division is much the quicker on many processors; a known divisor needs none. */
 #define is_narrow(lhs, rhs) (!__builtin_constant_p(rhs) && ((u64)((lhs) | (rhs)) >> 32) == 0)
 #define int_div(lhs, rhs) (is_narrow(lhs, rhs) ? (i64)((u32)(lhs) / (u32)(rhs)) : (lhs) / (rhs))
@@ -43,10 +51,14 @@ static inline void *allocate(Vm *vm, i64 bytes) {
 /* Out of range gives the least int, as x86-64 does. */
 #define float_to_int(x) (LIKELY(__builtin_fabs(x) < 0x1p63) ? (i64)(x) : (i64)(1ull << 63))
 
+/* The heap lets a word be read past the end of a string. */
 static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *right, i64 right_length) {
+    typedef u64 __attribute__((aligned(1))) Word;
     if (left_length != right_length) return 0;
-    if (left == right || left_length == 0) return 1;
-    return left[0] == right[0] && (left_length == 1 || RT(bytes_equal)(left, right, left_length));
+    if (right_length == 0) return 1;
+    u64 difference = *(const Word *)left ^ *(const Word *)right;
+    if (right_length <= 8) return difference << (64 - 8 * right_length) == 0;
+    return difference == 0 && (left == right || RT(bytes_equal)(left, right, right_length));
 }
 
 /* How many elements a slice has. Its start is not negative, and its step is positive. */

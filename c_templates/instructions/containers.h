@@ -18,7 +18,13 @@ OP(length, OUT(dst), IN(src)) {
 }
 
 /* lhs @ rhs. The result may share the elements of `lhs` until either is written. */
-OP(concat, OUT(dst), IN(lhs), IN(rhs)) { IS(freezes); SLOW(concat); }
+OP(concat, OUT(dst), IN(lhs), IN(rhs)) {
+    IS(freezes);
+    CASE(Vec, Bytes, Bytes) { REQUIRE(LEN(lhs) + LEN(rhs) < SHORT_STRING); dst = RT(join_bytes)(vm, lhs, rhs); }
+    CASE(Vec, Bytes, Char) { REQUIRE(LEN(lhs) < SHORT_STRING && rhs < 256); dst = RT(join_char)(vm, lhs, rhs); }
+    CASE(Vec, Bytes, Int) { REQUIRE(LEN(lhs) < SHORT_STRING); dst = RT(join_int)(vm, lhs, rhs); }
+    SLOW(concat);
+}
 
 #define IN_BOUNDS REQUIRE((u64)key < (u64)LEN(container))
 #define READ(result, storage) CASE(result, storage, Int) { IN_BOUNDS; dst = DATA(container)[key]; }
@@ -77,7 +83,10 @@ OP(contains, OUT(dst), IN(key), IN(table)) {
 
 /* `for (k in table)`: the position of the first entry after position `cursor`, or -1. Start from -1.
    Throws `keyop` for anything but a table. */
-OP(next_entry, OUT(dst), IN(table), IN(cursor)) { SLOW(next_entry); }
+OP(next_entry, OUT(dst), IN(table), IN(cursor)) {
+    CASE(Int, Tab, Int) { dst = RT(next_position)(table, cursor + 1); }
+    SLOW(next_entry);
+}
 /* The key at a position that `next_entry` has just given. */
 OP(entry_key, OUT(dst), IN(table), IN(cursor)) { SLOW(entry_key); }
 

@@ -54,7 +54,21 @@ OP(tick) {
    with no `tick` after that `loop`. Every way out of the body passes an `end_sync`, a handler's too. */
 OP(wait, TARGET(again)) {
     IS(effect, final);
-    INTERPRET { return block_fiber(ARGUMENTS, again); }
+    INTERPRET {
+        /* The loader leaves one more than the slot of a global, if the test reads nothing else. */
+        if (!may_switch(vm)) YIELD(EVENT_BLOCKED);
+        RawFiber *fiber = vm->fiber;
+        if (ip->operands[1]) {
+            Value *watched = &vm->globals->slots[ip->operands[1] - 1];
+            fiber->watched = is_reference(*watched) ? 0 : watched;
+            copy_value(&fiber->seen, watched);
+        }
+        fiber->depth_left = vm->depth_left;
+        fiber = pass_turn(vm, fiber, (Code *)((char *)ip + again), frame);
+        ip = fiber->ip;
+        frame = fiber->frame;
+        DISPATCH_OR_POLL();
+    }
 }
 OP(begin_sync) {
     IS(effect);

@@ -23,6 +23,8 @@ const HOT_SAMPLES: u32 = 200;
 const HOT_EXITS: u64 = 24;
 /// How many calls and rounds code made without feedback runs for.
 const FUEL: u32 = 2000;
+/// After so many runs in a row have ended before the compiler, the next waits for it.
+const PATIENT_AFTER: u32 = 2;
 /// After so many failures the compiler is not tried again.
 const MOST_FAILURES: u32 = 3;
 
@@ -131,7 +133,11 @@ impl Jit {
     pub fn finish(&mut self, vm: &mut Vm) {
         let _ = self.collect_job(vm);
         let mut unfinished = self.job.take().map(|job| job.1.roots).unwrap_or_default();
-        unfinished.extend(&self.wanted);
+        unfinished.extend(if unfinished.is_empty() {
+            self.wanted.iter().copied().collect()
+        } else {
+            self.next_roots(vm)
+        });
         let Some(name) =
             self.history.as_ref().filter(|_| self.has_news && self.failures == 0 && self.keeps_history(vm))
         else {
@@ -268,29 +274,38 @@ impl Jit {
 
     /// Starts on what is wanted and what is hot, if the compiler is free.
     fn compile_more(&mut self, vm: &mut Vm) -> Result<()> {
-        let is_hot = self.heat.samples
+        while self.job.is_none() && self.failures < MOST_FAILURES && (self.is_hot() || !self.wanted.is_empty()) {
+            let roots = self.next_roots(vm);
+            if !roots.is_empty() {
+                self.start(vm, &roots, None);
+            }
+            // A program that always ends before the compiler does would never get its code, so one run waits.
+            if !self.mode.insists() && self.attempts < PATIENT_AFTER {
+                return self.collect_job(vm);
+            }
+            self.await_job(vm)?;
+        }
+        Ok(())
+    }
+
+    fn is_hot(&self) -> bool {
+        self.heat.samples
             >= match self.mode {
                 Mode::Eager => 1,
                 Mode::Always => 2,
                 _ => HOT_SAMPLES,
-            };
-        if self.job.is_some() || !is_hot && self.wanted.is_empty() || self.failures >= MOST_FAILURES {
-            return Ok(());
-        }
-        let has_entry = |root| self.entries.contains_key(&root) || self.hopeless.contains(&root);
+            }
+    }
+
+    /// What is wanted, and then what is hot.
+    fn next_roots(&mut self, vm: &Vm) -> Vec<Root> {
         let mut roots: Vec<Root> = self.wanted.iter().copied().collect();
-        if is_hot {
+        if self.is_hot() {
+            let has_entry = |root| self.entries.contains_key(&root) || self.hopeless.contains(&root);
             roots.extend(self.heat.take_roots(vm, has_entry));
         }
         roots.retain(|root| self.is_eligible(vm, root.function) || self.wanted.contains(root));
-        if !roots.is_empty() {
-            self.start(vm, &roots, None);
-        }
-        // A program that always ends before the compiler does would never get its code, so once it waits.
-        if self.mode.insists() || std::mem::take(&mut self.attempts) >= 2 && self.job.is_some() {
-            return self.await_job(vm);
-        }
-        self.collect_job(vm)
+        roots
     }
 
     /// `function`, or its loops if it is too large; and under `--jit=always` as many other functions as fit.

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 
 use super::layout::*;
 use super::operators::arithmetic;
-use super::{Instance, Result, Table, Vector, Vm};
+use super::{BLOCK, Instance, Padded, Result, Table, Vector, Vm};
 use crate::bytecode::Opcode;
 
 unsafe extern "C" {
@@ -54,6 +54,27 @@ pub extern "C" fn new_numbers(vm: &mut Vm, element: i64, length: i64) -> *mut Ra
     made.map_or(std::ptr::null_mut(), Vector::raw)
 }
 
+/// `string` is packed as bytes.
+#[inline]
+unsafe fn bytes_of(string: *mut RawVector) -> Padded {
+    unsafe { Vector::from_raw(string).bytes().unwrap_unchecked() }
+}
+
+pub unsafe extern "C" fn join_bytes(vm: &mut Vm, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
+    unsafe { vm.join_short(bytes_of(left), bytes_of(right)) }.raw()
+}
+
+pub unsafe extern "C" fn join_char(vm: &mut Vm, left: *mut RawVector, code: i64) -> *mut RawVector {
+    vm.join_short(unsafe { bytes_of(left) }, Padded::within(&[code as u8; 1 + BLOCK], 1)).raw()
+}
+
+pub unsafe extern "C" fn join_int(vm: &mut Vm, left: *mut RawVector, number: i64) -> *mut RawVector {
+    let (mut formatter, mut buffer) = (itoa::Buffer::new(), [0; 20 + BLOCK]);
+    let digits = formatter.format(number).as_bytes();
+    buffer[..digits.len()].copy_from_slice(digits);
+    vm.join_short(unsafe { bytes_of(left) }, Padded::within(&buffer, digits.len())).raw()
+}
+
 pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, length: i64) -> i64 {
     (unsafe { libc::memcmp(left, right, length as usize) } == 0).into()
 }
@@ -77,6 +98,10 @@ pub unsafe extern "C" fn store(vm: &mut Vm, table: *mut c_void, key: Value, valu
 
 pub unsafe extern "C" fn table_length(table: *mut c_void) -> i64 {
     unsafe { Table::from_raw(table) }.len() as i64
+}
+
+pub unsafe extern "C" fn next_position(table: *mut c_void, from: i64) -> i64 {
+    unsafe { Table::from_raw(table) }.next_position(from as usize).map_or(-1, |position| position as i64)
 }
 
 pub extern "C" fn less(vm: &mut Vm, left: Value, right: Value, or_equal: i64) -> Value {

@@ -190,6 +190,15 @@ fn jump_offset(from: usize, to: usize) -> i32 {
     (to as i32 - from as i32).wrapping_mul(size_of::<Code>() as i32)
 }
 
+/// The global that the test of the `wait` at `pc` compares with a constant, if that is all it does.
+fn watched_global(function: &Function, pc: usize) -> Option<u32> {
+    let [_, load, test] = function.code.get(function.code[pc].target()? as usize..pc)? else { return None };
+    let mut reads_others = false;
+    test.for_each_read(|register| reads_others |= Some(register) != load.destination());
+    let is_plain_test = test.target().is_some() && test.destination().is_none() && !reads_others;
+    (load.opcode == Opcode::GetGlobal && is_plain_test).then_some(load.operands[1])
+}
+
 #[inline]
 fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_constant: u32) -> Result<Code, String> {
     let Instruction { opcode, typed, operands: given, .. } = function.code[pc];
@@ -227,6 +236,7 @@ fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_
     match opcode {
         Opcode::GetMember | Opcode::SetMember => operands[2] = NO_BLOCK,
         Opcode::GetParameter => operands[3] = NO_BLOCK,
+        Opcode::Wait => operands[1] = watched_global(function, pc).map_or(0, |slot| slot as i32 + 1),
         Opcode::NewInstance => {
             let block = &image.program.blocks[given[1] as usize];
             if block.destroy.is_none() && block.slots.len() < 4096 {

@@ -28,7 +28,8 @@ pub trait Tier: Any {
     fn on_load(&mut self, vm: &mut Vm);
     /// `function` is about to run for the first time.
     fn on_first_call(&mut self, vm: &mut Vm, function: FunctionId) -> Result<()>;
-    /// The interpreter has made [`SAMPLE_PERIOD`] more jumps and calls, or a safepoint was asked for.
+    /// The interpreter has made [`SAMPLE_PERIOD`] more jumps and calls or has filled the nursery, which is a sample;
+    /// or native code has come to a safepoint.
     fn on_poll(&mut self, vm: &mut Vm, is_sample: bool) -> Result<()>;
     /// The interpreter's frames are in place again.
     fn on_exit(&mut self, vm: &mut Vm, exit: &Exit) -> Result<()>;

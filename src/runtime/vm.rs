@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::builtin::Builtin;
-use super::exec::{Control, Fibers, MAX_CALL_DEPTH, leave_with};
+use super::exec::{Control, Fiber, Fibers, MAX_CALL_DEPTH, leave_with};
 use super::foreign::Foreign;
 use super::heap::Heap;
 use super::image::Image;
@@ -110,7 +110,8 @@ impl Vm {
             turn: FIRST_TURN,
             in_sync: 0,
             idle_fibers: 0,
-            switchable: null.cast(),
+            idle_limit: 0,
+            fiber: Fiber::new_ring(),
             exception: Value::NIL,
             ip: null.cast(),
             frame: null.cast(),
@@ -167,5 +168,6 @@ impl Drop for Vm {
     fn drop(&mut self) {
         self.waker.aim(std::ptr::null());
         super::signals::forget(self);
+        self.raw.take_fibers(std::ptr::null_mut());
     }
 }

@@ -88,11 +88,13 @@ impl Emitter<'_> {
 
     /// A loop has no native frame below it and its own frame is in place, so it needs no unwinding.
     fn hand_back(&mut self) {
+        emit!(self, "frame = vm->frame;");
         for (register, value) in std::mem::take(&mut self.snapshot(true).frames[0].registers) {
             let boxed = self.boxed(value);
-            emit!(self, "store_value(&vm->frame[{register}], {boxed});");
+            emit!(self, "store_value(&frame[{register}], {boxed});");
         }
-        emit!(self, "return box(TAG_HANDED_BACK, {});", self.pc());
+        let is_blocked = self.function().code[self.pc() as usize].opcode == Opcode::Wait;
+        emit!(self, "return box({}, {});", if is_blocked { "TAG_BLOCKED" } else { "TAG_HANDED_BACK" }, self.pc());
     }
 
     /// An exit for a frame that was offered at the loop `head` and is left as it is.

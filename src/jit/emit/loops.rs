@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::state::{CONTEXT, Fact, State, View};
 use super::values::{Form, GLOBALS, Val, c_type, has_payload, kind, tag_text, unbox};
 use super::{Emitter, Label};
+use crate::bytecode::Opcode;
 use crate::jit::outline::Loop;
 use crate::runtime::layout::*;
 use crate::runtime::site::Reason;
@@ -121,8 +122,11 @@ impl Emitter<'_> {
             self.add_way_in(&open);
         }
         self.open_loops.push(open);
-        let poll = self.exit_here(Reason::Poll);
-        self.bail_if("vm->poll", poll);
+        // The loop of a `wait` never repeats in native code.
+        if self.function().code[extent.last as usize].opcode != Opcode::Wait {
+            let poll = self.exit_here(Reason::Poll);
+            self.bail_if("vm->poll", poll);
+        }
         self.burn_fuel();
     }
 
@@ -280,6 +284,9 @@ impl Emitter<'_> {
         for (location, &value) in &open.held {
             let source = match (location.parent(), location.0) {
                 (Some((parent, slot)), _) => self.field_c(open.held[&parent], slot),
+                (None, Some(register)) if value == GLOBALS && self.function().scope_block(register).is_some() => {
+                    continue;
+                }
                 (None, Some(register)) => format!("vm->frame[{register}]"),
                 (None, None) => continue,
             };

@@ -17,6 +17,7 @@ mod cases;
 mod exits;
 mod instances;
 mod joins;
+mod literals;
 mod loops;
 mod output;
 mod slices;
@@ -404,6 +405,7 @@ impl<'a> Emitter<'a> {
                 return false;
             }
             Call | CallLax | TailCall => return self.call(instruction),
+            NewVector => return self.new_vector(instruction),
             CallBuiltin => return self.call_builtin(instruction),
             CallExtern => return self.call_extern(instruction),
             ApplyExtern | Wait => return self.hand_over(),
@@ -449,7 +451,7 @@ impl<'a> Emitter<'a> {
         let mut lines = self.sites.clone();
         lines.extend(self.fuel.map(|fuel| format!("static i64 fuel = {fuel};")));
         let mut variables: BTreeMap<&str, Vec<String>> =
-            BTreeMap::from([("int ", vec!["taken".into()]), ("Value ", vec!["taken_over".into()])]);
+            BTreeMap::from([("int ", vec!["taken".into()]), ("Value ", vec!["taken_over".into(), "*frame".into()])]);
         for (value, form) in (0..).map(Val).zip(&self.forms) {
             match *form {
                 Form::Boxed => variables.entry(c_type(None)).or_default().push(value.to_string()),

@@ -98,7 +98,7 @@ impl Vm {
             }
             self.reserve_stack(frame + self.image.program.functions[id as usize].registers as usize)?;
             self.raw.depth_left -= depth;
-            self.fibers.current_mut().stack.fill_frame(&self.image, frame, caller, closure, &arguments);
+            self.raw.running_mut().stack.fill_frame(&self.image, frame, caller, closure, &arguments);
             let ip = self.image.callable(id).code;
             self.go_to(Point { frame, ip });
             Ok(Begun::Started)

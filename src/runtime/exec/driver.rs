@@ -106,15 +106,14 @@ impl Vm {
 
     /// Makes a call of `function`, which takes no argument, the main fiber.
     fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
-        self.fibers.start_main(keep_others);
-        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) =
-            (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
+        self.replace_main_fiber(keep_others);
+        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) = (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
         self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
         let ip = self.image.callable(function).code;
         self.go_to(Point { frame: 0, ip });
         self.reserve_stack(self.image.program.functions[function as usize].registers as usize + 256)?;
         let closure = Closure { function: self.image.function_id(function), context };
-        self.fibers.current_mut().stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
+        self.raw.running_mut().stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
         self.prepare_to_run(function)
     }
 
@@ -179,10 +178,9 @@ impl Vm {
     }
 
     pub(super) fn drive(&mut self, step: Step, base: Base) -> Stop {
-        let queue = if base == Base::Top { self.fibers.queue.raw() } else { std::ptr::null_mut() };
-        let outer = std::mem::replace(&mut self.raw.switchable, queue);
+        let outer = self.allow_switches(base == Base::Top);
         let stop = self.run_until_stop(step, base);
-        self.raw.switchable = outer;
+        self.allow_switches(outer);
         stop
     }
 
@@ -211,7 +209,7 @@ impl Vm {
         let step = match event {
             EVENT_BLOCKED => return self.on_blocked(base),
             EVENT_FINISH => return self.on_finish(base),
-            EVENT_POLL => return self.on_poll(base),
+            EVENT_POLL => return self.on_poll(base, true),
             EVENT_SWITCH => return self.on_turn_over(base),
             EVENT_CALL if base == Base::Native && self.raw.depth_left <= 0 => return Ok(Break(self.spill_run())),
             EVENT_CALL => self.make_call()?,
@@ -221,7 +219,7 @@ impl Vm {
         };
         match step {
             _ if self.raw.poll.load(Relaxed) == 0 => Ok(Continue(step)),
-            Step::Run => self.on_poll(base),
+            Step::Run => self.on_poll(base, false),
             Step::Return => self.return_then_poll(base),
             Step::Enter => Ok(Continue(step)),
         }
@@ -235,7 +233,7 @@ impl Vm {
                 self.raw.depth_left += 1;
                 self.go_to(caller);
                 self.deliver(self.raw.result)?;
-                self.on_poll(base)
+                self.on_poll(base, false)
             }
             None if base == Base::Native => {
                 self.unwind_with(super::unwind::Resume::Deliver(self.raw.result));
@@ -246,9 +244,9 @@ impl Vm {
         }
     }
 
-    /// The safepoint.
+    /// The safepoint. It is a sample if the interpreter, and not native code, has done the work since the last.
     #[inline(never)]
-    fn on_poll(&mut self, base: Base) -> Flow {
+    fn on_poll(&mut self, base: Base, is_sample: bool) -> Flow {
         let is_requested = self.raw.poll.load(Relaxed) != 0;
         if is_requested && base == Base::Native {
             return Ok(Break(self.spill_run()));
@@ -261,7 +259,7 @@ impl Vm {
             self.control.trace = self.call_stack().collect();
             return Ok(Break(Stop::Exited));
         }
-        self.tell_tier(|tier, vm| tier.on_poll(vm, !is_requested))?;
+        self.tell_tier(|tier, vm| tier.on_poll(vm, is_sample))?;
         if is_requested {
             self.serve_requests(base)?;
         }
@@ -310,7 +308,7 @@ impl Vm {
         match base {
             Base::Native => Ok(Break(self.spill_run())),
             Base::Top if self.block()? => Ok(Continue(Step::Run)),
-            Base::Top if self.settings.interactive && self.fibers.is_main_finished() => {
+            Base::Top if self.settings.interactive && self.is_main_finished() => {
                 Ok(Break(Stop::Returned(Value::UNASSIGNED)))
             }
             _ => Err(self.raise(Class::Deadlock, "no fiber is left that could end this `wait`")),
@@ -322,7 +320,7 @@ impl Vm {
         if base != Base::Top {
             return Ok(Break(Stop::Returned(result)));
         }
-        if self.fibers.is_main_running() && !result.is_unassigned() {
+        if self.is_main_running() && !result.is_unassigned() {
             self.control.main_result = Some(self.keep(result));
         }
         self.end_fiber();

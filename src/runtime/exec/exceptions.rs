@@ -86,7 +86,7 @@ impl Vm {
         let mut point = self.point();
         loop {
             if !point.ip.is_null() {
-                let place = self.fibers.current().stack.place(&self.image, point);
+                let place = self.raw.running().stack.place(&self.image, point);
                 if self.control.trace.is_empty() {
                     self.blame_missing_value(place);
                 }

@@ -156,13 +156,13 @@ impl Callable {
 impl Vm {
     #[inline]
     pub(super) fn stack(&mut self) -> &mut Stack {
-        &mut self.fibers.current_mut().stack
+        &mut self.raw.running_mut().stack
     }
 
     /// Where the interpreter stands.
     #[inline]
     pub(super) fn point(&self) -> Point {
-        Point { frame: self.fibers.current().stack.index_of(self.raw.frame), ip: self.raw.ip }
+        Point { frame: self.raw.running().stack.index_of(self.raw.frame), ip: self.raw.ip }
     }
 
     #[inline]
@@ -178,12 +178,12 @@ impl Vm {
 
     /// The instruction that the interpreter is at. Only for the hooks that it calls at a safepoint.
     pub fn place(&self) -> Place {
-        self.fibers.current().stack.place(&self.image, self.point())
+        self.raw.running().stack.place(&self.image, self.point())
     }
 
     /// The frames of the running fiber, innermost first. Only for the hooks that are called at a safepoint.
     pub fn call_stack(&self) -> impl Iterator<Item = Place> {
-        let stack = &self.fibers.current().stack;
+        let stack = &self.raw.running().stack;
         let runs = std::iter::once(self.point()).chain(stack.paused.iter().rev().copied());
         runs.flat_map(|top| stack.walk(&self.image, top)).map(|walked| walked.place)
     }
@@ -202,6 +202,7 @@ impl Vm {
         let point = self.point();
         let has_room = self.can_afford(size * size_of::<Value>() * 2) && self.stack().reserve(size);
         self.go_to(point);
+        self.raw.running_mut().raw.stack_end = self.raw.stack_end;
         if has_room { Ok(()) } else { Err(self.raise(Class::Enomem, "no memory for more calls")) }
     }
 

@@ -139,7 +139,7 @@ impl Vm {
 
     /// Starts to unwind from a run of the interpreter that has native frames below it.
     pub(super) fn spill_run(&mut self) -> Stop {
-        let (point, stack, spill) = (self.point(), &self.fibers.current().stack, &mut self.control.spill);
+        let (point, stack, spill) = (self.point(), &self.raw.running().stack, &mut self.control.spill);
         let mut end = usize::MAX;
         for walked in stack.walk(&self.image, point) {
             let size = self.image.program.functions[walked.place.function as usize].registers as usize;
@@ -192,7 +192,7 @@ impl Vm {
                 frame += unsafe { (*caller).operands[2] } as usize / size_of::<Value>();
                 self.raw.depth_left -= 1;
             }
-            self.fibers.current_mut().stack.link(frame, caller, self.image.callable(place.function));
+            self.raw.running_mut().stack.link(frame, caller, self.image.callable(place.function));
             for &(register, value) in &spill.registers[registers.clone()] {
                 self.stack().set_raw(frame + register as usize, value);
             }

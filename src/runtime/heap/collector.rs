@@ -3,8 +3,10 @@
 //! While marking is under way, whatever the nursery's collection sees (roots, remembered objects, survivors) has its
 //! old referents shaded. So marking is complete as soon as no grey object is left after such a collection.
 
+use std::ops::Range;
 use std::time::Instant;
 
+use super::pages::prefetch;
 use super::{Heap, Object};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
@@ -13,13 +15,15 @@ use crate::runtime::{Instance, Long, Opaque, Result, Table, Thread, Vector, Vm};
 pub(super) const LEAST_THRESHOLD: usize = 16 << 20;
 /// Each step marks or sweeps so many bytes, and a multiple of what the old generation has just gained.
 const LEAST_STEP: usize = 512 << 10;
-const MARK_PACE: usize = 3;
+const MARK_PACE: usize = 2;
 const SWEEP_PACE: usize = 8;
 
 /// Moves the young objects that it is shown to the old generation.
 pub(in crate::runtime) struct Tracer<'a> {
     heap: &'a mut Heap,
     slot_counts: &'a [u32],
+    /// An object elsewhere is old, which is known without waiting for its header.
+    nursery: Range<usize>,
     /// Moved objects whose fields are not yet.
     pending: Vec<Object>,
     visited: usize,
@@ -46,9 +50,9 @@ impl Tracer<'_> {
 
     #[inline(always)]
     fn survivor(&mut self, object: Object) -> Object {
-        if object.has(FLAG_OLD) {
+        if !self.nursery.contains(&(object.address() as usize)) || object.has(FLAG_OLD) {
             if self.heap.marking {
-                self.heap.shade(object);
+                self.heap.shade_soon(object);
             }
             return object;
         }
@@ -116,6 +120,7 @@ impl Tracer<'_> {
         }
         self.heap.element_log = log;
         while let Some(object) = self.heap.remembered.pop() {
+            self.heap.remembered.iter().rev().nth(8).inspect(|later| prefetch(later.address()));
             object.set_flags(FLAG_WATCHED);
             self.visited += self.scan(object);
         }
@@ -142,8 +147,32 @@ impl Heap {
         if !self.old.is_black(object) {
             object.clear_flags(FLAG_MARK);
             object.set_flags(self.old.black);
-            self.grey.push(object);
+            if object.kind() != KIND_VECTOR || object.detail() == u32::from(ELEMENT_VALUE) {
+                self.grey.push(object);
+            }
         }
+    }
+
+    /// Marking waits for memory most of the time, so several objects are fetched at once.
+    #[inline(always)]
+    fn shade_soon(&mut self, object: Object) {
+        prefetch(object.address());
+        self.approached = (self.approached + 1) % self.approaching.len();
+        if let Some(arrived) = self.approaching[self.approached].replace(object) {
+            self.shade(arrived);
+        }
+    }
+
+    fn shade_the_rest(&mut self) {
+        std::mem::take(&mut self.approaching).into_iter().flatten().for_each(|object| self.shade(object));
+    }
+
+    #[inline]
+    fn next_grey(&mut self) -> Option<Object> {
+        if self.grey.is_empty() {
+            self.shade_the_rest();
+        }
+        self.grey.pop()
     }
 
     fn start_marking(&mut self) {
@@ -155,7 +184,7 @@ impl Heap {
     /// Marks about `bytes` of objects. The nursery is empty.
     fn mark(&mut self, slot_counts: &[u32], mut bytes: usize) {
         while bytes > 0
-            && let Some(object) = self.grey.pop()
+            && let Some(object) = self.next_grey()
         {
             if object.kind() == KIND_INSTANCE
                 && let Some(context) = Instance(object).context()
@@ -164,11 +193,12 @@ impl Heap {
             }
             let values = object.for_each_value(slot_counts, |value| {
                 if let Some(referent) = value.object() {
-                    self.shade(referent);
+                    self.shade_soon(referent);
                 }
             });
             bytes = bytes.saturating_sub(32 + values * 16);
         }
+        self.shade_the_rest();
     }
 
     /// `exact` tells that nothing was marked that died meanwhile.
@@ -264,24 +294,27 @@ impl Vm {
         self.save_fiber();
         let before = self.heap.old.bytes;
         let slot_counts = &self.image.slot_counts;
-        let mut tracer = Tracer { heap: &mut self.heap, slot_counts, pending: Vec::new(), visited: 0, moved_bytes: 0 };
+        let nursery = self.heap.nursery.addresses();
+        let mut tracer =
+            Tracer { heap: &mut self.heap, slot_counts, nursery, pending: Vec::new(), visited: 0, moved_bytes: 0 };
         tracer.visit_root(&mut self.raw.exception);
         tracer.visit_root(&mut self.raw.result);
         tracer.visited += tracer.scan(self.image.globals.0);
         self.library_variables.iter_mut().for_each(|variable| tracer.visit(&mut variable.1));
         self.memories.iter_mut().for_each(|memory| tracer.visit(memory));
-        self.fibers.visit_roots(&self.image, &mut tracer);
+        self.fibers.visit_roots(&mut self.raw, &self.image, &mut tracer);
         self.foreign.roots().for_each(|root| tracer.visit_root(root));
         tracer.visit_heap_roots();
         tracer.scan_what_changed();
         while let Some(object) = tracer.pending.pop() {
             tracer.scan(object);
         }
-        let (moved, work) = (tracer.moved_bytes, tracer.moved_bytes + tracer.visited * 8);
+        let (moved, roots) = (tracer.moved_bytes, tracer.visited);
 
         let heap = &mut self.heap;
         heap.young_owners.drain(..).filter(|owner| owner.kind() != KIND_MOVED).for_each(Object::release_outside);
-        heap.nursery.adapt(work, self.raw.nursery_top);
+        heap.shade_the_rest();
+        heap.nursery.adapt(moved, roots, self.raw.nursery_top);
         heap.statistics.minor_collections += 1;
         let gained = (moved + std::mem::take(&mut heap.recent_outside) / 4).min(heap.old.bytes - before + moved);
         self.reset_nursery();

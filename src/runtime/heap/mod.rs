@@ -9,12 +9,14 @@ mod collector;
 mod nursery;
 mod object;
 mod old_space;
+mod pages;
 
 use std::time::Duration;
 
 pub(super) use collector::Tracer;
 pub(super) use object::Object;
 pub(super) use old_space::LARGEST_CELL;
+pub(super) use pages::prefer_huge_pages;
 
 use super::layout::*;
 use super::{Instance, Vm};
@@ -53,6 +55,9 @@ pub(super) struct Heap {
     recent_outside: usize,
     /// Marked objects whose fields are not yet.
     grey: Vec<Object>,
+    /// Objects to be shaded, once they have had time to reach the cache.
+    approaching: [Option<Object>; 16],
+    approached: usize,
     marking: bool,
     /// Counts markings, so that a resting fiber is scanned once in each.
     epoch: u64,
@@ -86,6 +91,8 @@ impl Heap {
             permanent: Vec::new(),
             recent_outside: 0,
             grey: Vec::new(),
+            approaching: Default::default(),
+            approached: 0,
             marking: false,
             epoch: 0,
             threshold: collector::LEAST_THRESHOLD,

@@ -1,9 +1,16 @@
 //! Where new objects go. Its size follows how much survives: small stays in the cache, large lets more die.
 
+use std::ops::Range;
+
 use super::Object;
+use super::pages::prefer_huge_pages;
 
 const SMALLEST: usize = 512 << 10;
 const LARGEST: usize = 16 << 20;
+/// How much a collection may copy before the nursery shrinks, which keeps pauses short.
+const MOST_COPIED: usize = 3 << 20;
+/// Up to this size it uses small pages, since a huge one takes a while to clear.
+const MODEST: usize = 2 << 20;
 /// How far allocation runs on, at a time, while a collection is due.
 const OVERFLOW_STEP: usize = 256 << 10;
 const RESERVED: usize = LARGEST + 4 * OVERFLOW_STEP;
@@ -36,6 +43,12 @@ impl Nursery {
         }
     }
 
+    /// Every young object lies here.
+    pub fn addresses(&self) -> Range<usize> {
+        let start = self.memory.address() as usize;
+        if self.extra.is_empty() { start..start + RESERVED } else { 0..usize::MAX }
+    }
+
     /// Room for at least `bytes` more.
     pub fn overflow(&mut self, top: *mut u8, bytes: usize) -> (*mut u8, *mut u8) {
         let step = bytes + OVERFLOW_STEP;
@@ -48,12 +61,18 @@ impl Nursery {
         (extra.address(), extra.address().wrapping_add(size))
     }
 
-    /// `work` is the bytes copied, plus an allowance for the roots scanned.
-    pub fn adapt(&mut self, work: usize, top: *mut u8) {
+    /// After a collection that has copied so many bytes, and visited so many values as roots.
+    pub fn adapt(&mut self, copied: usize, roots: usize, top: *mut u8) {
+        let work = copied + roots * 8;
         if self.stress {
             // SAFETY: nothing live is left here. The pattern makes a stale pointer fail at once.
             unsafe { self.memory.address().write_bytes(0xdb, self.used(top).min(RESERVED)) };
-        } else if work > self.size / 32 {
+        } else if copied > MOST_COPIED && copied > roots * 8 {
+            self.size = (self.size * MOST_COPIED / copied).next_multiple_of(16).max(self.smallest);
+        } else if work > self.size / 32 && (copied < MOST_COPIED / 2 || copied < roots * 8) {
+            if self.size <= MODEST && self.size * 2 > MODEST {
+                prefer_huge_pages(self.memory.address(), RESERVED);
+            }
             self.size = (self.size * 2).min(LARGEST);
         } else if work < self.size / 512 {
             self.size = (self.size - self.size / 8).max(self.smallest);

@@ -4,7 +4,7 @@ use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 use crate::runtime::layout::*;
-use crate::runtime::{Instance, Long, Opaque, Table, Thread, Vector};
+use crate::runtime::{BLOCK, Instance, Long, Opaque, Table, Thread, Vector};
 
 /// Invariant: it points to a live object, which it does until the next safepoint.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Object {
     }
 
     fn alone_layout(bytes: usize) -> Layout {
-        Layout::from_size_align(bytes, 16).expect("object sizes are limited")
+        Layout::from_size_align(bytes + BLOCK, 16).expect("object sizes are limited")
     }
 
     /// Memory of its own for one object.
@@ -130,7 +130,9 @@ impl Object {
                 _ => &mut [],
             }
         };
-        values.iter_mut().for_each(&mut visit);
+        for value in values.iter_mut() {
+            visit(value);
+        }
         values.len()
     }
 

@@ -1,12 +1,13 @@
 //! The old generation: pages of equal cells, swept lazily, and large objects apart.
 
 use super::Object;
+use super::pages::{HUGE_PAGE, prefer_huge_pages};
 use crate::runtime::layout::*;
 
 pub(in crate::runtime) const LARGEST_CELL: usize = 512;
 const PAGE: usize = 32 << 10;
-/// How many empty pages are kept for reuse.
-const SPARE_PAGES: usize = 1024;
+/// Pages are taken from the system in regions that double in size, up to this.
+const LARGEST_REGION: usize = 16 * HUGE_PAGE;
 
 #[derive(Default)]
 struct SizeClass {
@@ -21,7 +22,11 @@ struct SizeClass {
 pub(super) struct OldSpace {
     classes: [SizeClass; LARGEST_CELL / 16],
     large: Vec<(Object, usize)>,
+    /// Empty pages that have been used.
     spare: Vec<Object>,
+    regions: Vec<(Object, usize)>,
+    /// How much of the last region has been handed out.
+    region_used: usize,
     /// `FLAG_MARK` or zero: what marked objects have now. It flips as each marking starts.
     pub black: u8,
     /// In use, with what objects hold outside the heap. While sweeping, unswept pages are not counted.
@@ -80,10 +85,24 @@ impl OldSpace {
                 return cell;
             }
         }
-        let page = self.spare.pop().unwrap_or_else(|| Object::allocate_alone(PAGE, false));
+        let page = self.spare.pop().unwrap_or_else(|| self.new_page());
         self.classes[index].swept.push(page);
         self.classes[index].fresh = (page.address() as usize + bytes, PAGE - bytes);
         page
+    }
+
+    fn new_page(&mut self) -> Object {
+        let size = self.regions.last().map_or(0, |region| region.1);
+        if self.region_used == size {
+            let size = (size * 2).clamp(8 * PAGE, LARGEST_REGION);
+            let region = Object::allocate_alone(size, false);
+            prefer_huge_pages(region.address(), size);
+            self.regions.push((region, size));
+            self.region_used = 0;
+        }
+        self.region_used += PAGE;
+        // SAFETY: the page lies within the region.
+        unsafe { Object::at(self.regions[self.regions.len() - 1].0.address().add(self.region_used - PAGE).cast()) }
     }
 
     /// Gives each cell that was never used a header, so that pages can be walked.
@@ -155,10 +174,8 @@ impl OldSpace {
         if alive > 0 {
             class.free = free;
             class.swept.push(page);
-        } else if self.spare.len() < SPARE_PAGES {
-            self.spare.push(page);
         } else {
-            page.free_alone(PAGE);
+            self.spare.push(page);
         }
         true
     }
@@ -170,10 +187,8 @@ impl Drop for OldSpace {
         for (index, class) in self.classes.iter().enumerate() {
             for &page in class.swept.iter().chain(&class.unswept) {
                 cells(page, (index + 1) * 16).filter(|cell| cell.has(FLAG_OWNER)).for_each(Object::release_outside);
-                page.free_alone(PAGE);
             }
         }
-        self.large.iter().for_each(|&(object, bytes)| object.free_alone(bytes));
-        self.spare.iter().for_each(|page| page.free_alone(PAGE));
+        self.large.iter().chain(&self.regions).for_each(|&(object, bytes)| object.free_alone(bytes));
     }
 }

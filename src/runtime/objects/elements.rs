@@ -129,10 +129,13 @@ impl<'a> Elements<'a> {
     }
 
     /// The tightest kind that holds them all.
+    #[inline]
     pub fn tightest_kind(self) -> Element {
         match self {
-            Self::Chars(_) | Self::Values(_) => {
-                self.iter().map(Element::of).reduce(Element::join).unwrap_or(self.kind())
+            Self::Chars(codes @ [_, ..]) if codes.iter().all(|&code| code < 256) => Element::Byte,
+            Self::Values(&[first, ref rest @ ..]) => {
+                let join = |kind: Element, &value| (kind != Element::Value).then(|| kind.join(Element::of(value)));
+                rest.iter().try_fold(Element::of(first), join).unwrap_or(Element::Value)
             }
             _ => self.kind(),
         }

@@ -1,5 +1,6 @@
 //! The kinds of heap object, each behind a handle. A handle is good until the next safepoint.
 
+mod bytes;
 mod elements;
 mod instance;
 mod long;
@@ -10,6 +11,7 @@ mod text;
 mod text_buffer;
 mod vector;
 
+pub(super) use bytes::{BLOCK, Padded};
 pub use elements::{Elements, ElementsMut, Packed};
 pub use instance::{Instance, Thread};
 pub use long::{Long, MAX_LONG_BITS};

@@ -7,9 +7,9 @@
 
 use std::alloc::{self, Layout};
 
-use super::{Element, ElementsMut, MAX_VECTOR_LENGTH, Vector};
+use super::{BLOCK, Element, ElementsMut, MAX_VECTOR_LENGTH, Vector};
 use crate::prelude::Class;
-use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG};
+use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG, prefer_huge_pages};
 use crate::runtime::layout::*;
 use crate::runtime::{Result, Thrown, Vm};
 
@@ -21,13 +21,14 @@ struct Store {
 
 impl Store {
     fn layout(bytes: usize) -> Option<Layout> {
-        Layout::from_size_align(size_of::<Self>() + bytes, 16).ok()
+        Layout::from_size_align(size_of::<Self>() + bytes + BLOCK, 16).ok()
     }
 
     fn new(bytes: usize) -> Option<*mut Self> {
         // SAFETY: the layout is never empty, and starts with a `Store`.
         unsafe {
             let store = std::ptr::NonNull::new(alloc::alloc(Self::layout(bytes)?))?.cast::<Self>();
+            prefer_huge_pages(store.as_ptr().cast(), bytes);
             store.write(Self { users: 1, bytes });
             Some(store.as_ptr())
         }
@@ -77,7 +78,7 @@ impl Vm {
     }
 
     /// Room for at least `capacity` elements; in the nursery only if `young`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new_room(&mut self, kind: Element, capacity: usize, young: bool) -> Result<Room> {
         if capacity > MAX_VECTOR_LENGTH {
             return Err(self.too_long(capacity));

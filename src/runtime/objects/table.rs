@@ -3,10 +3,10 @@
 //! A table has no index while it is small, or while its keys are consecutive ints.
 
 use crate::prelude::Class;
-use crate::runtime::heap::Object;
+use crate::runtime::heap::{Object, prefer_huge_pages};
 use crate::runtime::layout::*;
-use crate::runtime::operators::equality::same_key;
-use crate::runtime::{Result, Vm};
+use crate::runtime::operators::equality::{is_string_key, same_key};
+use crate::runtime::{Result, Vector, Vm};
 
 const MOST_ENTRIES: usize = 1 << 30;
 const MOST_UNINDEXED: usize = 8;
@@ -75,7 +75,23 @@ impl Contents {
     fn position_of(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
         if key.tag == TAG_INT {
             (self.position_of_int(vm, key.bits), None)
-        } else if self.consecutive || key.is_unassigned() {
+        } else if self.consecutive {
+            (None, None)
+        } else if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
+            let matches = |found| is_string_key(vm, found, key, bytes);
+            if self.index.is_empty() {
+                return (self.entries.iter().position(|entry| matches(entry[0])), None);
+            }
+            let hash = vm.hash_bytes(bytes);
+            (self.probe(hash, matches).ok().map(|found| found.1), Some(hash))
+        } else {
+            self.position_of_other(vm, key)
+        }
+    }
+
+    #[inline(never)]
+    fn position_of_other(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
+        if key.is_unassigned() {
             (None, None)
         } else if self.index.is_empty() {
             (self.entries.iter().position(|entry| same_key(vm, entry[0], key)), None)
@@ -110,6 +126,7 @@ impl Contents {
     fn rebuild(&mut self, vm: &mut Vm) {
         let size = (self.live as usize * 3 + 1).next_power_of_two().max(4 * MOST_UNINDEXED);
         let old_index = std::mem::replace(&mut self.index, vec![0; size].into());
+        prefer_huge_pages(self.index.as_mut_ptr().cast(), size_of_val(&*self.index));
         let is_whole = self.live as usize == self.entries.len();
         self.entries.retain(|entry| !entry[0].is_unassigned());
         (self.first_live, self.consecutive) = (0, false);
@@ -229,6 +246,7 @@ impl Table {
             contents.link(hash.unwrap_or_else(|| vm.hash_key(key)), position);
         }
         if contents.bytes() > before {
+            prefer_huge_pages(contents.entries.as_mut_ptr().cast(), contents.entries.capacity() * size_of::<Entry>());
             vm.count_outside(self.0, contents.bytes() - before);
         }
         vm.element_barrier(self.0, position + 1, position, key);

@@ -11,8 +11,6 @@ use crate::runtime::{Result, Vm};
 
 pub const MAX_VECTOR_LENGTH: usize = i32::MAX as usize;
 
-/// From this many bytes on, extending the result of `@` again does not copy it.
-const SHARE_FROM_BYTES: usize = 256;
 /// A vector that grows past this many bytes leaves the nursery, where each outgrown copy would stay.
 const GROW_YOUNG_BYTES: usize = 8 * LARGEST_CELL;
 
@@ -249,6 +247,13 @@ impl Vector {
         if source.is_empty() {
             return self.check_mutable(vm);
         }
+        let (length, kind) = (self.len(), self.kind());
+        let is_writable = !self.0.has(FLAG_FROZEN | FLAG_SHARED) && kind == source.kind() && kind != Element::Value;
+        if is_writable && index == length && source.len() <= self.capacity() - length && source != self {
+            self.resize(0, length + source.len());
+            self.span(self.len()).put_all(length, source.elements());
+            return Ok(());
+        }
         let source = if source == self { vm.new_vector(source.elements())? } else { source };
         let fits = !self.is_empty() && self.kind() == source.kind();
         self.open(vm, index, source.len(), if fits { source.kind() } else { source.elements().tightest_kind() })?;
@@ -291,7 +296,7 @@ impl Vector {
             (false, false) => self.kind().join(other.kind()),
         };
         let length = self.len() + other.len();
-        let is_growing = self.0.has(FLAG_JOINED) && length << kind.size_log2() >= SHARE_FROM_BYTES;
+        let is_growing = self.0.has(FLAG_JOINED) && length << kind.size_log2() >= SHORT_STRING as usize;
         let extension = (is_growing && kind == self.kind()).then(|| self.extension(vm, other.len())).flatten();
         let joined = match extension {
             Some(longer) => longer,
@@ -331,7 +336,7 @@ impl Vector {
 /// Each of these makes a mutable vector, and throws `enomem` for one that is too large.
 impl Vm {
     /// The caller fills it at once.
-    #[inline]
+    #[inline(always)]
     fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
         let vector = Vector(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
         let room = self.new_room(kind, length, true)?;
@@ -362,7 +367,18 @@ impl Vm {
     }
 
     pub fn vector_of(&mut self, values: &[Value]) -> Result<Vector> {
-        self.new_packed_vector(Elements::Values(values))
+        fn packed<T: Packed>(vm: &mut Vm, values: &[Value]) -> Result<Vector> {
+            vm.filled_vector(values.len(), |items| {
+                items.iter_mut().zip(values).for_each(|(item, &value)| *item = T::unboxed(value))
+            })
+        }
+        match Elements::Values(values).tightest_kind() {
+            Element::Byte => packed::<u8>(self, values),
+            Element::Char => packed::<u32>(self, values),
+            Element::Int => packed::<i64>(self, values),
+            Element::Float => packed::<f64>(self, values),
+            Element::Value => packed::<Value>(self, values),
+        }
     }
 
     pub fn repeated_vector(&mut self, length: usize, value: Value) -> Result<Vector> {
@@ -372,7 +388,7 @@ impl Vm {
     }
 
     /// A vector whose elements `fill` writes, every one, before it reads any.
-    #[inline]
+    #[inline(always)]
     pub fn filled_vector<T: Packed>(&mut self, length: usize, fill: impl FnOnce(&mut [T])) -> Result<Vector> {
         let vector = self.unfilled_vector(T::ELEMENT, length)?;
         // SAFETY: it was just made with so many elements of that type.

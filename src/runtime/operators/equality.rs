@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
 
 use crate::runtime::layout::*;
-use crate::runtime::{Elements, Instance, Result, Table, Vector, View, Vm};
+use crate::runtime::{BLOCK, Elements, Instance, Padded, Result, Table, Vector, View, Vm};
 
 /// `===`.
 pub fn identical(left: Value, right: Value) -> bool {
@@ -72,6 +72,17 @@ pub fn same_key(vm: &Vm, left: Value, right: Value) -> bool {
             })
 }
 
+/// [`same_key`], for a `key` that is a string of these `bytes`.
+#[inline(always)]
+pub(in crate::runtime) fn is_string_key(vm: &Vm, found: Value, key: Value, bytes: Padded) -> bool {
+    #[cold]
+    fn is_same_unpacked(vm: &Vm, found: Value, key: Value) -> bool {
+        same_key(vm, found, key)
+    }
+    let Some(vector) = found.as_vector() else { return false };
+    vector.bytes().map_or_else(|| is_same_unpacked(vm, found, key), |found| found.equals(bytes))
+}
+
 /// Tables as keys nest without bound, so their own keys are compared only when they are not tables.
 fn same_table_key(vm: &Vm, left: Table, right: Table) -> bool {
     let same_entry = |one: (Value, Value), other: (Value, Value)| {
@@ -115,17 +126,25 @@ impl Vm {
 
     #[inline]
     pub(in crate::runtime) fn hash_key(&mut self, key: Value) -> u32 {
-        if let Some(int) = key.as_int() {
-            self.hash_int(int)
-        } else if let Some(Elements::Bytes(bytes)) = key.as_vector().as_ref().map(Vector::elements) {
+        if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
             self.hash_bytes(bytes)
+        } else if matches!(key.tag, TAG_INT | TAG_CHAR) {
+            self.hash_int(key.bits)
         } else {
             self.hash_other(key)
         }
     }
 
-    #[inline]
-    fn hash_bytes(&self, bytes: &[u8]) -> u32 {
+    #[inline(always)]
+    pub(in crate::runtime) fn hash_bytes(&self, bytes: Padded) -> u32 {
+        match bytes.short() {
+            Some([low, high]) => self.hashing.hash_one((low, high)) as u32,
+            None => self.hash_long_bytes(bytes.as_slice()),
+        }
+    }
+
+    #[inline(never)]
+    fn hash_long_bytes(&self, bytes: &[u8]) -> u32 {
         let mut hasher = self.hashing.build_hasher();
         hasher.write(bytes);
         hasher.finish() as u32
@@ -136,9 +155,17 @@ impl Vm {
         let mut hasher = hashing.build_hasher();
         match key.view() {
             View::Vector(vector) if vector.is_string() && vector.iter().all(|character| character.bits < 256) => {
-                return self.hash_bytes(&vector.iter().map(|character| character.bits as u8).collect::<Vec<_>>());
+                let bytes: Vec<u8> = vector.iter().map(|character| character.bits as u8).collect();
+                if bytes.len() > BLOCK {
+                    return self.hash_long_bytes(&bytes);
+                }
+                let buffer: [u8; 2 * BLOCK] = std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0));
+                return self.hash_bytes(Padded::within(&buffer, bytes.len()));
             }
-            View::Vector(vector) => vector.iter().for_each(|element| hasher.write_u64(self.element_word(element))),
+            View::Vector(vector) => match vector.elements() {
+                Elements::Ints(ints) => ints.iter().for_each(|&int| hasher.write_u64(int as u64)),
+                elements => elements.iter().for_each(|element| hasher.write_u64(self.element_word(element))),
+            },
             View::Instance(instance) if !instance.0.has(FLAG_PERMANENT) => {
                 for slot in 0..instance.slots(self).len() {
                     hasher.write_u64(self.element_word(instance.slots(self)[slot]));

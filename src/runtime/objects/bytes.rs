@@ -1,0 +1,106 @@
+//! Short byte strings, read and copied a block at a time: a loop over their length would be mispredicted.
+//!
+//! Invariant: [`BLOCK`] bytes past the end of any vector's elements may be read, and as many past the top of the
+//! nursery written, since all memory of the heap is allocated with so many to spare.
+
+use super::{Element, Vector};
+use crate::runtime::Vm;
+use crate::runtime::layout::*;
+
+pub(in crate::runtime) const BLOCK: usize = 16;
+
+/// Bytes that a block of readable memory follows. Those of a vector are good until it changes.
+#[derive(Clone, Copy)]
+pub(in crate::runtime) struct Padded {
+    start: *const u8,
+    length: usize,
+}
+
+impl Padded {
+    /// The first `length` bytes of `buffer`.
+    pub fn within<const SIZE: usize>(buffer: &[u8; SIZE], length: usize) -> Self {
+        Self { start: buffer.as_ptr(), length: length.min(SIZE - BLOCK) }
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[u8] {
+        // SAFETY: its own bytes.
+        unsafe { std::slice::from_raw_parts(self.start, self.length) }
+    }
+
+    /// `offset` is at most the length.
+    #[inline]
+    fn block_at(self, offset: usize) -> [u64; 2] {
+        #[repr(C, packed)]
+        struct Word(u64);
+        // SAFETY: the invariant. What lies past the end may never have been written, so the read is volatile.
+        [0, 8].map(|half| unsafe { self.start.add(offset + half).cast::<Word>().read_volatile().0 })
+    }
+
+    /// All its bytes with zeros after them, if they fit in a block.
+    #[inline]
+    pub fn short(self) -> Option<[u64; 2]> {
+        static MASKS: [[u64; 2]; BLOCK + 1] = {
+            let (mut masks, mut length) = ([[u64::MAX; 2]; BLOCK + 1], 0);
+            while length < BLOCK {
+                let mask = (1u128 << (8 * length)) - 1;
+                masks[length] = [mask as u64, (mask >> 64) as u64];
+                length += 1;
+            }
+            masks
+        };
+        let (mask, block) = (MASKS.get(self.length)?, self.block_at(0));
+        Some([block[0] & mask[0], block[1] & mask[1]])
+    }
+
+    #[inline]
+    pub fn equals(self, other: Self) -> bool {
+        self.length == other.length
+            && match self.short().zip(other.short()) {
+                Some((mine, theirs)) => (mine[0] ^ theirs[0]) | (mine[1] ^ theirs[1]) == 0,
+                None => self.as_slice() == other.as_slice(),
+            }
+    }
+
+    /// # Safety
+    /// Its length and a block more may be written at `to`.
+    #[inline]
+    unsafe fn copy_to(self, to: *mut u8) {
+        let mut offset = 0;
+        loop {
+            unsafe { to.add(offset).cast::<[u64; 2]>().write_unaligned(self.block_at(offset)) };
+            offset += BLOCK;
+            if offset >= self.length {
+                return;
+            }
+        }
+    }
+}
+
+impl Vector {
+    /// Its elements, if they are packed as bytes.
+    #[inline]
+    pub(in crate::runtime) fn bytes(self) -> Option<Padded> {
+        (self.kind() == Element::Byte).then(|| Padded { start: self.fields().data.cast(), length: self.len() })
+    }
+}
+
+impl Vm {
+    /// `left @ right`, for a result that is not much longer than `SHORT_STRING`.
+    #[inline]
+    pub(in crate::runtime) fn join_short(&mut self, left: Padded, right: Padded) -> Vector {
+        let length = left.length + right.length;
+        let capacity = length.next_multiple_of(BLOCK);
+        let vector = Vector(self.allocate(KIND_VECTOR, ELEMENT_BYTE.into(), size_of::<RawVector>() + capacity));
+        vector.0.set_flags(FLAG_JOINED);
+        // SAFETY: it was just made at the top of the nursery, with room for the elements after its header.
+        unsafe {
+            let (raw, data) = (&mut *vector.raw(), vector.raw().add(1).cast::<u8>());
+            (raw.length, raw.capacity, raw.data, raw.store) =
+                (length as u32, capacity as u32, data.cast(), std::ptr::null_mut());
+            left.copy_to(data);
+            right.copy_to(data.add(left.length));
+        }
+        vector
+    }
+}
