@@ -107,7 +107,8 @@ impl Vm {
     /// Makes a call of `function`, which takes no argument, the main fiber.
     fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
         self.replace_main_fiber(keep_others);
-        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) = (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
+        (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) =
+            (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
         self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
         let ip = self.image.callable(function).code;
         self.go_to(Point { frame: 0, ip });
