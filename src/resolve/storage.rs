@@ -114,7 +114,7 @@ fn place_of(model: &Model, id: DeclId, is_interactive: bool) -> Place {
         Place::Slot
     } else if decl.literal.is_some() && !decl.is_assigned {
         Place::Literal
-    } else if !decl.is_captured && !(model.has_destroy && scope.object.is_some()) {
+    } else if !(decl.is_captured || model.has_destroy && scope.object.is_some()) {
         Place::Register
     } else if scope.has_instance {
         Place::Slot

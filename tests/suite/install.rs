@@ -49,12 +49,7 @@ fn from_a_folder_a_repository_and_a_package() {
     let repository = format!("file://{home}/sources");
     let ways = [("folder", "--path", "sources"), ("git", "--git", &repository), ("package", "--path", package)];
     for (name, flag, place) in ways {
-        let quickly = ["--debug", "--config", "profile.dev.package.\"*\".opt-level=0"];
-        must(
-            top.path(),
-            env!("CARGO"),
-            &[&["install", "--locked", flag, place, "--root", name], &quickly[..]].concat(),
-        );
+        must(top.path(), env!("CARGO"), &["install", "--locked", "--debug", flag, place, "--root", name]);
     }
     fs::remove_dir_all(sources).unwrap();
     fs::remove_dir_all(top.path().join(package)).unwrap();

@@ -162,7 +162,7 @@ impl Emitter<'_> {
     pub(super) fn int(&mut self, tag: u64, int: i64) -> Val {
         let text = match int {
             i64::MIN => "(-9223372036854775807ll - 1)".to_owned(),
-            ..0 => format!("({int}ll)"),
+            _ if int < 0 => format!("({int}ll)"),
             _ => format!("{int}ll"),
         };
         self.add_value(Form::Constant(tag, text))
