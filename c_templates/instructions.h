@@ -8,4 +8,5 @@
 #include "instructions/instances.h"
 #include "instructions/calls.h"
 #include "instructions/control.h"
+#include "instructions/library.h"
 #include "instructions/math.h"

@@ -65,17 +65,6 @@ INLINE int needs_careful_store(RawInstance *instance, Value value) {
     return instance->header.flags & (is_reference(value) ? FLAG_FROZEN | FLAG_WATCHED : FLAG_FROZEN);
 }
 
-/* Null if `class` is no function, or has not been asked for its subtypes before. */
-INLINE Callable *class_of(Vm *vm, Value class) {
-    if ((u8)class.tag != TAG_FUN) return 0;
-    Callable *callable = &vm->callables[class.tag >> 32];
-    return callable->subtypes ? callable : 0;
-}
-
-INLINE int is_instance(Value value, Callable *class) {
-    return (u8)value.tag == TAG_OBJ && class->subtypes[value.tag >> 32];
-}
-
 INLINE int has_parameters(Callable *class, i64 form) {
     return form & 1 ? class->parameters >= form >> 1 : class->parameters == form >> 1;
 }

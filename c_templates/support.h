@@ -67,6 +67,17 @@ static inline i64 slice_length(i64 length, i64 start, i64 bound, i64 step) {
     return end > start ? (end - start - 1) / step + 1 : 0;
 }
 
+/* Null if `class` is no function, or has not been asked for its subtypes before. */
+static inline Callable *class_of(Vm *vm, Value class) {
+    if ((u8)class.tag != TAG_FUN) return 0;
+    Callable *callable = &vm->callables[class.tag >> 32];
+    return callable->subtypes ? callable : 0;
+}
+
+static inline int is_instance(Value value, Callable *class) {
+    return (u8)value.tag == TAG_OBJ && class->subtypes[value.tag >> 32];
+}
+
 /* A call from native code to a function that may not be in its unit. */
 static inline Value call_value(Vm *vm, i64 budget, Value callee, Value *arguments, i64 count) {
     if (LIKELY((u8)callee.tag == TAG_FUN)) {
@@ -76,6 +87,9 @@ static inline Value call_value(Vm *vm, i64 budget, Value callee, Value *argument
     }
     return RT(call)(vm, budget, callee, arguments, count);
 }
+
+/* The same for a known function, given a value for each parameter. `otherwise` calls it if it has no native code. */
+#define call_known(id, budget, context, parameters, otherwise) (LIKELY(vm->callables[id].native) ? ((Value (*)(Vm *, i64, RawInstance *, Value *))vm->callables[id].native)(vm, budget, context, parameters) : otherwise)
 
 static inline Value call_c(Vm *vm, i64 index, const Value *arguments, i64 count) {
     Value (*direct)(Vm *, const Value *, i64) = ((void **)vm->direct_externs)[index];

@@ -18,11 +18,14 @@ OP(length, OUT(dst), IN(src)) {
 }
 
 /* lhs @ rhs. The result may share the elements of `lhs` until either is written. */
+#define JOIN(right, test, entry)                                                                                  \
+    CASE(Vec, Bytes, right) { REQUIRE(LEN(lhs) < SHORT_STRING && test); dst = RT(entry)(vm, lhs, rhs); REQUIRE(dst); } \
+    CASE(Vec, Bytes, right) { REQUIRE(test); dst = RT(entry)(vm, lhs, rhs); REQUIRE(dst); FREEZES; }
 OP(concat, OUT(dst), IN(lhs), IN(rhs)) {
     IS(freezes);
-    CASE(Vec, Bytes, Bytes) { REQUIRE(LEN(lhs) + LEN(rhs) < SHORT_STRING); dst = RT(join_bytes)(vm, lhs, rhs); }
-    CASE(Vec, Bytes, Char) { REQUIRE(LEN(lhs) < SHORT_STRING && rhs < 256); dst = RT(join_char)(vm, lhs, rhs); }
-    CASE(Vec, Bytes, Int) { REQUIRE(LEN(lhs) < SHORT_STRING); dst = RT(join_int)(vm, lhs, rhs); }
+    JOIN(Bytes, 1, join_bytes)
+    JOIN(Char, rhs < 256, join_char)
+    JOIN(Int, 1, join_int)
     SLOW(concat);
 }
 
@@ -59,19 +62,6 @@ OP(set_index, IN(container), IN(key), IN(item)) {
     CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }
     CASE(Tab, Any, Any) { REQUIRE(RT(store)(vm, container, key, item)); FREEZES; }
     SLOW(set_index);
-}
-
-#define HAS_ROOM i64 end = LEN(vector); REQUIRE(end < vector->capacity)
-#define PUSH DATA(vector)[end] = item; vector->length = end + 1; dst = vector
-
-/* ins (vector, item) */
-OP(append, OUT(dst), IN(vector), IN(item)) {
-    IS(effect, reshapes, resizes);
-    CASE(Vec, MutInts, Int) { HAS_ROOM; PUSH; }
-    CASE(Vec, MutFloats, Float) { HAS_ROOM; PUSH; }
-    CASE(Vec, MutValues, Any) { HAS_ROOM; PUSH; ELEMENT_BARRIER(vector, end); }
-    CASE(Vec, MutBytes, Char) { HAS_ROOM; REQUIRE(item < 256); PUSH; }
-    BUILTIN("lang.ins");
 }
 
 /* key in table */

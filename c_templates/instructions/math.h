@@ -60,11 +60,17 @@ OP(isnan, OUT(dst), IN(src)) { CASE(Int, Float) { dst = __builtin_isnan(src) != 
 OP(isinf, OUT(dst), IN(src)) { CASE(Int, Float) { dst = __builtin_isinf(src) != 0; } BUILTIN("math.isinf"); }
 
 /* The first of equals wins. */
-#define EXTREME(name, op, builtin)                                       \
-    OP(name, OUT(dst), IN(lhs), IN(rhs)) {                               \
-        CASE(Int, Int, Int) { dst = rhs op lhs ? rhs : lhs; }            \
-        CASE(Float, Float, Float) { dst = rhs op lhs ? rhs : lhs; }      \
-        BUILTIN(builtin);                                                \
+#define BETTER(best, op, next) (next op best ? next : best)
+#define EXTREME(name, op, builtin)                                                            \
+    OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                                    \
+        CASE(Int, Int, Int) { dst = BETTER(lhs, op, rhs); }                                   \
+        CASE(Float, Float, Float) { dst = BETTER(lhs, op, rhs); }                             \
+        BUILTIN(builtin);                                                                     \
+    }                                                                                         \
+    OP(name##_of_three, OUT(dst), IN(first), IN(second), IN(third)) {                         \
+        CASE(Int, Int, Int, Int) { dst = BETTER(first, op, second); dst = BETTER(dst, op, third); }         \
+        CASE(Float, Float, Float, Float) { dst = BETTER(first, op, second); dst = BETTER(dst, op, third); } \
+        BUILTIN(builtin);                                                                     \
     }
 
 EXTREME(max, >, "math.max")

@@ -79,6 +79,10 @@ impl<'a> Lowerer<'_, 'a> {
                 let (first, second) = (self.operand(first, usage).0, self.operand(second, usage).0);
                 self.emit(opcode, [dst, first.0, second.0], pos);
             }
+            (Some(opcode), [first, second, third]) => {
+                let [first, second, third] = [first, second, third].map(|argument| self.operand(argument, usage).0.0);
+                self.emit(opcode, [dst, first, second, third], pos);
+            }
             _ => {
                 let shows_anything = builtin.name.contains("print");
                 for argument in arguments {

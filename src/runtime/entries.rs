@@ -60,19 +60,42 @@ unsafe fn bytes_of(string: *mut RawVector) -> Padded {
     unsafe { Vector::from_raw(string).bytes().unwrap_unchecked() }
 }
 
+/// Null if there is no memory.
+#[inline]
+unsafe fn join(vm: &mut Vm, left: *mut RawVector, right: Padded) -> *mut RawVector {
+    let (string, bytes) = unsafe { (Vector::from_raw(left), bytes_of(left)) };
+    if string.len() + right.as_slice().len() >= SHORT_STRING as usize {
+        return string.joined_to_bytes(vm, right.as_slice()).map_or(std::ptr::null_mut(), Vector::raw);
+    }
+    vm.join_short(bytes, right, FLAG_JOINED).raw()
+}
+
 pub unsafe extern "C" fn join_bytes(vm: &mut Vm, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
-    unsafe { vm.join_short(bytes_of(left), bytes_of(right)) }.raw()
+    unsafe { join(vm, left, bytes_of(right)) }
 }
 
 pub unsafe extern "C" fn join_char(vm: &mut Vm, left: *mut RawVector, code: i64) -> *mut RawVector {
-    vm.join_short(unsafe { bytes_of(left) }, Padded::within(&[code as u8; 1 + BLOCK], 1)).raw()
+    unsafe { join(vm, left, Padded::within(&[code as u8; 1 + BLOCK], 1)) }
 }
 
 pub unsafe extern "C" fn join_int(vm: &mut Vm, left: *mut RawVector, number: i64) -> *mut RawVector {
     let (mut formatter, mut buffer) = (itoa::Buffer::new(), [0; 20 + BLOCK]);
     let digits = formatter.format(number).as_bytes();
     buffer[..digits.len()].copy_from_slice(digits);
-    vm.join_short(unsafe { bytes_of(left) }, Padded::within(&buffer, digits.len())).raw()
+    unsafe { join(vm, left, Padded::within(&buffer, digits.len())) }
+}
+
+pub unsafe extern "C" fn short_part(vm: &mut Vm, string: *mut RawVector, start: i64, count: i64) -> *mut RawVector {
+    let (bytes, flags) = unsafe { (bytes_of(string), (*string).header.flags) };
+    vm.join_short(bytes.part(start as usize, count as usize), bytes.part(0, 0), flags & FLAG_FROZEN).raw()
+}
+
+pub unsafe extern "C" fn copy_bytes(to: *mut u8, from: *const u8, count: i64) {
+    unsafe { to.copy_from(from, count as usize) }
+}
+
+pub unsafe extern "C" fn compare_bytes(left: *mut RawVector, right: *mut RawVector) -> i64 {
+    unsafe { bytes_of(left).compare(bytes_of(right)) as i64 }
 }
 
 pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, length: i64) -> i64 {
@@ -94,6 +117,10 @@ pub unsafe extern "C" fn store_int(vm: &mut Vm, table: *mut c_void, key: i64, va
 
 pub unsafe extern "C" fn store(vm: &mut Vm, table: *mut c_void, key: Value, value: Value) -> i64 {
     unsafe { Table::from_raw(table) }.insert(vm, key, value).is_ok().into()
+}
+
+pub unsafe extern "C" fn remove(vm: &mut Vm, table: *mut c_void, key: Value) -> i64 {
+    unsafe { Table::from_raw(table) }.remove(vm, key).is_ok().into()
 }
 
 pub unsafe extern "C" fn table_length(table: *mut c_void) -> i64 {

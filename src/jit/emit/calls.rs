@@ -20,6 +20,7 @@ const RECURSIVE_SIZE: usize = 16;
 const HINTED_SIZE: usize = 200;
 /// Past this size, a function takes in only tiny ones.
 const GROWTH_LIMIT: usize = 500;
+const MOST_ARGUMENTS: u32 = 100;
 const DEEPEST_INLINING: usize = 8;
 /// The register that an inlined function's result passes through. No frame uses it.
 const RESULT: u32 = 0;
@@ -29,8 +30,19 @@ impl Emitter<'_> {
     fn plain_callee(&self, id: u32, count: usize) -> Option<FunctionId> {
         let Callee::Program(callee) = self.image.callee(id) else { return None };
         let function = &self.image.program.functions[callee as usize];
-        let is_plain = !function.variadic && !function.is_abstract && function.kind != FunctionKind::Fiber;
-        (is_plain && (function.required..=function.parameters).contains(&(count as u32))).then_some(callee)
+        let most = if function.variadic { MOST_ARGUMENTS } else { function.parameters };
+        let is_plain = !function.is_abstract && function.kind != FunctionKind::Fiber;
+        (is_plain && (function.required..=most).contains(&(count as u32))).then_some(callee)
+    }
+
+    /// A value for each parameter of `callee`.
+    fn adjust_arguments(&mut self, callee: FunctionId, arguments: &[Val]) -> Vec<Val> {
+        let function = &self.image.program.functions[callee as usize];
+        let (named, mut parameters) =
+            (function.parameters as usize - usize::from(function.variadic), arguments.to_vec());
+        parameters.resize(named, self.variable(Some(TAG_UNDEF)));
+        parameters.extend(function.variadic.then(|| self.pack_arguments(arguments.get(named..).unwrap_or_default())));
+        parameters
     }
 
     fn should_inline(&mut self, callee: FunctionId, is_one_of_many: bool) -> bool {
@@ -102,13 +114,9 @@ impl Emitter<'_> {
             .filter(|&tag| kind(tag) == TAG_FUN)
             .and_then(|tag| self.plain_callee(detail(tag), arguments.len()));
         let is_tail = instruction.opcode == Opcode::TailCall;
-        let mut direct = None;
+        let (mut direct, mut adjusted) = (None, None);
         if let Some(function) = known {
-            let mut parameters = arguments.to_vec();
-            parameters.resize(
-                self.image.program.functions[function as usize].parameters as usize,
-                self.variable(Some(TAG_UNDEF)),
-            );
+            let parameters = self.adjust_arguments(function, arguments);
             let context = self.field(callee, CONTEXT);
             let is_repeat = is_tail && self.state.frames.len() == 1 && self.root.is_whole(function);
             if !is_repeat && self.should_inline(function, is_one_of_many) {
@@ -127,12 +135,19 @@ impl Emitter<'_> {
                 }
                 direct = Some((signature, values));
             }
+            adjusted = Some((self.image.function_id(function), context, parameters));
         }
         self.state.top().is_gone = is_tail;
         let budget = format!("budget - {}", self.state.frames.iter().filter(|frame| !frame.is_gone).count().max(1));
-        let call = match direct {
-            Some((signature, values)) => signature.call(&budget, &values, "-1"),
-            None => format!("call_value(vm, {budget}, {}, {})", self.boxed(callee), self.array(arguments)),
+        let call = match (direct, adjusted) {
+            (Some((signature, values)), _) => signature.call(&budget, &values, "-1"),
+            (None, Some((id, context, parameters))) if parameters != arguments => {
+                let (context, parameters) = (self.payload(context, TAG_OBJ), self.array(&parameters));
+                let parameters = parameters.rsplit_once(", ").unwrap_or_default().0;
+                let otherwise = format!("rt_call(vm, {budget}, {}, {})", self.boxed(callee), self.array(arguments));
+                format!("call_known({id}, {budget}, {context}, ({parameters}), {otherwise})")
+            }
+            _ => format!("call_value(vm, {budget}, {}, {})", self.boxed(callee), self.array(arguments)),
         };
         if self.state.frames.iter().all(|frame| frame.is_gone) {
             emit!(self, "return {call};");

@@ -69,7 +69,11 @@ impl Emitter<'_> {
             let has_run = record.cases >> index & 1 == 1;
             // Some cases that take anything are only for what the others leave.
             let is_last_resort = !has_run && !chosen.is_empty() && case.inputs.contains(&CaseType::Any);
+            // The next case may take the same types, for the values that this one gives up.
+            let twin = info.cases.get(index + 1).filter(|next| next.inputs == case.inputs);
+            let has_twin = twin.is_some() && record.cases >> (index + 1) & 1 == 1;
             match fit.unwrap_or(Fit::Surely) {
+                Fit::Surely if has_twin => chosen.extend(has_run.then_some(case)),
                 Fit::Surely if !is_last_resort => {
                     chosen.push(case);
                     return (chosen, wants_slow && !case.total);
@@ -138,14 +142,19 @@ impl Emitter<'_> {
             });
         }
 
+        self.state.suffer(if case.freezes { Harm::Freezes } else { Harm::None });
         if info.has_effect {
-            self.effect(if case.freezes { Harm::Freezes } else { Harm::None });
+            self.effect(Harm::None);
         }
         if let Some(resized) = case.inputs.first().copied().and_then(view_of).filter(|_| info.resizes) {
             let kept = self.state.views.get(&inputs[0]).copied();
             self.state.views.retain(|_, view| view.element != resized.element);
             self.state.views.extend(kept.map(|view| (inputs[0], view)));
-            emit!(self, "{}_length = {}->length;", inputs[0], self.peek(inputs[0], TAG_VEC));
+            let (value, vector) = (inputs[0], self.peek(inputs[0], TAG_VEC));
+            emit!(self, "{value}_length = {vector}->length;");
+            if template.contains("->data") {
+                emit!(self, "{value}_data = {vector}->data;");
+            }
         }
         if let Some(mut result) = result {
             if case.result == Some(CaseType::Any) && !info.has_effect {

@@ -6,7 +6,7 @@ use super::values::{Val, element_text, kind};
 use crate::bytecode::{Element, Instruction};
 use crate::runtime::layout::*;
 
-const MOST_ITEMS: u32 = 8;
+const MOST_ITEMS: usize = 8;
 
 impl Emitter<'_> {
     fn packing_of(&self, items: &[Val]) -> Option<Element> {
@@ -24,10 +24,24 @@ impl Emitter<'_> {
     /// Tells whether the next instruction can be reached.
     pub(super) fn new_vector(&mut self, instruction: &Instruction) -> bool {
         let [register, first, count, _] = instruction.operands;
-        let items = (count <= MOST_ITEMS && self.record().runs > 0).then(|| self.registers(first, count));
-        let Some((element, items)) = items.and_then(|items| Some((self.packing_of(&items)?, items))) else {
+        let items = self.registers(first, count);
+        let Some(vector) = (self.record().runs > 0).then(|| self.build_vector(&items)).flatten() else {
             return self.by_cases(instruction);
         };
+        self.set_register(register, vector);
+        true
+    }
+
+    /// The vector `args` of a call, which is too short to be refused.
+    pub(super) fn pack_arguments(&mut self, items: &[Val]) -> Val {
+        self.build_vector(items).unwrap_or_else(|| {
+            let call = format!("as_vector(rt_slow_new_vector(vm, {}).bits)", self.array(items));
+            self.define(Some(TAG_VEC), &call)
+        })
+    }
+
+    fn build_vector(&mut self, items: &[Val]) -> Option<Val> {
+        let (element, count) = (self.packing_of(items).filter(|_| items.len() <= MOST_ITEMS)?, items.len());
         let bytes = (items.len() * element.size()).next_multiple_of(16);
         let (name, capacity) = (element_text(element).0, bytes / element.size());
         let vector = self.define(Some(TAG_VEC), &format!("new_vector(vm, {name}, {count}, {capacity}, {bytes})"));
@@ -41,7 +55,6 @@ impl Emitter<'_> {
                 None => emit!(self, "store_value(&{place}, {});", self.boxed(item)),
             }
         }
-        self.set_register(register, vector);
-        true
+        Some(vector)
     }
 }

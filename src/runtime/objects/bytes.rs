@@ -3,6 +3,8 @@
 //! Invariant: [`BLOCK`] bytes past the end of any vector's elements may be read, and as many past the top of the
 //! nursery written, since all memory of the heap is allocated with so many to spare.
 
+use std::cmp::Ordering;
+
 use super::{Element, Vector};
 use crate::runtime::Vm;
 use crate::runtime::layout::*;
@@ -26,6 +28,13 @@ impl Padded {
     pub fn as_slice(&self) -> &[u8] {
         // SAFETY: its own bytes.
         unsafe { std::slice::from_raw_parts(self.start, self.length) }
+    }
+
+    /// As much as it has of `count` bytes from `start`.
+    #[inline]
+    pub fn part(self, start: usize, count: usize) -> Self {
+        let start = start.min(self.length);
+        Self { start: self.start.wrapping_add(start), length: count.min(self.length - start) }
     }
 
     /// `offset` is at most the length.
@@ -62,6 +71,16 @@ impl Padded {
             }
     }
 
+    /// In dictionary order.
+    #[inline]
+    pub fn compare(self, other: Self) -> Ordering {
+        let number = |[first, second]: [u64; 2]| u128::from(first.swap_bytes()) << 64 | u128::from(second.swap_bytes());
+        match self.short().zip(other.short()) {
+            Some((mine, theirs)) => number(mine).cmp(&number(theirs)).then(self.length.cmp(&other.length)),
+            None => self.as_slice().cmp(other.as_slice()),
+        }
+    }
+
     /// # Safety
     /// Its length and a block more may be written at `to`.
     #[inline]
@@ -86,13 +105,13 @@ impl Vector {
 }
 
 impl Vm {
-    /// `left @ right`, for a result that is not much longer than `SHORT_STRING`.
+    /// `left @ right`, for a result that is shorter than `SHORT_STRING`.
     #[inline]
-    pub(in crate::runtime) fn join_short(&mut self, left: Padded, right: Padded) -> Vector {
+    pub(in crate::runtime) fn join_short(&mut self, left: Padded, right: Padded, flags: u8) -> Vector {
         let length = left.length + right.length;
         let capacity = length.next_multiple_of(BLOCK);
         let vector = Vector(self.allocate(KIND_VECTOR, ELEMENT_BYTE.into(), size_of::<RawVector>() + capacity));
-        vector.0.set_flags(FLAG_JOINED);
+        vector.0.set_flags(flags);
         // SAFETY: it was just made at the top of the nursery, with room for the elements after its header.
         unsafe {
             let (raw, data) = (&mut *vector.raw(), vector.raw().add(1).cast::<u8>());

@@ -194,7 +194,9 @@ impl Vector {
         let spare = if at_front { self.headroom() } else { self.capacity() - length };
         if spare < count || kind != self.kind() || !self.claim_elements() {
             let most = MAX_VECTOR_LENGTH - length;
-            let growth = count.max(length).max(4).min(most);
+            // A short queue would otherwise move every few turns.
+            let least = if self.headroom() > 0 { 64 } else { 4 };
+            let growth = count.max(length).max(least).min(most);
             // Room at the other end is kept, or a deque would move at every turn.
             let other = if at_front { self.capacity() - length } else { self.headroom() };
             let other = other.min(length / 2).min(most - growth);
@@ -288,6 +290,21 @@ impl Vector {
 
     /// `self @ other`.
     pub fn joined(self, vm: &mut Vm, other: Elements) -> Result<Self> {
+        self.join(vm, other)
+    }
+
+    /// The same, with code of its own for strings.
+    #[inline(never)]
+    pub(in crate::runtime) fn joined_to_bytes(self, vm: &mut Vm, other: &[u8]) -> Result<Self> {
+        if self.kind() == Element::Byte {
+            self.join(vm, Elements::Bytes(other))
+        } else {
+            self.joined(vm, Elements::Bytes(other))
+        }
+    }
+
+    #[inline(always)]
+    fn join(self, vm: &mut Vm, other: Elements) -> Result<Self> {
         let kind = match (self.is_empty(), other.is_empty()) {
             (true, true) if self.kind().is_text() && other.kind().is_text() => Element::Byte,
             (true, true) => Element::Value,
@@ -296,7 +313,7 @@ impl Vector {
             (false, false) => self.kind().join(other.kind()),
         };
         let length = self.len() + other.len();
-        let is_growing = self.0.has(FLAG_JOINED) && length << kind.size_log2() >= SHORT_STRING as usize;
+        let is_growing = self.0.has(FLAG_JOINED) && self.len() << kind.size_log2() >= SHORT_STRING as usize;
         let extension = (is_growing && kind == self.kind()).then(|| self.extension(vm, other.len())).flatten();
         let joined = match extension {
             Some(longer) => longer,

@@ -61,6 +61,9 @@ crate::builtins! { Lang;
 
     /// Whether `value`, or the class that it is an instance of, is `base` or uses it.
     fn isa(vm, value: Value, base: Closure) -> bool {
+        if vm.image.is_instance(value, base.function) {
+            return Ok(true);
+        }
         Ok(matches!(bound(vm, "isa", 1, value)?.0, Code::Function(derived) if vm.image.is_subtype(derived, base.function)))
     }
 }
