@@ -79,8 +79,8 @@ HANDLER(member_miss) {
 /* `ip` is a call in `frame`; hands it its result. */
 INLINE i64 deliver(PARAMETERS, Value result) {
     ip->results |= 1 << (result.tag & 15);
-    SET(ip->operands[0], result);
     if (UNLIKELY(result.tag == TAG_UNDEF) && ip->opcode == OPCODE_call) YIELD(EVENT_UNDEFINED);
+    SET(ip->operands[0], result);
     NEXT();
 }
 

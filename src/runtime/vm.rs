@@ -88,7 +88,13 @@ fn default_memory_limit() -> usize {
         libc::getrlimit(libc::RLIMIT_AS, &mut address_space);
         libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE))
     };
-    usize::try_from(physical).unwrap_or(usize::MAX).min(address_space.rlim_cur as usize) / 2
+    // A container that passes its limit is killed without warning.
+    let container = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
+        .into_iter()
+        .find_map(|path| std::fs::read_to_string(path).ok())
+        .and_then(|bytes| bytes.trim().parse().ok());
+    let machine = usize::try_from(physical).unwrap_or(usize::MAX).min(container.unwrap_or(usize::MAX));
+    machine.min(address_space.rlim_cur as usize) / 2
 }
 
 impl Vm {

@@ -164,36 +164,45 @@ impl Vm {
             }
             View::Vector(vector) => match vector.elements() {
                 Elements::Ints(ints) => ints.iter().for_each(|&int| hasher.write_u64(int as u64)),
-                elements => elements.iter().for_each(|element| hasher.write_u64(self.element_word(element))),
+                elements => elements.iter().for_each(|element| hasher.write_u64(self.element_word(element, key))),
             },
             View::Instance(instance) if !instance.0.has(FLAG_PERMANENT) => {
+                hasher.write_u32(instance.context().map_or(0, |context| self.identity(context.0)));
                 for slot in 0..instance.slots(self).len() {
-                    hasher.write_u64(self.element_word(instance.slots(self)[slot]));
+                    hasher.write_u64(self.element_word(instance.slots(self)[slot], key));
                 }
             }
             View::Table(table) => {
-                let mut entry_hash = |(key, value): (Value, Value)| {
-                    let key = if key.kind() == TAG_TAB { self.element_word(key) } else { self.hash_key(key).into() };
-                    hashing.hash_one((key, self.element_word(value)))
+                let mut entry_hash = |(inner, value): (Value, Value)| {
+                    let is_whole = inner.kind() == TAG_TAB || inner.object().is_none();
+                    let inner = if is_whole { self.element_word(inner, key) } else { self.hash_key(inner).into() };
+                    hashing.hash_one((inner, self.element_word(value, key)))
                 };
                 hasher.write_u64(table.iter().map(&mut entry_hash).fold(0, u64::wrapping_add));
             }
             View::Hideblock(opaque) if opaque.get::<Vec<u8>>().is_some() => {
                 opaque.get::<Vec<u8>>().inspect(|bytes| hasher.write(bytes));
             }
-            _ => hasher.write_u64(self.element_word(key)),
+            _ => hasher.write_u64(self.element_word(key, key)),
         }
         hasher.finish() as u32
     }
 
-    /// A word that is equal for the values that `same_element` finds equal.
-    fn element_word(&mut self, value: Value) -> u64 {
-        match (value.view(), value.object()) {
-            (View::Long(long), _) => self.hashing.hash_one(long.get().as_limbs()),
-            (_, Some(object)) => value.tag ^ u64::from(self.identity(object)) << 8,
-            (View::Float(float), _) => (float + 0.0).to_bits(),
+    /// A word that is equal for the values that `same_element` finds equal. A NaN makes the `key` that holds it
+    /// equal only to itself.
+    #[inline]
+    fn element_word(&mut self, value: Value, key: Value) -> u64 {
+        let payload = match (value.view(), value.object()) {
+            (View::Int(int), _) => return int as u64,
+            (View::Long(long), _) => self.hashing.hash_one((long.get().cmp0() as i8, long.get().as_limbs())),
+            (_, Some(object)) => self.identity(object).into(),
+            (View::Float(float), _) => match key.object().filter(|_| float.is_nan()) {
+                Some(holder) => self.identity(holder).into(),
+                None => (float + 0.0).to_bits(),
+            },
             (View::Nil | View::Unassigned, _) => 0,
             _ => value.bits as u64,
-        }
+        };
+        self.hashing.hash_one((value.tag, payload))
     }
 }

@@ -63,9 +63,9 @@ pub struct Generator {
 impl Generator {
     pub fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
-        let share = random.u8(15..70);
+        let (share, favourite) = (random.u8(5..60), ['O', 'O', 'V', 'F', 'G'][random.usize(..5)]);
         Self {
-            kinds: KINDS.chars().filter(|&kind| kind == 'I' || random.u8(..100) < share).collect(),
+            kinds: KINDS.chars().filter(|&kind| kind == 'I' || kind == favourite || random.u8(..100) < share).collect(),
             scope: Scope { clock: "now".into(), repeats: 1, ..Scope::default() },
             rounds: random.usize(500..1200),
             variety: random.u64(25..90),
@@ -129,7 +129,10 @@ impl Generator {
             }
         }
         match kind {
-            'B' => self.fill("($I < $I)", 0),
+            'B' => {
+                let form = self.pick(&["($I < $I)", "(($I ^ $#) & 1)", "($# % 3)", "($# % 7 == 0)"]);
+                self.fill(form, 0)
+            }
             'N' => self.expression('I', 0),
             'A' if self.chance(60) => {
                 let kind = self.some_kind();
@@ -277,9 +280,9 @@ impl Generator {
                 self.scope.variables.truncate(known);
             }
         }
-        self.scope.variables.truncate(known);
-        if form.starts_with("var ") {
-            self.scope.variables.append(&mut declared);
+        self.scope.variables.append(&mut declared);
+        if !form.starts_with("var ") || form.contains("$*") {
+            self.scope.variables.truncate(known);
         }
         text
     }

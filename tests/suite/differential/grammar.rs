@@ -18,8 +18,9 @@
 //!
 //! No form lets a value grow faster than linearly, or a loop run long.
 
-/// Int, float, char, string, int vector, float vector, mixed vector, matrix, table, object and function.
-pub const KINDS: &str = "IFCSVWMXTOG";
+/// Int, float, char, string, int vector, float vector, mixed vector, matrix, table, object, function, and a vector so long
+/// that `@` shares its elements.
+pub const KINDS: &str = "IFCSVWMXTOGL";
 
 /// Forms that never throw and name no variable.
 #[rustfmt::skip]
@@ -37,7 +38,8 @@ pub fn literals(kind: char) -> &'static [&'static str] {
         'S' => &["\"abcd\"", "\"1234\"", "(new \"hello\")", "(new \"2.50\")", "(new \"ab\\u0416cd\")"],
         'V' => &["[1, 2, 3, 4]", "[6 : 0]", "[5, -1, 0, 9223372036854775807, 2]"],
         'W' => &["[0.5, 1.5, -2.0, 4.0]", "[5 : 0.25]"],
-        'M' => &["[1, 2.5, 'c', \"7\"]", "[4 : nil]", "[1, 2, 3, 4.0, 5]"],
+        'M' => &["[1, 2.5, 'c', \"7\"]", "[4 : nil]", "[1, 2, 3, 4.0, 5]", "[70 : nil]"],
+        'L' => &["([300 : 'x'] @ \"y\")", "([40 : 1] @ [2])", "([20 : nil] @ [2])"],
         'X' => &["[[1, 2, 3, 4], [5, 6, 7, 8], [0, 1, 0, 1], [4 : 2]]", "[4 : [1, 2, 3, 4]]"],
         'T' => &["tab [0 : 1, 1 : 2, 2 : 3, 3 : 4]", "tab [3 : 0, 2 : 0, \"k\" : 5, 1 : 0, 0 : 9]"],
         'O' => &["$? (1, 0.5, nil)", "$? (-7, 2.0, shape (2, 1.5, nil))"],
@@ -60,8 +62,10 @@ pub fn expressions(kind: char) -> &'static [&'static str] {
             "int ($N)", "math.abs ($I)", "math.max ($I, $I)", "math.min ($I, $I)", "math.floor ($F)",
             "math.round ($F)", "math.ceil ($N)", "#$S", "#$V", "#$M", "#$T", "#$I", "$V[$J]", "$v[$J]", "$v[$J]",
             "$v1[#$v1 - 1]", "$v[$J + 1]", "$X[$J][$J]", "$x[$J][$J]", "$T[$J]", "$t[$J]", "$O.x", "$o.x", "$o.x",
-            "$o.next.x", "$!$O.get ($I)", "$!$o.get ($I)", "$!($G) ($I)", "$!$g ($I)", "(.+$V[:])", "(.^$v[1:])",
-            "(.*$v[::2] % 1009)", "(.+$x[:][:])", "(.|($v[:3] + $V[:3]))", "cmpv ($S, $S)", "weigh ($A)",
+            "$o.next.x", "$? ($I, $F, $O).x", "$!$? ($I, $F, nil).get ($I)", "$!(fun ($+i1) { $[$^$I - $i1;$] }) ($I)",
+            "$!$O.get ($I)", "$!$o.get ($I)", "$!($G) ($I)", "$!$g ($I)", "(.+$V[:])", "(.^$v[1:])",
+            "(.*$v[::2] % 1009)", "(.+$x[:][:])", "(.|($v[:3] + $V[:3]))", "(.+($v[:4] * 3 - $V[:4] % 5))", "(.+($w[:] < $F))", "(.&(~$V[$J:]))",
+            "weigh ($l[$J])", "weigh ($l1[#$l1 - 1])", "#$l", "cmpv ($S, $S)", "weigh ($A)",
             "fold (fun ($+i1, $+i2) { $[$^$i1 + $I;$] }, $V, $I)", "int (long ($I) * 3 % 1000003)",
             "(($I) === 1 ? $# : 2)", "($D ? $U : $I)", "[$I, $U][$D]", "$~context ($o.get).x", "text.find ($S, \"c\")",
         ],
@@ -76,21 +80,21 @@ pub fn expressions(kind: char) -> &'static [&'static str] {
         'S' => &[
             "subv ($S @ $S, $J, 8)", "subv ($C @ $S, 0, 6)", "subv ($I @ \"wxyz\", 0, 9)", "(new $S)", "rev ($S)",
             "toupper ($S)", "sputf (\"%4d\", $I & 255)", "($B ? $S : $S)", "[$C, $C, 'x', 'y']", "[5 : $C]",
-            "(new ($s[::-1]))", "($D ? $A : $S)",
+            "subv ($s[::-1], 0)", "($D ? $A : $S)",
         ],
         'V' => &[
             "[$I, $I, 3, $I]", "[4 + $J % 4 : $I]", "(new $V)", "rev ($V)", "subv ($V @ $V, 0, 7)", "sort ($V)",
-            "(new ($v[:] + $I))", "(new ($v[:4] - $V[:4]))", "(new ($v[:] < $I))", "$X[$J]", "($B ? $V : $V)",
+            "subv ($v[:] + $I, 0)", "subv ($v[:4] - $V[:4], 0)", "subv ($v[:] < $I, 0)", "$X[$J]", "($B ? $V : $V)",
             "map (fun ($+i1) { $[$^$I + $i1;$] }, $V)", "$!map ($G, $V)",
             "subv (filter (fun ($+i1) { $[$^$i1 > $I;$] }, $V) @ [1, 2, 3, 4], 0, 6)",
             "sort ($V, fun ($+i1, $+i2) { $[$^$i1 < $i2 ? -1 : $B;$] })", "($D ? $W : $V)", "($D ? $M : $V)",
         ],
         'W' => &[
-            "[$F, $F, 0.5, $F]", "[4 : $F]", "(new $W)", "(new ($w[:] * 0.5))", "(new ($v[:] + $F))",
+            "[$F, $F, 0.5, $F]", "[4 : $F]", "(new $W)", "subv ($w[:] * 0.5, 0)", "subv ($v[:] + $F, 0)",
             "map (fun ($+f1) { $[$^$F - $f1;$] }, $W)", "($B ? $W : $W)", "($D ? $V : $W)",
         ],
         'M' => &["[$A, $A, $N, $A]", "[4 : $A]", "(new $M)", "rev ($M)", "subv ($M @ $V, 1, 6)", "subv (vec ($T), 0, 8)"],
-        'X' => &["[$V, $V, $v1, $v1]", "[4 : $V]", "(new ($x[:][:] + 1))", "transpose ($X)", "(new $X)"],
+        'X' => &["[$V, $V, $v1, $v1]", "[4 : $V]", "subv ($x[:][:] + 1, 0)", "transpose ($X)", "(new $X)"],
         'T' => &["tab [0 : $I, 1 : $I, 2 : 0, 3 : $I]", "(new $T)", "tab ($V)", "($B ? $T : $T)", "($D ? $V : $T)"],
         'O' => &[
             "$? ($I, $F, nil)", "$? ($I, $F, $O)", "$? ($o1.x + 1, $o1.y, $A)", "(new $O)", "($B ? $O : $O)",
@@ -107,7 +111,7 @@ pub fn expressions(kind: char) -> &'static [&'static str] {
             "($A == $A)", "($A === $A)", "($A != nil)", "($O === $O)", "($O == $O)", "($G == $G)", "($V == $V)",
             "($V !== $V)", "(!$B)", "($B && $B)", "($B || $B)", "($I & 1)", "($# % 3 == 0)", "($# & 2)", "($# % 50 < 9)",
             "($J in $T)", "($A in $t)", "(type ($A) == int)", "(type ($A) == type ($A))", "isa ($O, $?)",
-            "math.isnan ($F)", "(eltype ($V) == int)", "try ($i = $I)", "try ($f = $F + $A, optype)", "$D",
+            "math.isnan ($F)", "(eltype ($V) == int)", "try ($i = $I)", "try ($f = $F + [$A][0], optype)", "$D",
         ],
         'J' => &["($I & 3)", "($# & 3)", "($# % 4)", "($D ? $I % 7 : 1)"],
         'N' => &["$I", "$F", "($B ? $I : $F)", "($N + $N)", "$M[$J]"],
@@ -137,7 +141,12 @@ pub const STATEMENTS: &[&str] = &[
     "if (#$v1 < 12) ins ($v1, $I); else del ($v1, 2, 8);", "if (#$v1 < 9) ins ($v1, $I, 0);", "if (#$v1 > 4) del ($v1, $J);",
     "if (#$w1 < 9) ins ($w1, $F); else $w1 = $W;", "if (#$m1 < 9) ins ($m1, $A); else del ($m1, 0, 4);",
     "if (#$s1 < 20) $s1 @= $C; else $s1 = $S;", "if (#$v1 < 12) $v1 @= [$I];", "if (#$s1 < 12) ins ($s1, $C);",
+    "$l = $l;", "if (#$l1 < 400) $l1 @= [$l1[$J]]; else $l1 = $L;", "if (#$l1 < 400) $l = $l1 @ [$l1[0]];",
+    "$l1[$J] = $l1[#$l1 - 1];", "$l1[#$l1 - 1] = [$C, $I, $A][$D * 2];", "if (#$l1 < 400) ins ($l1, $l1[$J]);",
+    "if (#$l1 > 19) del ($l1, 0);", "$m1[$# % #$m1] = $A;", "$t[$# % 90] = $A;",
     "if (#$v1 < 8) insv ($v1, subv ($V, 0, 3), $J);",
+    "$v1[:] = $v1[:] * 3 + $I;", "$v1[1:] = $v1[:-2] ^ $v1[1:];", "$w[:4] = $W[:4] * 0.5 - $V[:4] / ($I | 1);",
+    "$v[:4] = $v[:4] / $V[:4] << 1;", "$v = -$v[:] + ($I & 7);", "$s[:2] = $S[2:4];", "$m[::2] = $A;",
     "$v[:] = $I;", "$v[:2] = $V[2:4];", "$v1[::-1] = $v1[:];", "$v[1:] += $I;", "$w[:] *= 0.5;", "$x[:][1:3] = $I;",
     "if ($B) {\n$_}", "if ($B) {\n$_} else {\n$_}", "if ($B) {\n$_} else {\n$_}", "{\n$_}",
     "for (var $=j1 = 0; $j1 < 4; $j1++) {\n$*}", "for (var $=j1 = 3; $j1 >= 0; $j1--) {\n$*}",
@@ -158,6 +167,9 @@ pub const STATEMENTS: &[&str] = &[
     "pmatch ($I & 3) {\ncase 0: {\n$_}\ncase 1: if ($B) continue; $i++;\ncase _: $i = $I;\n}",
     "rmatch ($S) {\ncase \"[a-c]+\": $i = m[1];\ncase _: $i++;\n}",
     "{\npub var $+i1 = $I; val $=a2 = this;\n$_$a2.$i1 += 1;\n$_if ($D) return $>;\n}",
+    "var $+o1 = $? ($I, $F, nil), $+o2 = $? ($I, 0.5, $o1); $^$o1.next = $o2;",
+    "var $+o1 = $? ($I, $F, $O); $^if ($B) $o1.x = $I; else $o = $o1;",
+    "var $+i1 = $I; $^var $+g2 = fun (a) { $i1 = $i1 ^ a; $i1; };",
     "$~context ($o.get).x = $I;",
 ];
 

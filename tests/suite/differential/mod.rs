@@ -11,22 +11,30 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use crate::support::{self, Folder, Output};
+use crate::support::{self, Folder, Output, PATIENCE};
 
 /// So many programs share a file, and so a process and some of its compilations.
 const BATCH: u64 = 10;
 
-const REFERENCE: &str = "--jit=off --unoptimized";
-const OPTIMIZED: &str = "--jit=off";
-/// Each batch is run in one of these ways.
-const NATIVE: [&str; 7] = [
-    "--jit=eager",
-    "--jit=eager --gc-stress",
-    "--jit=eager",
-    "--jit=always",
-    "--jit=eager",
-    "--jit=eager --unoptimized",
-    "--jit=eager",
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Way {
+    Flags(&'static str),
+    /// A second run, which starts from the code and the feedback that the first has cached.
+    Again,
+    FromBytecode,
+}
+
+const INTERPRETED: Way = Way::Flags("--jit=off");
+const UNOPTIMIZED: Way = Way::Flags("--jit=off --unoptimized");
+/// Each batch is run in one of these ways too.
+const NATIVE: [Way; 7] = [
+    Way::Flags("--jit=eager"),
+    Way::Flags("--jit=eager --gc-stress"),
+    Way::Again,
+    Way::Flags("--jit=always"),
+    Way::Flags("--jit=eager -m 4k"),
+    Way::FromBytecode,
+    Way::Flags("--jit=eager"),
 ];
 
 #[test]
@@ -41,7 +49,7 @@ fn generated_programs_agree() {
 
 #[test]
 fn generated_programs_run_natively_and_fail_guards() {
-    let report = run(&program::batch(0..3), "--jit=eager -s", support::PATIENCE).stderr;
+    let report = run(&program::batch(0..5), Way::Flags("--jit=eager -s"), PATIENCE).stderr;
     assert!(report.contains("of a new type"), "{report}");
 }
 
@@ -51,33 +59,60 @@ fn a_fault_is_reduced_to_its_lines() {
     assert_eq!(reduced, "d;\n");
 }
 
-fn run(program: &str, flags: &str, patience: Duration) -> Output {
+fn run(program: &str, way: Way, patience: Duration) -> Output {
     let folder = Folder::new();
-    let mut dino = env::var_os("DINO_BINARY").map_or_else(support::dino, Command::new);
-    dino.env("DINO_CACHE_DIR", "").args(flags.split(' ')).arg(folder.write("generated.d", program));
-    support::run_within(&mut dino, "", patience)
+    folder.write("generated.d", program);
+    let run = |flags: &str, cache: &str| {
+        let mut dino = env::var_os("DINO_BINARY").map_or_else(support::dino, Command::new);
+        dino.current_dir(folder.path()).env("DINO_CACHE_DIR", cache).arg("-t").args(flags.split(' '));
+        support::run_within(&mut dino, "", patience)
+    };
+    match way {
+        Way::Flags(flags) => run(&format!("{flags} generated.d"), ""),
+        Way::Again => {
+            let [first, second] = [(); 2].map(|()| run("--jit=eager generated.d", "cache"));
+            if first == second { first } else { Output { stderr: format!("{first:?}"), ..second } }
+        }
+        Way::FromBytecode => {
+            folder.write("generated.bc", run("-d generated.d", "").stdout);
+            run("--jit=eager -i generated.bc", "")
+        }
+    }
 }
 
-fn differs(program: &str, flags: &str, patience: Duration) -> bool {
-    let wanted = run(program, REFERENCE, patience);
-    wanted.status == Some(0) && run(program, flags, support::PATIENCE) != wanted
+fn agrees(wanted: &Output, program: &str, way: Way) -> bool {
+    let got = run(program, way, PATIENCE);
+    match way {
+        // `!inline` leaves calls out of the stack, and a bytecode file has no lines to quote.
+        UNOPTIMIZED | Way::FromBytecode => {
+            (got.status, &got.stdout, got.stderr.lines().next())
+                == (wanted.status, &wanted.stdout, wanted.stderr.lines().next())
+        }
+        _ => got == *wanted,
+    }
+}
+
+fn has_run(output: &Output) -> bool {
+    output.status == Some(0) || output.status == Some(1) && output.stderr.contains("run time error")
 }
 
 /// Tells of the first fault, and saves a program that shows it.
 fn check(seeds: Range<u64>) -> Option<String> {
     let (mut text, native) = (program::batch(seeds.clone()), NATIVE[(seeds.start / BATCH) as usize % NATIVE.len()]);
-    let wanted = run(&text, REFERENCE, support::PATIENCE);
-    let flags = match wanted.status {
-        Some(0) => [OPTIMIZED, native].into_iter().find(|flags| run(&text, flags, support::PATIENCE) != wanted)?,
-        _ => REFERENCE,
+    let wanted = run(&text, INTERPRETED, PATIENCE);
+    let way = match has_run(&wanted) && wanted.stdout.lines().count() == seeds.clone().count() {
+        true => [UNOPTIMIZED, native].into_iter().find(|&way| !agrees(&wanted, &text, way))?,
+        false => INTERPRETED,
     };
-    let mut singles = seeds.clone().map(|seed| program::batch(seed..seed + 1));
-    if let Some(single) = singles.find(|single| differs(single, flags, support::PATIENCE)) {
-        // Without some of its lines, a program may never end.
-        let still_differs = |text: &str| differs(text, flags, Duration::from_secs(2));
-        text = if env::var_os("DINO_REDUCE").is_some() { reduce::reduce(&single, still_differs) } else { single };
+    // Without some of its lines, a program may never end.
+    let differs = |text: &str| {
+        let wanted = run(text, INTERPRETED, Duration::from_secs(2));
+        has_run(&wanted) && !agrees(&wanted, text, way)
+    };
+    if let Some(single) = seeds.clone().map(|seed| program::batch(seed..seed + 1)).find(|single| differs(single)) {
+        text = if env::var_os("DINO_REDUCE").is_some() { reduce::reduce(&single, differs) } else { single };
     }
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differs-{}.d", seeds.start));
     fs::write(&path, text).unwrap();
-    Some(format!("dino {flags} {}", path.display()))
+    Some(format!("{way:?} differs on {}", path.display()))
 }

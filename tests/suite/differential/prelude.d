@@ -2,7 +2,7 @@
 
 class oops (msg) { use error former msg; }
 
-fun blame (h, e) { h * 31 ^ .+e.msg[:]; }
+fun blame (h, e) { h * 31 ^ .+e.msg[:] * 4 + isa (e, optype) + 2 * isa (e, accessop); }
 
 // Some int that depends on any value.
 fun weigh (x) {

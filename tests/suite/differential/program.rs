@@ -9,7 +9,12 @@ const CATCH: &str = "catch (except) { h = blame (h, e);";
 
 /// The programs of these seeds, one after another. Each prints a line that starts with its seed.
 pub fn batch(seeds: Range<u64>) -> String {
-    seeds.fold(PRELUDE.to_owned(), |text, seed| text + &program(seed))
+    let programs = seeds.map(|seed| match (seed + 1) % super::BATCH {
+        // The last may end in an uncaught exception, whose place and call stack are compared too.
+        0 => program(seed).replace(CATCH, "catch (optype, oops) {"),
+        _ => program(seed),
+    });
+    PRELUDE.to_owned() + &programs.collect::<String>()
 }
 
 fn program(seed: u64) -> String {
