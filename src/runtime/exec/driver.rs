@@ -293,8 +293,8 @@ impl Vm {
             return Ok(Break(self.spill_run()));
         } else {
             self.control.turns_over += 1;
-            if self.control.turns_over == SHORT_TURNS {
-                self.raw.turn = LONG_TURN;
+            if self.control.turns_over >= SHORT_TURNS {
+                self.lengthen_turns(self.control.turns_over);
             }
             self.switch(true)?;
         }

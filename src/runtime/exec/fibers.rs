@@ -18,11 +18,11 @@ impl Fiber {
     /// A stack that has not changed needs one visit in each marking.
     fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
         let epoch = tracer.marking_epoch();
+        tracer.visit_root(&mut self.thread);
         if std::mem::take(&mut self.raw.has_run) == 0 && epoch.is_none_or(|epoch| epoch == self.scanned_in) {
             return;
         }
         self.scanned_in = epoch.unwrap_or_default();
-        tracer.visit_root(&mut self.thread);
         let ip = self.raw.ip;
         let point = (!ip.is_null()).then(|| Point { frame: self.stack.index_of(self.raw.frame), ip });
         self.stack.paused.extend(point);
@@ -179,6 +179,12 @@ impl Vm {
     pub(super) fn end_fiber(&mut self) {
         self.raw.ip = std::ptr::null_mut();
         self.save_fiber();
+    }
+
+    /// Each round visits every fiber, so beside very many that wait, the few that work take longer turns.
+    pub(super) fn lengthen_turns(&mut self, turns_over: i64) {
+        let working = turns_over - std::mem::replace(&mut self.raw.running_mut().turns_over, turns_over);
+        self.raw.turn = LONG_TURN.max(self.fibers.resting as i64 * 4 / working.max(1));
     }
 
     /// Goes on to the next fiber that is not asleep. `progressed` tells that the running one may have changed

@@ -20,6 +20,8 @@ pub(in crate::runtime) struct Fiber {
     pub(super) wake_at: Option<Instant>,
     /// The marking that last saw its stack.
     pub(super) scanned_in: u64,
+    /// How many turns had run out, of all fibers, when its own last did.
+    pub(super) turns_over: i64,
 }
 
 impl Fiber {
@@ -36,7 +38,7 @@ impl Fiber {
             seen: Value::NIL,
             has_run: 1,
         };
-        Box::new(Self { raw, previous: null.cast(), stack, thread, number, wake_at: None, scanned_in: 0 })
+        Box::new(Self { raw, previous: null.cast(), stack, thread, number, wake_at: None, scanned_in: 0, turns_over: 0 })
     }
 
     /// A ring of only a main fiber, for `RawVm.fiber`.

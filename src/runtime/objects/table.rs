@@ -277,7 +277,15 @@ impl Table {
     pub fn next_position(self, from: usize) -> Option<usize> {
         let contents = self.contents();
         let from = from.max(contents.first_live as usize);
-        (from..contents.entries.len()).find(|&position| !contents.entries[position][0].is_unassigned())
+        let mut position = from;
+        while contents.entries.get(position)?[0].is_unassigned() {
+            position = (position + 1).max(contents.entries[position][0].bits as usize);
+        }
+        if position > from {
+            // The run of removed entries is skipped at once next time.
+            contents.entries[from][0].bits = position as i64;
+        }
+        Some(position)
     }
 
     pub fn entry_at(self, position: usize) -> Option<(Value, Value)> {
