@@ -19,6 +19,12 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
     }
     let mut session = Session::new(&options, false);
     if arguments.check {
+        if let Some(other) = options.arguments.iter().find(|word| word.as_encoded_bytes().ends_with(b".d")) {
+            output::tell(&format!(
+                "dino: warning: `{}` is not checked: it is the program's argument\n",
+                other.display()
+            ));
+        }
         session.load(program)?;
         let errors = crate::ffi::check(&session.vm.image.program, &session.toolchain);
         return if errors.is_empty() { Ok(0) } else { Err(Diagnostics { errors, incomplete: false }) };

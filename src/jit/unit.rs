@@ -36,7 +36,16 @@ const FLAGS: &[&str] = &[
 /// Passes that would take time and find nothing here.
 const GCC_FLAGS: &[&str] =
     &["-fno-ipa-cp", "-fno-ipa-sra", "-fno-ipa-icf", "-fno-partial-inlining", "-fno-schedule-insns2", "-fno-tree-pta"];
-const STRICT_FLAGS: &[&str] = &["-Wall", "-Wextra", "-Werror"];
+const STRICT_FLAGS: &[&str] = &[
+    "-Wall",
+    "-Wextra",
+    "-Werror",
+    // These would be about the Dino program, not about its translation.
+    "-Wno-unused-function",
+    "-Wno-tautological-compare",
+    "-Wno-div-by-zero",
+    "-Wno-infinite-recursion",
+];
 
 const PREAMBLE: &str = "\
 /* Each Dino value has a variable of its own here, whether or not it is needed. */

@@ -109,6 +109,8 @@ fn check_reports_every_error_and_runs_nothing() {
     assert!(output.status == Some(1) && output.stderr.contains("did you mean `total`"), "{output:?}");
     assert!(headings[0].starts_with("a.d:2:1: error: "), "{output:?}");
 
+    assert!(run(dino().args(["--check", "-c", "", "a.d"])).stderr.contains("`a.d` is not checked"));
+
     folder.write("b.d", "%{\nint broken = ;\n%}\n");
     let output = run(folder.dino().args(["--check", "b.d"]));
     assert!(output.status == Some(1) && output.stderr.contains("b.d:2"), "{output:?}");

@@ -99,7 +99,9 @@ impl Script {
         } else if output.status != Some(self.status) {
             format!("expected exit status {}, got {:?}", self.status, output.status)
         } else {
-            format!("standard error lacks {:?}", self.errors.iter().find(|text| !output.stderr.contains(*text))?)
+            // A diagnostic quotes its source line, and with it the comment that says what to expect.
+            let said = output.stderr.lines().filter_map(|line| line.split("// error:").next()).collect::<Vec<_>>();
+            format!("standard error lacks {:?}", self.errors.iter().find(|text| !said.join("\n").contains(*text))?)
         };
         let stderr: String = output.stderr.lines().take(12).map(|line| format!("\n    {line}")).collect();
         Some(format!("{}: {fault}{stderr}", self.name))

@@ -38,7 +38,16 @@ impl Fiber {
             seen: Value::NIL,
             has_run: 1,
         };
-        Box::new(Self { raw, previous: null.cast(), stack, thread, number, wake_at: None, scanned_in: 0, turns_over: 0 })
+        Box::new(Self {
+            raw,
+            previous: null.cast(),
+            stack,
+            thread,
+            number,
+            wake_at: None,
+            scanned_in: 0,
+            turns_over: 0,
+        })
     }
 
     /// A ring of only a main fiber, for `RawVm.fiber`.

@@ -41,4 +41,4 @@ putln (attempt (fun () { 3; }), attempt (fun () {}) == nil, isa (attempt (4), ca
 try { garbage (); } catch (invresult) { putln ("invresult"); } // expect: invresult
 nothing ();
 try { putln (nothing ()); } catch (partype) { putln ("no result"); } // expect: no result
-fail ("opvalue"); // error: exceptions.d:42:6: run time error - opvalue: code 7
+fail ("opvalue"); // error: exceptions.d:44:6: run time error - opvalue: code 7
