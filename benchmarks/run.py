@@ -35,11 +35,12 @@ def programs_of(suite: str, names: list[str]) -> list[Path]:
 
 
 def time_suite(bench: Bench, suite: str, programs: list[Path], count: int) -> dict[str, Row]:
-    columns = [*bench.columns, "warm/best"]
+    timed = [column for column in bench.columns if column != "python3"]
+    columns = [*timed, "warm/best"]
     print_heading(f"{suite}, in seconds", ["Program", *columns])
     rows = {}
     for program in programs:
-        row = rows[program.stem] = bench.seconds(program, bench.columns, count)
+        row = rows[program.stem] = bench.seconds(program, timed, count)
         if peers := [row[peer] for peer in BEST_OF if peer in row]:
             row["best"] = min(peers)
             if "warm" in row:
@@ -110,7 +111,20 @@ def extern_call(bench: Bench, count: int) -> list[Figure]:
     return mean("typed extern", rows, "warm/c", 3.0)
 
 
-PARTS = {"startup": startup, "compile": compile_speed, "memory": memory, "frames": frames, "extern": extern_call}
+def library(bench: Bench, count: int) -> list[Figure]:
+    programs = {program.stem: program for program in programs_of("library", ["library"])}
+    rows = tabulate(bench, "The library, in milliseconds", programs, ["warm", "cold", "python3"], count, milliseconds)
+    return [figure for name, row in rows.items() for figure in mean(name, {name: row}, "warm/python3", 1.0)]
+
+
+PARTS = {
+    "startup": startup,
+    "compile": compile_speed,
+    "memory": memory,
+    "frames": frames,
+    "extern": extern_call,
+    "library": library,
+}
 
 
 def describe_machine(bench: Bench) -> None:

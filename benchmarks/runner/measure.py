@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DINO_FLAGS = {"warm": [], "cold": [], "interp": ["--jit=off"]}
-PEER_SUFFIX = {"luajit": ".lua", "node": ".js", "pypy3": ".py", "lua5.4": ".lua"}
+PEER_SUFFIX = {"luajit": ".lua", "node": ".js", "pypy3": ".py", "lua5.4": ".lua", "python3": ".py"}
 COLUMNS = [*DINO_FLAGS, "original", *PEER_SUFFIX, "c"]
 WARM_UP_RUNS = 3
 
