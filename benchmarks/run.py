@@ -14,7 +14,7 @@ from pathlib import Path
 
 from runner import chart, instructions
 from runner.measure import COLUMNS, PEER_SUFFIX, Bench, Run, WrongResult
-from runner.report import Figure, Row, mean, print_figures, print_heading, print_numbers, worst
+from runner.report import Figure, Row, each_row, mean, print_figures, print_heading, print_numbers, worst
 
 HERE = Path(__file__).resolve().parent
 SPECIAL = HERE / "special"
@@ -85,7 +85,7 @@ def compile_speed(bench: Bench, count: int) -> list[Figure]:
             subprocess.run([sys.executable, SPECIAL / "gen_compile.py", Path(scratch, scale), scale], check=True)
             programs[name] = Path(scratch, scale, "compile.d")
         rows = tabulate(bench, "A long program, in milliseconds", programs, ["warm", "lua5.4"], count, milliseconds)
-    figures = [figure for name, row in rows.items() for figure in mean(name, {name: row}, "warm/lua5.4", 1.5)]
+    figures = each_row(rows, "warm/lua5.4", 1.5)
     if "warm" in rows[large]:
         growth = rows[large]["warm"] / rows["compile"]["warm"] / LARGE_SCALE
         figures.append(Figure(f"compile: time for each statement at {LARGE_SCALE} times the size", growth, None))
@@ -96,7 +96,7 @@ def memory(bench: Bench, count: int) -> list[Figure]:
     programs = {name: HERE / "micro" / f"{name}.d" for name in ["binarytrees", "objects"]}
     columns = ["warm", "cold", "node"]
     rows = tabulate(bench, "Peak memory, in MB", programs, columns, count, lambda run: run.peak_megabytes)
-    return [figure for name, row in rows.items() for figure in mean(f"memory, {name}", {name: row}, "warm/node", 1.0)]
+    return each_row(rows, "warm/node", 1.0, prefix="peak memory, ")
 
 
 def frames(bench: Bench, count: int) -> list[Figure]:
@@ -106,15 +106,15 @@ def frames(bench: Bench, count: int) -> list[Figure]:
 
 
 def extern_call(bench: Bench, count: int) -> list[Figure]:
-    programs = {"extern_call": SPECIAL / "extern_call.d"}
+    programs = {name: SPECIAL / f"{name}.d" for name in ["extern_call", "extern_text"]}
     rows = tabulate(bench, "Typed externs, in milliseconds", programs, ["warm", "c"], count, milliseconds)
-    return mean("typed extern", rows, "warm/c", 3.0)
+    return each_row(rows, "warm/c", 3.0)
 
 
 def library(bench: Bench, count: int) -> list[Figure]:
     programs = {program.stem: program for program in programs_of("library", ["library"])}
     rows = tabulate(bench, "The library, in milliseconds", programs, ["warm", "cold", "python3"], count, milliseconds)
-    return [figure for name, row in rows.items() for figure in mean(name, {name: row}, "warm/python3", 1.0)]
+    return each_row(rows, "warm/python3", 1.0)
 
 
 PARTS = {

@@ -40,6 +40,10 @@ def mean(title: str, rows: dict[str, Row], ratio: str, target: float | None) -> 
     return [Figure(name, statistics.geometric_mean(each.values()), target)] if each else []
 
 
+def each_row(rows: dict[str, Row], ratio: str, target: float, prefix: str = "") -> list[Figure]:
+    return [Figure(f"{prefix}{name}: `{ratio}`", value, target) for name, value in ratios(rows, ratio).items()]
+
+
 def worst(title: str, rows: dict[str, Row], ratio: str, target: float | None) -> list[Figure]:
     each = ratios(rows, ratio)
     if not each:

@@ -1,9 +1,10 @@
 //! Typed externs: a generated C wrapper calls an ordinary C function, so that its prototype does the conversions.
 //!
-//! A wrapper is a [`DirectExtern`](crate::runtime::foreign::DirectExtern). It handles scalars of the declared types
+//! A wrapper is a [`DirectExtern`](crate::runtime::foreign::DirectExtern). It handles scalars and short ASCII strings
 //! by itself, and asks the functions here for the rest.
 
 use std::ffi::{CStr, c_char, c_int, c_long};
+use std::mem::offset_of;
 
 use super::plain::{append_c_string, converted};
 use crate::bytecode::TypeName;
@@ -13,9 +14,13 @@ use crate::runtime::{Result, Vm};
 
 const THROWN: Value = Value { tag: TAG_THROW, bits: 0 };
 
-/// Goes before the wrappers. A call with no prototype, or one that mixes ints and pointers, must not compile.
-pub const PROLOGUE: &str = "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n\
-                            #pragma GCC diagnostic error \"-Wint-conversion\"\n";
+/// Goes before the wrappers.
+pub fn prologue() -> String {
+    let (element, length, data) =
+        (offset_of!(RawVector, header.low), offset_of!(RawVector, length), offset_of!(RawVector, data));
+    let layout = format!("DINO_AT_KIND = {element}, DINO_AT_LENGTH = {length}, DINO_AT_DATA = {data}");
+    format!("#line 1 \"typed.h\"\nenum {{ {layout}, DINO_BYTES = {ELEMENT_BYTE} }};\n{}", include_str!("typed.h"))
+}
 
 pub fn wrapper_name(index: u32) -> String {
     format!("dino_typed_{index}")
@@ -30,7 +35,7 @@ pub fn pointer_name(index: u32) -> String {
 pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName, indirect: bool) -> String {
     let wrapper = wrapper_name(index);
     let mut is_ready = format!("dino_count == {}", parameters.len());
-    let mut arguments = Vec::new();
+    let (mut arguments, mut buffers, mut ready) = (Vec::new(), String::new(), String::new());
     for (place, &parameter) in parameters.iter().enumerate() {
         let (mode, payload) = (format!("dino_args[{place}].dino_mode"), format!("dino_args[{place}].dino_as"));
         let (test, argument) = match parameter {
@@ -39,10 +44,21 @@ pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName
                 format!("({mode} == DINO_FLOAT ? {payload}.f : (double){payload}.i)"),
             ),
             TypeName::Char => (format!("{mode} == DINO_CHAR"), format!("(int){payload}.i")),
-            TypeName::Hide => (format!("{mode} == DINO_HIDE"), format!("{payload}.p")),
-            TypeName::Vector => ("0".to_owned(), format!("{payload}.p")),
-            _ => (format!("{mode} == DINO_INT"), format!("{payload}.i")),
+            TypeName::Hide => (
+                format!("({mode} == DINO_HIDE || {mode} == DINO_NIL)"),
+                format!("({mode} == DINO_HIDE ? {payload}.p : (void *)0)"),
+            ),
+            TypeName::Vector => {
+                (format!("dino_copy_ascii(dino_text{place}, dino_args + {place})"), format!("{payload}.p"))
+            }
+            _ => (format!("({mode} == DINO_INT || {mode} == DINO_CHAR)"), format!("{payload}.i")),
         };
+        if parameter == TypeName::Vector {
+            buffers += &format!("char dino_text{place}[DINO_TEXT_ROOM]; ");
+            ready += &format!("dino_hide(dino_text{place}), ");
+        } else {
+            ready += &format!("dino_args[{place}], ");
+        }
         is_ready += &format!(" && {test}");
         arguments.push(argument);
     }
@@ -68,8 +84,8 @@ pub fn wrapper(index: u32, name: &str, parameters: &[TypeName], result: TypeName
          __attribute__((noinline)) static val_t {wrapper}_convert{signature} {{ val_t dino_out[{room}]; \
          return dino_api_1->typed_arguments(dino_vm, \"{name}\", \"{types}\", dino_args, dino_count, dino_out) \
          ? {wrapper}_call(dino_vm, dino_out) : dino_scalar((dino_type_t){TAG_THROW}, 0); }} \
-         __attribute__((visibility(\"default\"))) val_t {wrapper}{signature} {{ \
-         return __builtin_expect({is_ready}, 1) ? {wrapper}_call(dino_vm, dino_args) \
+         __attribute__((visibility(\"default\"))) val_t {wrapper}{signature} {{ {buffers}\
+         return __builtin_expect({is_ready}, 1) ? {wrapper}_call(dino_vm, (const val_t[]){{{ready}dino_nil()}}) \
          : {wrapper}_convert(dino_vm, dino_args, dino_count); }}\n",
         room = parameters.len() + 1,
     )

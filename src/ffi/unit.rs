@@ -54,7 +54,7 @@ pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[Stri
         // A final backslash would swallow the next line.
         source.push('\n');
     }
-    source += typed::PROLOGUE;
+    source += &typed::prologue();
     for (number, external) in typed_externs(program, index).filter(|(_, it)| !missing.contains(&it.name)) {
         if let ExternKind::Typed { parameters, result, .. } = &external.kind {
             source += &line_directive(file, external.position.line);
