@@ -133,8 +133,12 @@ impl Inference {
         let outcome = fact::outcome(instruction, inputs.facts(), self.foreign);
         if let Some(register) = instruction.destination() {
             state[register as usize] = outcome.result;
-        } else if instruction.opcode == Opcode::CheckAssigned {
-            note_assigned(instruction, state);
+        } else if instruction.opcode == Opcode::CheckAssigned
+            && inputs.facts()[0].types.may_be(Types::UNASSIGNED)
+            && let Source::Register(register) = Source::decode(instruction.operands[0])
+        {
+            // The operation that wants the value names the exception, so nothing may be known that would remove it.
+            state[register as usize] = ((inputs.facts()[0].types - Types::UNASSIGNED) | Types::VALUE).into();
         }
         (inputs, outcome)
     }

@@ -5,7 +5,7 @@
 //! after the fact, which keeps the check out of every operator.
 
 use super::Place;
-use crate::bytecode::{CONTEXT_REGISTER, Function, Instruction, Opcode, Source};
+use crate::bytecode::{CONTEXT_REGISTER, Constant, Function, Instruction, Opcode, Source};
 use crate::prelude::Class;
 use crate::runtime::Vm;
 
@@ -29,8 +29,21 @@ impl Vm {
 #[cold]
 fn class_for(function: &Function, pc: usize) -> Option<Class> {
     let source = &function.code[pc];
+    let (mut register, mut next) = (source.operands[0], pc + 1);
     let is_result = match source.opcode {
         Opcode::Call => true,
+        // The copy of an `!inline` function checks its result, moves it, and jumps to its end.
+        Opcode::CheckAssigned
+            if is_nameless(function, source)
+                && function.code[next].opcode == Opcode::Move
+                && function.code[next].operands[1] == register =>
+        {
+            (register, next) = (function.code[next].operands[0], next + 1);
+            if function.code[next].opcode == Opcode::Jump {
+                next = function.code[next].operands[0] as usize;
+            }
+            true
+        }
         Opcode::CheckAssigned => function.code[..pc].last().is_some_and(|before| {
             matches!(before.opcode, Opcode::CallBuiltin | Opcode::CallExtern)
                 && before.operands[0] == source.operands[0]
@@ -39,14 +52,13 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
         Opcode::GetSlot if source.operands[1] != CONTEXT_REGISTER => false,
         _ => return None,
     };
-    let register = source.operands[0];
     let reads = |instruction: &Instruction| {
         let mut found = false;
         instruction.for_each_read(|read| found |= read == register);
         found
     };
     let user =
-        function.code[pc + 1..].iter().take(REACH).find(|next| reads(next) || next.destination() == Some(register));
+        function.code[next..].iter().take(REACH).find(|next| reads(next) || next.destination() == Some(register));
     let user = user.filter(|user| reads(user))?;
     let is_operand = |place: usize| Source::decode(user.operands[place]) == Source::Register(register);
     match user.opcode {
@@ -60,6 +72,11 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
         opcode if opcode.info().builtin.is_some() => is_result.then_some(Class::Partype),
         opcode => is_operator(opcode).then_some(Class::Optype),
     }
+}
+
+fn is_nameless(function: &Function, check: &Instruction) -> bool {
+    matches!(Source::decode(check.operands[1]), Source::Constant(index)
+        if matches!(&function.constants[index as usize], Constant::String(name) if name.is_empty()))
 }
 
 fn is_operator(opcode: Opcode) -> bool {

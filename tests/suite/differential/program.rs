@@ -203,14 +203,14 @@ impl Generator {
     fn driver(&mut self, has_fibers: bool) -> String {
         match self.random.u8(..4) {
             _ if has_fibers && self.chance(70) => {
-                let (body, second) =
-                    (self.rounds_with_locals(), self.pick(&["work ();", "nag ();", "work (); nag ();"]));
-                let turn = self.random.usize(1..200);
+                let body = self.rounds_with_locals();
+                let others = self.pick(&["work ();", "nag ();", "work (); nag (); running++;"]);
+                let test = self.pick(&["now > last + 50 || running == 1", "now != last || running == 1", "is_due"]);
                 format!(
-                    "var running = 0;\nfiber work {{ running++;\n{body}running--; }}\n\
-                     fiber nag {{ running++; for (var n = 0; n < 5; n++) {{ val last = now;\n\
-                     wait (now > last + {turn} || running == 1) h = h * 31 ^ now; }} running--; }}\n\
-                     running++; work (); {second}\nfor (var n = 0; n < 3000; n++) h += now; running--; wait (running == 0);\n"
+                    "var running = 3, is_due = 0;\nfiber work {{\n{body}running--; is_due = 1; }}\n\
+                     fiber nag {{ for (var n = 0; n < 5; n++) {{ val last = now; wait ({test}) h ^= now; }} running--; }}\n\
+                     work (); {others}\nfor (var n = 0; n < 9000; n++) {{ h += now; is_due = n & 64; }}\n\
+                     is_due = 1; running--; wait (running == 0);\n"
                 )
             }
             0 => self.rounds(false),

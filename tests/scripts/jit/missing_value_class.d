@@ -1,0 +1,7 @@
+// The operation that wants a missing value names the exception, even if the optimizer could do without it.
+fun unused (flag) { var x; if (flag) x = 1; x++; 0; }
+putln (try (unused (0), optype)); // expect: 0
+
+fun nothing (flag) !inline { if (flag) return 1; }
+fun sum (flag) { nothing (flag) + 1; }
+putln (try (sum (0), optype), sum (1)); // expect: 02
