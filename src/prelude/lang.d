@@ -95,6 +95,8 @@ fun sort (vector, compare = sort) {
   if (compare === sort) return sort (vector);
   if (type (vector) != vec) wrong_type ("sort", "a vector", vector);
   if (type (compare) != fun) wrong_type ("sort", "a function", compare);
+  var sorted;
+  if (compare === cmpv && eltype (vector) == vec && try (sorted = sort (vector), partype)) return sorted;
   val count = #vector;
   var from = new vector, to = new vector;
   for (var width = 1; width < count; width += width) {

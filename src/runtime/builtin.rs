@@ -300,6 +300,13 @@ impl Vm {
 
     /// The value of the builtin variable with a qualified name, such as `re.split_regex`; nil if there is none.
     pub fn library_variable_named(&mut self, name: &str) -> Result<Value> {
+        let is_named = |index: u32| {
+            let info = &self.image.builtins[index as usize].info;
+            name.strip_suffix(info.name).and_then(|rest| rest.strip_suffix('.')) == Some(info.space.name())
+        };
+        if let Some(known) = self.library_variables.iter().find(|variable| is_named(variable.0)) {
+            return Ok(known.1);
+        }
         self.image.find_builtin(name).map_or(Ok(Value::NIL), |index| self.library_variable(index))
     }
 

@@ -6,18 +6,26 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use memchr::memmem::Finder;
+use smallvec::SmallVec;
 
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Thrown, Vector, Vm};
+use crate::runtime::{Elements, Result, Thrown, Value, Vector, Vm};
 
 /// About what a short string and its place in a vector take.
 pub const PIECE_BYTES: usize = 64;
+
+/// Separators are mostly near, where a call of `memchr` would cost more than the search.
+#[inline(always)]
+fn find_byte(bytes: &[u8], byte: u8) -> Option<usize> {
+    let (near, far) = bytes.split_at(bytes.len().min(16));
+    near.iter().position(|&found| found == byte).or_else(|| Some(near.len() + memchr::memchr(byte, far)?))
+}
 
 /// The first place of a character at or after `from`, which is at most the length of `text`.
 #[inline]
 pub fn find_character(text: Elements, code: u32, from: usize) -> Option<usize> {
     match text {
-        Elements::Bytes(bytes) => memchr::memchr(u8::try_from(code).ok()?, &bytes[from..]),
+        Elements::Bytes(bytes) => find_byte(&bytes[from..], u8::try_from(code).ok()?),
         Elements::Chars(codes) => codes[from..].iter().position(|&found| found == code),
         _ => None,
     }
@@ -25,9 +33,10 @@ pub fn find_character(text: Elements, code: u32, from: usize) -> Option<usize> {
 }
 
 /// A mutable copy of a part of a string.
-#[inline]
+#[inline(always)]
 pub fn substring(vm: &mut Vm, text: Elements, range: Range<usize>) -> Result<Vector> {
     match text.part(range) {
+        Elements::Bytes(bytes) => Ok(*vm.new_latin1(bytes)?),
         Elements::Chars(codes) => Ok(*vm.new_string_of_codes(codes)?),
         part => vm.new_vector(part),
     }
@@ -42,10 +51,24 @@ pub fn check_pieces(vm: &mut Vm, count: usize) -> Result<()> {
     Err(vm.raise(Class::Enomem, format_args!("no memory for {count} values")))
 }
 
-#[inline]
-pub fn push_piece(vm: &mut Vm, pieces: Vector, piece: Vector) -> Result<()> {
-    check_pieces(vm, pieces.len())?;
-    pieces.push(vm, piece.into())
+/// Strings on their way into a vector, which is then made once, in the right size.
+#[derive(Default)]
+pub struct Pieces(SmallVec<[Value; 32]>);
+
+impl Pieces {
+    #[inline(always)]
+    pub fn push(&mut self, vm: &mut Vm, piece: Vector) -> Result<()> {
+        if self.0.spilled() {
+            check_pieces(vm, self.0.len())?;
+        }
+        self.0.push(piece.into());
+        Ok(())
+    }
+
+    #[inline]
+    pub fn to_vector(&self, vm: &mut Vm) -> Result<Vector> {
+        vm.filled_vector(self.0.len(), |elements| elements.copy_from_slice(&self.0))
+    }
 }
 
 /// Looks for one string in another, in linear time.
@@ -70,9 +93,12 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn find_bytes(&self, bytes: &[u8], part: &[u8]) -> Option<usize> {
-        match part {
-            &[byte] => memchr::memchr(byte, bytes),
-            _ if bytes.len() < 64 => memchr::memmem::find(bytes, part),
+        match *part {
+            [byte] => find_byte(bytes, byte),
+            [first, ..] if bytes.len() < 128 => {
+                let starts = &bytes[..(bytes.len() + 1).checked_sub(part.len())?];
+                (0..starts.len()).find(|&start| starts[start] == first && bytes[start..].starts_with(part))
+            }
             _ => self.finder.get_or_init(|| Finder::new(part).into_owned()).find(bytes),
         }
     }

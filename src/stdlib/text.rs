@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::search::{Search, push_piece, substring, without_mark};
+use super::search::{Pieces, Search, find_character, substring, without_mark};
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Vector, Vm};
+use crate::runtime::{Elements, Result, Text, TextBuffer, Vector, Vm};
 
 fn is_space(code: &u32) -> bool {
     char::from_u32(*code).is_some_and(char::is_whitespace)
@@ -29,12 +29,24 @@ fn has_at(string: Text, start: usize, part: Text) -> bool {
 
 #[inline]
 fn cut(vm: &mut Vm, text: Elements, ranges: impl Iterator<Item = Range<usize>>) -> Result<Vector> {
-    let pieces = vm.vector_with_capacity(Element::Value, 8)?;
+    let mut pieces = Pieces::default();
     for range in ranges {
         let piece = substring(vm, text, range)?;
-        push_piece(vm, pieces, piece)?;
+        pieces.push(vm, piece)?;
     }
-    Ok(pieces)
+    pieces.to_vector(vm)
+}
+
+/// The parts between the separators, each `width` long, that `find` finds.
+#[inline]
+fn cut_at(vm: &mut Vm, text: Elements, width: usize, find: impl Fn(usize) -> Option<usize>) -> Result<Vector> {
+    let mut next = Some(0);
+    let ranges = std::iter::from_fn(|| {
+        let (start, found) = (next?, find(next?));
+        next = found.map(|end| end + width);
+        Some(start..found.unwrap_or(text.len()))
+    });
+    cut(vm, text, ranges)
 }
 
 /// The place of the first CR or LF at or after `from`, or the length.
@@ -68,15 +80,16 @@ crate::builtins! { Text;
     /// The parts of `string` between the occurrences of `separator`; its characters, if that is empty.
     #[addition]
     fn split(vm, string: Text, separator: Text) -> Vector {
-        if separator.is_empty() {
-            return cut(vm, string.elements(), (0..string.len()).map(|index| index..index + 1));
+        match (string.elements(), separator.elements()) {
+            (text, none) if none.is_empty() => cut(vm, text, (0..text.len()).map(|index| index..index + 1)),
+            (text @ Elements::Bytes(_), Elements::Bytes(&[byte])) => {
+                cut_at(vm, text, 1, |from| find_character(text, byte.into(), from))
+            }
+            (text, separator) => {
+                let search = Search::new(text, separator);
+                cut_at(vm, text, separator.len(), |from| search.find(from))
+            }
         }
-        let (search, mut next) = (Search::new(string.elements(), separator.elements()), Some(0));
-        cut(vm, string.elements(), std::iter::from_fn(|| {
-            let (start, found) = (next?, search.find(next?));
-            next = found.map(|end| end + separator.len());
-            Some(start..found.unwrap_or(string.len()))
-        }))
     }
 
     /// The lines of `string`, without their endings (LF, CRLF or CR) or a byte-order mark.

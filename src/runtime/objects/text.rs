@@ -77,9 +77,10 @@ impl Vm {
     }
 
     /// A mutable string with a character for each byte.
-    #[inline]
+    #[inline(always)]
     pub fn new_latin1(&mut self, bytes: &[u8]) -> Result<Text> {
-        self.new_vector(Elements::Bytes(bytes)).map(Text)
+        if bytes.len() <= 256 { Ok(self.short_string(bytes)) } else { self.new_vector(Elements::Bytes(bytes)) }
+            .map(Text)
     }
 
     pub fn new_string_of_codes(&mut self, codes: &[u32]) -> Result<Text> {

@@ -361,6 +361,21 @@ impl Vm {
         Ok(vector)
     }
 
+    /// A string that is short enough for the nursery. The commonest vector is made in one step.
+    #[inline]
+    pub(super) fn short_string(&mut self, bytes: &[u8]) -> Vector {
+        let capacity = bytes.len().next_multiple_of(16);
+        let string = Vector(self.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>() + capacity));
+        // SAFETY: it was just made, with that much room after it.
+        unsafe {
+            let (data, raw) = (string.raw().add(1).cast::<u8>(), &mut *string.raw());
+            (raw.data, raw.store) = (data.cast(), std::ptr::null_mut());
+            (raw.length, raw.capacity) = (bytes.len() as u32, capacity as u32);
+            data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+        string
+    }
+
     /// An empty vector with room for `capacity` elements of `kind`.
     pub fn vector_with_capacity(&mut self, kind: Element, capacity: usize) -> Result<Vector> {
         let vector = self.unfilled_vector(kind, capacity)?;

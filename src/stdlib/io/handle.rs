@@ -105,6 +105,26 @@ impl Handle {
         }
     }
 
+    /// Shows `take` the bytes that the C library has read ahead. It may use some, and tells how many.
+    #[inline]
+    pub fn take_buffered<T>(&mut self, take: impl FnOnce(&[u8]) -> Option<(T, usize)>) -> Option<T> {
+        /// How glibc's `FILE` starts. Its `getc_unlocked` macro compiles these fields into programs, so they never move.
+        #[repr(C)]
+        struct Start {
+            flags: c_int,
+            next: *const u8,
+            end: *const u8,
+        }
+        let file = cfg!(target_env = "gnu").then_some(self.file.as_ptr().cast::<Start>())?;
+        // SAFETY: the invariant; this does what so many calls of that macro would.
+        unsafe {
+            let length = ((*file).end as usize).checked_sub((*file).next as usize).filter(|&length| length > 0)?;
+            let (taken, count) = take(std::slice::from_raw_parts((*file).next, length))?;
+            (*file).next = (*file).next.add(count.min(length));
+            Some(taken)
+        }
+    }
+
     /// Adds up to `most` bytes to `out`, and tells how many. Fewer means the end of the file.
     pub fn read(&self, out: &mut Vec<u8>, most: usize) -> Result<usize> {
         out.reserve(most);

@@ -4,8 +4,8 @@ use super::handle::Origin;
 use super::stream::Stream;
 use super::{File, scan, standard};
 use crate::prelude::Class;
-use crate::runtime::{Element, Result, TextBuffer, Thrown, Value, Vector, Vm};
-use crate::stdlib::search::{find_character, push_piece, substring};
+use crate::runtime::{Result, TextBuffer, Thrown, Value, Vector, Vm};
+use crate::stdlib::search::{Pieces, find_character, substring};
 
 #[cold]
 pub(super) fn at_end(vm: &mut Vm, stream: &Stream) -> Thrown {
@@ -17,6 +17,9 @@ fn character(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
 }
 
 fn next_line(vm: &mut Vm, stream: &mut Stream) -> Result<Option<Vector>> {
+    if let Some(line) = stream.take_buffered_line(|bytes| vm.new_latin1(bytes)) {
+        return Ok(Some(line?.frozen()));
+    }
     let mut line = TextBuffer::default();
     Ok(if stream.read_line(vm, &mut line)? { Some(line.to_text(vm)?.frozen()) } else { None })
 }
@@ -34,15 +37,15 @@ fn rest(vm: &mut Vm, stream: &mut Stream, as_lines: bool) -> Result<Vector> {
     if !as_lines {
         return Ok(text.to_text(vm)?.frozen());
     }
-    let (lines, text) = (vm.vector_with_capacity(Element::Value, 0)?, text.elements());
+    let (mut lines, text) = (Pieces::default(), text.elements());
     let mut start = 0;
     while start < text.len() {
         let end = find_character(text, b'\n'.into(), start).unwrap_or(text.len());
         let line = substring(vm, text, start..end)?.frozen();
-        push_piece(vm, lines, line)?;
+        lines.push(vm, line)?;
         start = end + 1;
     }
-    Ok(lines)
+    lines.to_vector(vm)
 }
 
 #[inline]

@@ -163,6 +163,15 @@ impl Stream {
         Ok(())
     }
 
+    /// Gives the next line to `use_line`, if all of it is buffered and needs no decoding.
+    #[inline]
+    pub fn take_buffered_line<T>(&mut self, use_line: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        self.handle.as_mut().filter(|_| self.ahead.is_empty())?.take_buffered(|buffered| {
+            let line = &buffered[..memchr::memchr(b'\n', buffered)?];
+            self.codec.passes(line).then(|| (use_line(line), line.len() + 1))
+        })
+    }
+
     /// Adds a line to `out`, without its newline. Tells whether there was one.
     #[inline]
     pub fn read_line(&mut self, vm: &mut Vm, out: &mut TextBuffer) -> Result<bool> {

@@ -71,6 +71,7 @@ crate::builtins! { Lang;
     /// A copy of `length` elements from `index`, or of all from there. It is immutable if `vector` is.
     fn subv(vm, vector: Vector, index: i64, length: i64 = -1) -> Vector {
         let copy = match vector.elements().part(part(vector, index, length)) {
+            Elements::Bytes(bytes) => *vm.new_latin1(bytes)?,
             none if none.is_empty() && vector.is_string() => *vm.new_latin1(&[])?,
             codes @ Elements::Chars(_) => vm.new_packed_vector(codes)?,
             elements => vm.new_vector(elements)?,

@@ -4,12 +4,15 @@
 
 mod dialect;
 mod pattern;
+mod quick;
+mod tree;
 
 use std::ops::Range;
 
 use pattern::{Behind, Matcher, Pattern};
+use smallvec::SmallVec;
 
-use super::search::{push_piece, substring};
+use super::search::{Pieces, substring};
 use super::sys::string_variable;
 use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Value, Vector, Vm};
 
@@ -24,8 +27,8 @@ enum Piece {
     Group(usize),
 }
 
-fn pieces_of(replacement: Text) -> Vec<Piece> {
-    let mut pieces = Vec::new();
+fn pieces_of(replacement: Text) -> SmallVec<[Piece; 8]> {
+    let mut pieces = SmallVec::new();
     let mut characters = replacement.codes().map(|code| u8::try_from(code).unwrap_or_default()).enumerate().peekable();
     while let Some(character) = characters.next() {
         let escaped = characters.next_if(|next| character.1 == b'\\' && matches!(next.1, b'0'..=b'9' | b'&' | b'\\'));
@@ -117,14 +120,14 @@ crate::builtins! { Re;
             None => string_variable(vm, "re.split_regex").and_then(|source| Pattern::new(vm, source))?,
         };
         let (mut matcher, mut next) = (regex.matcher(&string), Some(0));
-        let pieces = vm.vector_with_capacity(Element::Value, 8)?;
+        let mut pieces = Pieces::default();
         while let Some(start) = next {
             let end;
             (end, next) = next_cut(vm, &mut matcher, start, string.len())?;
             let piece = substring(vm, string.elements(), start..end)?.frozen();
-            push_piece(vm, pieces, piece)?;
+            pieces.push(vm, piece)?;
         }
-        Ok(pieces)
+        pieces.to_vector(vm)
     }
 
     /// The first match and then each of its groups (nil if unused) as strings, or nil.
@@ -149,12 +152,12 @@ crate::builtins! { Re;
     #[addition]
     fn findall(vm, regex: Pattern, string: Text) -> Vector {
         let (mut matcher, mut from) = (regex.matcher(&string), 0);
-        let matches = vm.vector_with_capacity(Element::Value, 0)?;
+        let mut matches = Pieces::default();
         while let Some(found) = matcher.find(vm, from, Behind::Seen)? {
             from = after(&found);
             let piece = substring(vm, string.elements(), found)?;
-            push_piece(vm, matches, piece)?;
+            matches.push(vm, piece)?;
         }
-        Ok(matches)
+        matches.to_vector(vm)
     }
 }

@@ -1,12 +1,14 @@
 //! Compiled regular expressions, and searching with them. All offsets count characters.
 
 use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
 
 use onig::{MatchParam, Regex, RegexOptions, Region, SearchOptions, Syntax};
 
 use super::dialect;
+use super::quick::{GaveUp, Marks, Program};
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
@@ -20,19 +22,29 @@ const BACKTRACKS_PER_CHARACTER: u64 = 100;
 /// How many choices one search may have open.
 const MOST_CHOICES: u32 = 1 << 25;
 
-enum Shape {
-    Literal,
-    /// One character of a set, or a run of them, where the text is Latin-1.
-    Set {
-        members: Box<[bool; 256]>,
-        repeats: bool,
-    },
-    General,
-}
+/// A pattern gets a quick matcher once it has been given so many characters, each search counting as some more.
+const HOT: usize = 1 << 14;
+const CHARACTERS_PER_SEARCH: usize = 64;
 
 struct Compiled {
+    source: String,
     regex: Regex,
-    shape: Shape,
+    is_literal: bool,
+    heat: Cell<usize>,
+    quick: OnceCell<Option<Program>>,
+}
+
+impl Compiled {
+    #[inline]
+    fn quick(&self, length: usize) -> Option<&Program> {
+        if self.quick.get().is_none() {
+            self.heat.set(self.heat.get() + CHARACTERS_PER_SEARCH + length);
+            if self.heat.get() < HOT {
+                return None;
+            }
+        }
+        self.quick.get_or_init(|| quick_program(&self.source)).as_ref()
+    }
 }
 
 #[derive(Default)]
@@ -52,28 +64,20 @@ impl Parameter for Pattern {
     }
 }
 
-fn oniguruma(source: &str) -> std::result::Result<Regex, String> {
-    Regex::with_options(&dialect::respelled(source)?, RegexOptions::REGEX_OPTION_NONE, Syntax::ruby())
+fn oniguruma(respelled: &str) -> std::result::Result<Regex, String> {
+    Regex::with_options(respelled, RegexOptions::REGEX_OPTION_NONE, Syntax::ruby())
         .map_err(|error| error.description().into())
 }
 
-fn shape_of(source: &str, regex: &Regex) -> Shape {
-    let is_plain = |text: &str| !text.contains(['\\', '^', '$', '.', '|', '?', '*', '+', '(', ')', '[', ']', '{', '}']);
-    if is_plain(source) {
-        return Shape::Literal;
-    }
-    let (atom, repeats) = source.strip_suffix('+').map_or((source, false), |atom| (atom, true));
-    let is_one_character = match atom.as_bytes() {
-        [b'[', inside @ .., b']'] => !inside.iter().any(|byte| b"[]".contains(byte)),
-        [b'\\', escaped] => b"dDsSwWhHtnr".contains(escaped) || escaped.is_ascii_punctuation(),
-        [_] => is_plain(atom),
-        _ => false,
-    };
-    if !is_one_character {
-        return Shape::General;
-    }
-    let is_member = |code| regex.is_match(char::from(code as u8).encode_utf8(&mut [0; 2]));
-    Shape::Set { members: Box::new(std::array::from_fn(is_member)), repeats }
+#[cold]
+fn quick_program(respelled: &str) -> Option<Program> {
+    let mut known = foldhash::HashMap::default();
+    Program::new(respelled, |atom| {
+        *known.entry(atom.to_owned()).or_insert_with(|| {
+            let regex = oniguruma(atom).ok()?;
+            Some(std::array::from_fn(|code| regex.is_match(char::from(code as u8).encode_utf8(&mut [0; 2]))))
+        })
+    })
 }
 
 impl Pattern {
@@ -90,11 +94,15 @@ impl Pattern {
     #[cold]
     fn compile(vm: &mut Vm, source: Text, key: &str) -> Result<Rc<Compiled>> {
         // Oniguruma recurses over a pattern's nesting, which it limits to 4096 levels.
-        let regex = stacker::maybe_grow(4 << 20, 8 << 20, || oniguruma(key)).map_err(|fault| {
+        let compile = || {
+            let source = dialect::respelled(key)?;
+            let is_literal = !key.contains(['\\', '^', '$', '.', '|', '?', '*', '+', '(', ')', '[', ']', '{', '}']);
+            Ok(Compiled { regex: oniguruma(&source)?, source, is_literal, heat: 0.into(), quick: OnceCell::new() })
+        };
+        let compiled = Rc::new(stacker::maybe_grow(4 << 20, 8 << 20, compile).map_err(|fault: String| {
             let source = brief(vm, source.into());
             vm.raise(Class::Invregex, format_args!("bad regular expression {source}: {fault}"))
-        })?;
-        let compiled = Rc::new(Compiled { shape: shape_of(key, &regex), regex });
+        })?);
         let cache = &mut vm.state::<Cache>().0;
         if cache.len() >= MOST_CACHED {
             cache.clear();
@@ -105,18 +113,15 @@ impl Pattern {
 
     #[inline]
     pub fn matcher<'a>(&'a self, subject: &'a Text) -> Matcher<'a> {
-        let method = match (&self.compiled.shape, subject.elements()) {
-            (Shape::Literal, text) => Method::Literal(Search::new(text, self.source.elements())),
-            (Shape::Set { members, repeats }, Elements::Bytes(text)) => {
-                Method::Set { text, members, repeats: *repeats }
-            }
-            _ => {
-                let text = subject.utf8();
-                let is_ascii = text.len() == subject.len();
-                Method::General(Utf8 { text, is_ascii, byte: 0, character: 0 }, Region::new())
-            }
+        let method = match subject.elements() {
+            text if self.compiled.is_literal => Method::Literal(Search::new(text, self.source.elements())),
+            Elements::Bytes(text) => match self.compiled.quick(text.len()) {
+                Some(program) => Method::Quick(program, text, Marks::default()),
+                None => Method::general(subject),
+            },
+            _ => Method::general(subject),
         };
-        Matcher { pattern: self, length: subject.len(), method, found: 0..0, hidden: 0 }
+        Matcher { pattern: self, subject, method, found: 0..0, hidden: 0 }
     }
 }
 
@@ -162,19 +167,24 @@ impl Utf8<'_> {
 #[allow(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 enum Method<'a> {
     Literal(Search<'a>),
-    Set {
-        text: &'a [u8],
-        members: &'a [bool; 256],
-        repeats: bool,
-    },
+    Quick(&'a Program, &'a [u8], Marks),
     /// The region's offsets count bytes from the start of the subject, less [`Matcher::hidden`].
     General(Utf8<'a>, Region),
+}
+
+impl<'a> Method<'a> {
+    #[inline(never)]
+    fn general(subject: &'a Text) -> Self {
+        let text = subject.utf8();
+        let is_ascii = text.len() == subject.len();
+        Self::General(Utf8 { text, is_ascii, byte: 0, character: 0 }, Region::new())
+    }
 }
 
 /// A pattern at work on one subject.
 pub struct Matcher<'a> {
     pattern: &'a Pattern,
-    length: usize,
+    subject: &'a Text,
     method: Method<'a>,
     found: Range<usize>,
     /// How many bytes of the subject the last search could not see.
@@ -193,16 +203,14 @@ impl Matcher<'_> {
     #[inline]
     pub fn find(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
         let found = match &mut self.method {
-            _ if from > self.length => None,
+            _ if from > self.subject.len() => None,
             Method::Literal(search) => search.find(from).map(|start| start..start + self.pattern.source.len()),
-            Method::Set { text, members, repeats } => {
-                let is_member = |byte: &u8| members[usize::from(*byte)];
-                text[from..].iter().position(is_member).map(|offset| {
-                    let start = from + offset;
-                    start
-                        ..start
-                            + if *repeats { text[start..].iter().take_while(|byte| is_member(byte)).count() } else { 1 }
-                })
+            Method::Quick(program, text, marks) => {
+                self.hidden = if behind == Behind::Hidden { from } else { 0 };
+                match program.find(&text[self.hidden..], from - self.hidden, marks) {
+                    Ok(is_found) => is_found.then(|| self.group(0)).flatten(),
+                    Err(GaveUp) => return self.find_slowly(vm, from, behind),
+                }
             }
             Method::General(subject, region) => {
                 let start = subject.byte_at(from);
@@ -215,22 +223,39 @@ impl Matcher<'_> {
         Ok(found)
     }
 
+    #[cold]
+    #[inline(never)]
+    fn find_slowly(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
+        self.method = Method::general(self.subject);
+        self.find(vm, from, behind)
+    }
+
     /// Counts the whole match as one.
     pub fn group_count(&self) -> usize {
-        if let Method::General(_, region) = &self.method { region.len() } else { 1 }
+        match &self.method {
+            Method::Literal(_) => 1,
+            Method::Quick(program, ..) => program.groups,
+            Method::General(_, region) => region.len(),
+        }
     }
 
     /// What a group of the last match captured, if anything. Group 0 is the whole match.
     #[inline]
     pub fn group(&mut self, number: usize) -> Option<Range<usize>> {
-        let Method::General(subject, region) = &mut self.method else {
-            return (number == 0).then(|| self.found.clone());
-        };
-        let (start, end) = region.pos(number)?;
-        Some(subject.character_at(self.hidden + start.min(end))..subject.character_at(self.hidden + end))
+        match &mut self.method {
+            Method::Literal(_) => (number == 0).then(|| self.found.clone()),
+            Method::Quick(_, _, marks) => {
+                marks.group(number).map(|group| self.hidden + group.start..self.hidden + group.end)
+            }
+            Method::General(subject, region) => {
+                let (start, end) = region.pos(number)?;
+                Some(subject.character_at(self.hidden + start.min(end))..subject.character_at(self.hidden + end))
+            }
+        }
     }
 }
 
+#[inline(never)]
 fn search(vm: &mut Vm, pattern: &Pattern, text: &str, start: usize, region: &mut Region) -> Result<bool> {
     vm.check_signal()?;
     if i32::try_from(text.len()).is_err() {
@@ -255,5 +280,50 @@ fn search(vm: &mut Vm, pattern: &Pattern, text: &str, start: usize, region: &mut
             let source = brief(vm, pattern.source.into());
             Err(vm.raise(Class::Invregex, format_args!("gave up on the regular expression {source}: {fault}")))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pattern(random: &mut fastrand::Rng, depth: u32) -> String {
+        const ATOMS: [&str; 14] =
+            ["a", "a", "b", "b", " ", ".", "[ab]", "[^a]", r"\w", r"\s", r"\n", "é", r"\.", "[[:alpha:]]"];
+        const ANCHORS: [&str; 6] = ["^", "$", r"\b", r"\B", r"\A", r"\z"];
+        const COUNTS: [&str; 14] = ["", "", "", "", "", "?", "*", "+", "+", "*?", "+?", "{2}", "{1,2}", "{2,}"];
+        let piece = |random: &mut fastrand::Rng| {
+            let atom = match random.u32(..10) {
+                0 => return ANCHORS[random.usize(..ANCHORS.len())].to_owned(),
+                1 if depth > 0 => format!("({})", pattern(random, depth - 1)),
+                2 if depth > 0 => format!("(?:{}|{})", pattern(random, depth - 1), pattern(random, depth - 1)),
+                _ => ATOMS[random.usize(..ATOMS.len())].to_owned(),
+            };
+            atom + COUNTS[random.usize(..COUNTS.len())]
+        };
+        (0..random.u32(1..5)).map(|_| piece(random)).collect()
+    }
+
+    #[test]
+    fn the_quick_matcher_agrees_with_oniguruma() {
+        let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..1500 {
+            let source = pattern(&mut random, 2);
+            let (regex, Some(program)) = (oniguruma(&source).unwrap(), quick_program(&source)) else { continue };
+            for _ in 0..30 {
+                let bytes: Vec<u8> = (0..random.u32(..14)).map(|_| b"aaabbb \n.\xe9"[random.usize(..10)]).collect();
+                let text: String = bytes.iter().map(|&byte| char::from(byte)).collect();
+                let mut marks = Marks::default();
+                let Ok(is_found) = program.find(&bytes, 0, &mut marks) else { continue };
+                let got = is_found.then(|| (0..program.groups).map(|number| marks.group(number)).collect::<Vec<_>>());
+                let index = |byte| text[..byte].chars().count();
+                let wanted = regex.captures(&text).map(|found| {
+                    found.iter_pos().map(|group| group.map(|(start, end)| index(start)..index(end))).collect::<Vec<_>>()
+                });
+                assert_eq!(got, wanted, "{source} on {text:?}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 30_000, "{compared}");
     }
 }
