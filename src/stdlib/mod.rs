@@ -59,3 +59,22 @@ fn strings_from_system(vm: &mut Vm, items: impl IntoIterator<Item = impl AsRef<[
 fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(64 << 10, 1 << 20, level)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::prelude::{CLASSES, Space};
+
+    #[test]
+    fn the_reference_agrees_with_the_definitions() {
+        let page = include_str!("../../docs/library.md");
+        for info in super::builtins().iter().map(|builtin| builtin.info).filter(|info| info.space != Space::Hidden) {
+            let row = page.lines().find(|row| row.ends_with(&format!("| {} |", info.doc)));
+            let is_right =
+                |row: &str| row.starts_with(&format!("| `{}", info.name)) && row.contains('†') == info.is_addition;
+            assert!(row.is_some_and(is_right), "`{}`: {}", info.name, info.doc);
+        }
+        for class in CLASSES {
+            assert!(page.contains(&format!("{}`", class.name)), "`{}`", class.name);
+        }
+    }
+}
