@@ -210,12 +210,15 @@ macro_rules! parameters {
 
 parameters! {
     Value, "a value", |_, value| Ok(Some(value));
-    i64, "an int", |vm, value| vm.to_int(value);
+    i64, "an int", |vm, value| value.as_int().map_or_else(|| vm.to_int(value), |int| Ok(Some(int)));
     bool, "an int", |vm, value| Ok(vm.to_int(value)?.map(|int| int != 0));
     Number, "a number", |vm, value| vm.to_number(value);
     f64, "a number", |vm, value| Ok(vm.to_number(value)?.map(Number::to_f64));
     Vector, "a vector", |vm, value| vm.to_vector(value);
-    Text, "a string", |vm, value| vm.to_text(value);
+    Text, "a string", |vm, value| match value.as_vector() {
+        Some(vector) => Ok(vector.as_text(vm)),
+        None => vm.to_text(value),
+    };
     Strict<Vector>, "a vector", |_, value| Ok(value.as_vector().map(Strict));
     Strict<Text>, "a string", |vm, value| Ok(value.as_vector().and_then(|vector| vector.as_text(vm)).map(Strict));
     Strict<i64>, "an int", |_, value| Ok(value.as_int().map(Strict));

@@ -65,13 +65,26 @@ impl Formatter<'_> {
         while let Some(&character) = rest.split_off_first() {
             if character.into() != u32::from(b'%') || take(&mut rest, |next| next == b'%').is_some() {
                 self.out.push(character.into());
-            } else {
+            } else if !self.write_plain(&mut rest)? {
                 let conversion = self.conversion(&mut rest)?;
                 let value = self.next_value()?;
                 self.write(conversion, value)?;
             }
         }
         if self.values.len() > 0 { Err(self.fail(Class::Parnumber, "there are too many values for")) } else { Ok(()) }
+    }
+
+    /// The commonest conversions, a bare `%d` or `%s` with a value that suits it. Tells whether the next was one.
+    #[inline]
+    fn write_plain<T: Copy + Into<u32>>(&mut self, rest: &mut &[T]) -> Result<bool> {
+        let (Some(&letter), Some(&value)) = (rest.first(), self.values.as_slice().first()) else { return Ok(false) };
+        let is_plain = letter.into() == u32::from(b's') || letter.into() == u32::from(b'd') && value.as_int().is_some();
+        if !is_plain || !self.out.push_converted(self.vm, value)? {
+            return Ok(false);
+        }
+        self.values.next();
+        *rest = &rest[1..];
+        Ok(true)
     }
 
     #[cold]
@@ -239,6 +252,14 @@ impl Formatter<'_> {
         // Compilers may flip a NaN's sign, so it is not shown.
         let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { conversion.plus };
         let precision = conversion.precision.unwrap_or(6);
+        if conversion.letter == b'f'
+            && !conversion.alternate
+            && conversion.width == 0
+            && sign.is_empty()
+            && numerals::write_fixed(self.out.tail(), value.abs(), precision)
+        {
+            return Ok(());
+        }
         let mut digits = Vec::with_capacity(32);
         match (conversion.letter, conversion.alternate) {
             (b'f', false) if numerals::write_fixed(&mut digits, value.abs(), precision) => {}

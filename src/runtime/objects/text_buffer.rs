@@ -103,10 +103,17 @@ impl TextBuffer {
     }
 
     /// `characters` are those of a string.
-    #[inline]
+    #[inline(always)]
     pub fn push_all(&mut self, characters: Elements) {
         match characters {
+            Elements::Bytes(&[byte]) => self.narrow.push(byte),
             Elements::Bytes(bytes) => self.narrow.extend_from_slice(bytes),
+            _ => self.push_wide(characters),
+        }
+    }
+
+    fn push_wide(&mut self, characters: Elements) {
+        match characters {
             Elements::Chars(codes) => self.widened().extend_from_slice(codes),
             _ => characters.iter().for_each(|character| self.push(character.bits as u32)),
         }

@@ -8,7 +8,7 @@ use super::numerals::{self, Numeral};
 use crate::bytecode::{FunctionKind, TypeName};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
-use crate::runtime::{Long, Result, Text, Thrown, Vector, View, Vm};
+use crate::runtime::{Long, Result, Text, TextBuffer, Thrown, Vector, View, Vm};
 
 /// The result of an arithmetic conversion.
 #[derive(Clone, Copy)]
@@ -131,9 +131,9 @@ impl Vm {
             View::Int(int) => self.new_latin1(itoa::Buffer::new().format(int).as_bytes()),
             View::Long(long) => self.new_latin1(long.get().to_string().as_bytes()),
             View::Float(float) => {
-                let mut digits = Vec::new();
-                numerals::write_float(&mut digits, float, 17);
-                self.new_latin1(&digits)
+                let mut digits = TextBuffer::default();
+                numerals::write_float(digits.tail(), float, 17);
+                digits.to_text(self)
             }
             _ => return Ok(None),
         };

@@ -25,6 +25,11 @@ pub fn parse(text: &str) -> Option<Numeral> {
     {
         return Some(Numeral::Int(int));
     }
+    let is_decimal = unsigned.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    if let Some(float) = text.parse::<f64>().ok().filter(|float| is_decimal && float.is_normal() && text.contains('.'))
+    {
+        return Some(Numeral::Float(float));
+    }
     let plain = unsigned.replace('_', "");
     let hexadecimal = plain.strip_prefix("0x").or(plain.strip_prefix("0X"));
     if hexadecimal.is_none() && plain.contains(['.', 'e', 'E']) {

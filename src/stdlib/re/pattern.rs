@@ -8,11 +8,11 @@ use std::rc::Rc;
 use onig::{MatchParam, Regex, RegexOptions, Region, SearchOptions, Syntax};
 
 use super::dialect;
-use super::quick::{GaveUp, Marks, Program};
+use super::quick::{GaveUp, Marks, Program, Run};
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
-use crate::runtime::{Elements, Result, Text, Value, Vm};
+use crate::runtime::{Element, Elements, Result, Text, Value, Vm};
 use crate::stdlib::search::Search;
 
 const MOST_CACHED: usize = 1024;
@@ -25,6 +25,8 @@ const MOST_CHOICES: u32 = 1 << 25;
 /// A pattern gets a quick matcher once it has been given so many characters, each search counting as some more.
 const HOT: usize = 1 << 14;
 const CHARACTERS_PER_SEARCH: usize = 64;
+/// In a longer text, one character is found faster as a literal than as a set.
+const LONG_TEXT: usize = 256;
 
 struct Compiled {
     source: String,
@@ -111,12 +113,19 @@ impl Pattern {
         Ok(compiled)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn matcher<'a>(&'a self, subject: &'a Text) -> Matcher<'a> {
         let method = match subject.elements() {
-            text if self.compiled.is_literal => Method::Literal(Search::new(text, self.source.elements())),
+            text if self.compiled.is_literal
+                && (self.source.len() != 1 || text.len() > LONG_TEXT || text.kind() != Element::Byte) =>
+            {
+                Method::Literal(Search::new(text, self.source.elements()))
+            }
             Elements::Bytes(text) => match self.compiled.quick(text.len()) {
-                Some(program) => Method::Quick(program, text, Marks::default()),
+                Some(program) => match program.as_run() {
+                    Some(run) => Method::Run(run, text),
+                    None => Method::Quick(program, text, Marks::default()),
+                },
                 None => Method::general(subject),
             },
             _ => Method::general(subject),
@@ -167,6 +176,7 @@ impl Utf8<'_> {
 #[allow(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 enum Method<'a> {
     Literal(Search<'a>),
+    Run(Run<'a>, &'a [u8]),
     Quick(&'a Program, &'a [u8], Marks),
     /// The region's offsets count bytes from the start of the subject, less [`Matcher::hidden`].
     General(Utf8<'a>, Region),
@@ -200,10 +210,20 @@ pub enum Behind {
 
 impl Matcher<'_> {
     /// The first match at or after `from`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
+        if let Method::Run(run, text) = self.method {
+            let found = run.find(text, from);
+            self.found = found.clone().unwrap_or_default();
+            return Ok(found);
+        }
+        self.find_in_general(vm, from, behind)
+    }
+
+    fn find_in_general(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
         let found = match &mut self.method {
             _ if from > self.subject.len() => None,
+            Method::Run(run, text) => run.find(text, from),
             Method::Literal(search) => search.find(from).map(|start| start..start + self.pattern.source.len()),
             Method::Quick(program, text, marks) => {
                 self.hidden = if behind == Behind::Hidden { from } else { 0 };
@@ -233,7 +253,7 @@ impl Matcher<'_> {
     /// Counts the whole match as one.
     pub fn group_count(&self) -> usize {
         match &self.method {
-            Method::Literal(_) => 1,
+            Method::Literal(_) | Method::Run(..) => 1,
             Method::Quick(program, ..) => program.groups,
             Method::General(_, region) => region.len(),
         }
@@ -243,7 +263,7 @@ impl Matcher<'_> {
     #[inline]
     pub fn group(&mut self, number: usize) -> Option<Range<usize>> {
         match &mut self.method {
-            Method::Literal(_) => (number == 0).then(|| self.found.clone()),
+            Method::Literal(_) | Method::Run(..) => (number == 0).then(|| self.found.clone()),
             Method::Quick(_, _, marks) => {
                 marks.group(number).map(|group| self.hidden + group.start..self.hidden + group.end)
             }
@@ -309,7 +329,7 @@ mod tests {
         let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..1500 {
             let source = pattern(&mut random, 2);
-            let (regex, Some(program)) = (oniguruma(&source).unwrap(), quick_program(&source)) else { continue };
+            let (Ok(regex), Some(program)) = (oniguruma(&source), quick_program(&source)) else { continue };
             for _ in 0..30 {
                 let bytes: Vec<u8> = (0..random.u32(..14)).map(|_| b"aaabbb \n.\xe9"[random.usize(..10)]).collect();
                 let text: String = bytes.iter().map(|&byte| char::from(byte)).collect();
@@ -321,6 +341,9 @@ mod tests {
                     found.iter_pos().map(|group| group.map(|(start, end)| index(start)..index(end))).collect::<Vec<_>>()
                 });
                 assert_eq!(got, wanted, "{source} on {text:?}");
+                if let Some(run) = program.as_run() {
+                    assert_eq!(run.find(&bytes, 0).map(|found| vec![Some(found)]), wanted, "{source} on {text:?}");
+                }
                 compared += 1;
             }
         }

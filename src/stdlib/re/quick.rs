@@ -68,6 +68,22 @@ impl Marks {
 
 pub struct GaveUp;
 
+/// A whole pattern that is one character of a set, or up to `most` of them.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    set: &'a Set,
+    most: usize,
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    pub fn find(self, text: &[u8], from: usize) -> Option<Range<usize>> {
+        let start = from + text.get(from..)?.iter().position(|&byte| self.set[usize::from(byte)])?;
+        let rest = &text[start + 1..];
+        Some(start..start + 1 + run_length(self.set, &rest[..rest.len().min(self.most - 1)]))
+    }
+}
+
 pub struct Program {
     steps: Vec<Step>,
     pub groups: usize,
@@ -89,6 +105,15 @@ impl Program {
         program.note_prefix(&tree, 1);
         (0..program.steps.len()).for_each(|step| program.forbid_useless_retries(step));
         Some(program)
+    }
+
+    #[inline]
+    pub fn as_run(&self) -> Option<Run<'_>> {
+        match self.steps[..] {
+            [Step::Character(ref set), Step::Accept] => Some(Run { set, most: 1 }),
+            [Step::Run { ref set, least: 1, most, .. }, Step::Accept] => Some(Run { set, most }),
+            _ => None,
+        }
     }
 
     fn push(&mut self, step: Step) -> Option<usize> {
