@@ -46,6 +46,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(&interpreter, parts.concat())?;
     cc::Build::new()
         .file(interpreter)
+        .flags(env::var_os("DINO_COUNT_PAIRS").map(|_| "-DDINO_COUNT_PAIRS"))
         .opt_level(2)
         .debug(false)
         .flags(["-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-fno-stack-protector"])
@@ -55,5 +56,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .warnings_into_errors(env::var_os("DINO_STRICT_C").is_some())
         .try_compile("interpreter")?;
     println!("cargo::rerun-if-env-changed=DINO_STRICT_C");
+    println!("cargo::rerun-if-env-changed=DINO_COUNT_PAIRS");
     Ok(())
 }

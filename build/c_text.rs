@@ -71,7 +71,7 @@ pub fn definitions(header: &str) -> Vec<(String, String)> {
         if let Some(rest) = line.strip_prefix("#define") {
             found.push((word(rest).0.to_owned(), line.to_owned()));
         } else {
-            let head = line.split('(').next().unwrap_or_default();
+            let head = line.rsplit_once('(').unwrap_or_default().0;
             let name = head.rsplit([' ', '*']).next().unwrap_or_default();
             let body: Vec<&str> = lines.by_ref().take_while(|&line| line != "}").collect();
             found.push((name.to_owned(), format!("{line}\n{}\n}}", body.join("\n"))));

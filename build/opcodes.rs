@@ -4,7 +4,8 @@ use crate::templates::{Case, Instruction, camel_case};
 
 pub fn to_c(instructions: &[Instruction]) -> String {
     let names: String = instructions.iter().map(|instruction| format!("OPCODE_{}, ", instruction.name)).collect();
-    format!("enum {{ {names}}};\n")
+    let texts: String = instructions.iter().map(|instruction| format!("{:?}, ", instruction.name)).collect();
+    format!("enum {{ {names}}};\n#define OPCODE_NAMES {texts}\n")
 }
 
 pub fn to_rust(instructions: &[Instruction]) -> String {

@@ -23,9 +23,24 @@ typedef Value NativeResume(Vm *vm, i64 budget, i64 head);
 #define CONSTANT(offset) AT((char *)constants - 1, offset)
 #define EITHER(offset) ((offset) & 1 ? CONSTANT(offset) : REGISTER(offset))
 
+/* With DINO_COUNT_PAIRS set for the build, the end of a run prints how often each instruction fell through to each. */
+#ifdef DINO_COUNT_PAIRS
+#include <stdio.h>
+static i64 pairs[256][256];
+#define COUNT_PAIR() pairs[ip[0].opcode][ip[1].opcode]++
+__attribute__((destructor)) static void print_pairs(void) {
+    static const char *const names[] = {OPCODE_NAMES};
+    for (int first = 0; first < 256; first++)
+        for (int second = 0; second < 256; second++)
+            if (pairs[first][second]) fprintf(stderr, "%lld %s %s\n", pairs[first][second], names[first], names[second]);
+}
+#else
+#define COUNT_PAIR()
+#endif
+
 #define GO(handler) return (handler)(ARGUMENTS)
 #define DISPATCH() GO((Handler *)ip->handler)
-#define NEXT() do { ip++; DISPATCH(); } while (0)
+#define NEXT() do { COUNT_PAIR(); ip++; DISPATCH(); } while (0)
 #define YIELD(event) do { vm->ip = ip; vm->frame = frame; return (event); } while (0)
 #define DISPATCH_OR_POLL() do { if (UNLIKELY(--*(i64 *)&vm->countdown < 0)) YIELD(EVENT_POLL); DISPATCH(); } while (0)
 #define JUMP(offset) do { ip = (Code *)((char *)ip + (offset)); DISPATCH_OR_POLL(); } while (0)

@@ -61,6 +61,15 @@ static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *
     return difference == 0 && (left == right || RT(bytes_equal)(left, right, right_length));
 }
 
+/* Where a table has the value of a key, or null. Being pure, one call serves for `k in t` and `t[k]`. */
+static __attribute__((pure, noinline)) Value *find(Vm *vm, void *table, u64 tag, i64 bits) {
+    return RT(find)(vm, table, box(tag, bits));
+}
+
+static __attribute__((pure, noinline)) Value *find_int(Vm *vm, void *table, i64 key) {
+    return RT(find_int)(vm, table, key);
+}
+
 /* How many elements a slice has. Its start is not negative, and its step is positive. */
 static inline i64 slice_length(i64 length, i64 start, i64 bound, i64 step) {
     i64 end = bound < 0 ? length + 1 + bound : bound < length ? bound : length;

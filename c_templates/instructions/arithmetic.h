@@ -25,6 +25,13 @@ ARITHMETIC(add, SUM)
 ARITHMETIC(sub, DIFFERENCE)
 ARITHMETIC(mul, PRODUCT)
 
+/* lhs * rhs + term, rounded twice. The optimizer makes it where the types are proven. */
+OP(mul_add, OUT(dst), IN(lhs), IN(rhs), IN(term)) {
+    CASE(Int, Int, Int, Int) { dst = lhs * rhs + term; }
+    CASE(Float, Float, Float, Float) { dst = lhs * rhs + term; }
+    SLOW(mul_add);
+}
+
 /* The divisors 0 and -1 can trap, so they take the slow path. */
 #define DIVISION(name, int_result, float_result)                                           \
     OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                                 \

@@ -28,6 +28,8 @@
 
 #define OTHER_EQUALITY_CASES(result, use)                                                           \
     CASE(result Type, Type) { use(lhs == rhs) }                                                     \
+    CASE(result Char, Bytes) { use(LEN(rhs) == 1 && DATA(rhs)[0] == lhs) }                          \
+    CASE(result Bytes, Char) { use(LEN(lhs) == 1 && DATA(lhs)[0] == rhs) }                          \
     CASE(result Bytes, Bytes) { use(same_bytes(vm, DATA(lhs), LEN(lhs), DATA(rhs), LEN(rhs))) }
 
 #define IDENTITY_CASES(result, use)                  \

@@ -41,14 +41,21 @@ OP(index, OUT(dst), IN(container), IN(key)) {
     READ(Char, Chars)
     CASE(Int, Ints, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
     CASE(Any, Values, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
-    CASE(Any, Tab, Int) { Value *found = RT(find_int)(vm, container, key); REQUIRE(found); dst = *found; }
-    CASE(Any, Tab, Any) { Value *found = RT(find)(vm, container, key); REQUIRE(found); dst = *found; }
+    CASE(Any, Tab, Int) { Value *found = find_int(vm, container, key); REQUIRE(found); dst = *found; }
+    CASE(Any, Tab, Any) { Value *found = find(vm, container, key.tag, key.bits); REQUIRE(found); dst = *found; }
     SLOW(index);
 }
 
 #define WRITE(storage, item_type) CASE(storage, Int, item_type) { IN_BOUNDS; DATA(container)[key] = item; }
 #define ELEMENT_BARRIER(vector, index) \
     if (is_reference(item) && UNLIKELY(is_watched(vector))) RT(remember_element)(vm, vector, index)
+
+/* A key that is there has mostly just been looked up, and the C compiler reuses that. */
+#define UPDATE(lookup)                                                                 \
+    REQUIRE(!is_frozen(container) && !(is_reference(item) && is_watched(container)));  \
+    Value *found = lookup;                                                             \
+    REQUIRE(found);                                                                    \
+    store_value(found, item)
 
 /* container[key] = item */
 OP(set_index, IN(container), IN(key), IN(item)) {
@@ -59,15 +66,22 @@ OP(set_index, IN(container), IN(key), IN(item)) {
     CASE(MutBytes, Int, Char) { IN_BOUNDS; REQUIRE(item < 256); DATA(container)[key] = item; }
     WRITE(MutChars, Char)
     CASE(MutInts, Char, Int) { IN_BOUNDS; DATA(container)[key] = item; }
+    CASE(Tab, Int, Any) { UPDATE(find_int(vm, container, key)); }
     CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }
+    CASE(Tab, Any, Any) {
+        REQUIRE(key.tag == TAG_VEC || !is_reference(key));
+        UPDATE(find(vm, container, key.tag, key.bits));
+        if (key.tag == TAG_VEC) as_vector(key.bits)->header.flags |= FLAG_FROZEN;
+        FREEZES;
+    }
     CASE(Tab, Any, Any) { REQUIRE(RT(store)(vm, container, key, item)); FREEZES; }
     SLOW(set_index);
 }
 
 /* key in table */
 OP(contains, OUT(dst), IN(key), IN(table)) {
-    CASE(Int, Int, Tab) { dst = RT(find_int)(vm, table, key) != 0; }
-    CASE(Int, Any, Tab) { REQUIRE((u8)key.tag != TAG_SLICE); dst = RT(find)(vm, table, key) != 0; }
+    CASE(Int, Int, Tab) { dst = find_int(vm, table, key) != 0; }
+    CASE(Int, Any, Tab) { REQUIRE((u8)key.tag != TAG_SLICE); dst = find(vm, table, key.tag, key.bits) != 0; }
     SLOW(contains);
 }
 
@@ -78,7 +92,10 @@ OP(next_entry, OUT(dst), IN(table), IN(cursor)) {
     SLOW(next_entry);
 }
 /* The key at a position that `next_entry` has just given. */
-OP(entry_key, OUT(dst), IN(table), IN(cursor)) { SLOW(entry_key); }
+OP(entry_key, OUT(dst), IN(table), IN(cursor)) {
+    CASE(Any, Tab, Int) { Value key = RT(visit_key)(table, cursor); REQUIRE(key.tag != TAG_UNDEF); dst = key; }
+    SLOW(entry_key);
+}
 
 /* A slice is a value that lives within one statement. The operators (not the branches) accept one and give one;
    `unslice` must come before any other use. `bounds` holds start, bound and step for each dimension, with the

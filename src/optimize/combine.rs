@@ -5,9 +5,12 @@ use crate::bytecode::{Constant, Flow, Function, Instruction, Opcode, Source};
 
 /// The index of the case for two ints, in the arithmetic instructions, the comparisons and the steps.
 const INTS: Option<u8> = Some(0);
+/// That of the case for two floats.
+const FLOATS: Option<u8> = Some(1);
 
 pub fn pairs(function: &mut Function) {
-    if !function.code.iter().any(|instruction| instruction.opcode == Opcode::Loop) {
+    let may_pair = |instruction: &Instruction| instruction.opcode == Opcode::Loop || is_typed_product(instruction);
+    if !function.code.iter().any(may_pair) {
         return;
     }
     let flow = Flow::of(function);
@@ -18,8 +21,28 @@ pub fn pairs(function: &mut Function) {
         if let Some(increment) = step(&mut function.code[span.clone()], &function.constants, is_guarded) {
             absorbed[span.start + increment] = true;
         }
+        for pc in span.start + 1..span.end {
+            if let Some(both) = mul_add(&function.code[pc - 1], &function.code[pc]).filter(|_| !absorbed[pc]) {
+                (function.code[pc], absorbed[pc - 1]) = (both, true);
+            }
+        }
     }
     edit::remove(function, &absorbed);
+}
+
+fn is_typed_product(instruction: &Instruction) -> bool {
+    instruction.opcode == Opcode::Mul && [INTS, FLOATS].contains(&instruction.typed)
+}
+
+/// Joins a product to the sum that replaces it.
+fn mul_add(mul: &Instruction, add: &Instruction) -> Option<Instruction> {
+    let [product, lhs, rhs, _] = mul.operands;
+    let term = match add.operands {
+        [sum, term, other, _] | [sum, other, term, _] if sum == product && other == product && term != product => term,
+        _ => return None,
+    };
+    let fits = is_typed_product(mul) && add.opcode == Opcode::Add && add.typed == mul.typed;
+    fits.then_some(Instruction { opcode: Opcode::MulAdd, operands: [product, lhs, rhs, term], ..*add })
 }
 
 /// Joins the increment of an int to the test that ends `block`, and tells where the increment was.

@@ -8,7 +8,7 @@ use super::link::general_handler;
 use crate::bytecode::{FunctionId, Opcode};
 
 /// The most callees that one call records.
-const MOST_CALLEES: usize = 8;
+const MOST_CALLEES: usize = 24;
 
 /// The types of the values seen in one place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

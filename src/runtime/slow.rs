@@ -96,6 +96,10 @@ folds! {
     fold_xor: Bitwise::Xor, 0;
 }
 
+pub fn mul_add(vm: &mut Vm, lhs: Value, rhs: Value, term: Value) -> Result<Value> {
+    mul(vm, lhs, rhs).and_then(|product| add(vm, product, term))
+}
+
 pub fn fold_concat(vm: &mut Vm, src: Value) -> Result<Value> {
     let empty = vm.vector_of(&[])?;
     slices::fold(vm, src, empty.into(), Operator(Kernel::None, &containers::concat))

@@ -9,6 +9,7 @@ mod differential;
 mod ffi;
 mod install;
 mod native_code;
+mod optimizer;
 mod profile;
 mod repl;
 mod scripts;

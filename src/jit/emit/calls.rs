@@ -173,9 +173,10 @@ impl Emitter<'_> {
         if wanted().any(|(value, tag)| tag.zip(self.tag(value)).is_some_and(|(wanted, known)| wanted != known)) {
             return None;
         }
+        // From an earlier exit the interpreter might not come to this very call, and so not learn its arguments.
+        let fail = self.exit_here(Reason::Guard);
         for (value, tag) in wanted() {
             if let Some(tag) = tag.filter(|&tag| self.tag(value) != Some(tag)) {
-                let fail = self.guard();
                 self.require_tag(value, tag, fail);
             }
         }

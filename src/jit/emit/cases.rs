@@ -2,7 +2,7 @@
 
 use super::exits::Ending;
 use super::joins::Edge;
-use super::state::{Harm, View};
+use super::state::{Fact, Harm, View};
 use super::values::{Val, kind};
 use super::{Emitter, Label};
 use crate::bytecode::{Case, CaseType, Instruction, Opcode, OperandKind};
@@ -43,6 +43,12 @@ fn view_of(case_type: CaseType) -> Option<View> {
 
 fn is_input(kind: OperandKind) -> bool {
     matches!(kind, OperandKind::In | OperandKind::String)
+}
+
+/// The vector and the index, for a case that starts by testing the one against the other.
+fn indexing(instruction: &Instruction, case: &Case, inputs: &[Val]) -> Option<(Val, Val)> {
+    let is_indexing = matches!(instruction.opcode, Opcode::Index | Opcode::SetIndex) && view_of(case.inputs[0]).is_some();
+    is_indexing.then(|| (inputs[0], inputs[1]))
 }
 
 impl Emitter<'_> {
@@ -149,6 +155,8 @@ impl Emitter<'_> {
         if let Some(resized) = case.inputs.first().copied().and_then(view_of).filter(|_| info.resizes) {
             let kept = self.state.views.get(&inputs[0]).copied();
             self.state.views.retain(|_, view| view.element != resized.element);
+            let (views, in_bounds) = (&self.state.views, &mut self.state.in_bounds);
+            in_bounds.retain(|pair| views.contains_key(&pair.0));
             self.state.views.extend(kept.map(|view| (inputs[0], view)));
             let (value, vector) = (inputs[0], self.peek(inputs[0], TAG_VEC));
             emit!(self, "{value}_length = {vector}->length;");
@@ -156,7 +164,13 @@ impl Emitter<'_> {
                 emit!(self, "{value}_data = {vector}->data;");
             }
         }
+        if let Some((vector, key)) = indexing(instruction, case, inputs) {
+            self.note(vector, Fact::Indexed { key, pc: self.state.frames[0].pc });
+        }
         if let Some(mut result) = result {
+            if instruction.opcode == Opcode::Length && case.inputs == [CaseType::Vec] {
+                self.lengths.insert(result, inputs[0]);
+            }
             if case.result == Some(CaseType::Any) && !info.has_effect {
                 result = self.expect_as_variable(result);
             }
@@ -165,9 +179,10 @@ impl Emitter<'_> {
         instruction.target().is_none_or(|target| self.branch("taken", target))
     }
 
-    /// A division needs no test of a divisor that is a positive constant, and so no exit.
+    /// Leaves out the test of a divisor that is a positive constant, and of an index that is known to be in bounds.
     fn template_for(&self, instruction: &Instruction, case: &Case, inputs: &[Val]) -> &'static str {
-        let is_safe = matches!(instruction.opcode, Opcode::Div | Opcode::Rem) && self.is_positive(inputs[1]);
+        let is_safe = matches!(instruction.opcode, Opcode::Div | Opcode::Rem) && self.is_positive(inputs[1])
+            || indexing(instruction, case, inputs).is_some_and(|pair| self.state.in_bounds.contains(&pair));
         case.template.split_once("goto $fail; ").filter(|_| is_safe).map_or(case.template, |parts| parts.1)
     }
 

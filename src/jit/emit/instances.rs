@@ -14,7 +14,7 @@ use crate::runtime::site::Reason;
 /// The most slots of an instance that native code builds itself.
 const MOST_INLINE_SLOTS: usize = 48;
 /// The most different meanings of a member that one access tests for.
-const MOST_MEANINGS: usize = 12;
+const MOST_MEANINGS: usize = 24;
 const MOST_KNOWN_FIELDS: usize = 64;
 
 impl Emitter<'_> {

@@ -91,12 +91,13 @@ impl Emitter<'_> {
     fn common_state(&mut self, edges: &mut [Edge]) -> State {
         self.settle_virtuals(edges);
         let mut common = edges[0].state.clone();
-        for State { tags, views, thawed, young, .. } in edges[1..].iter().map(|edge| &edge.state) {
+        for State { tags, views, in_bounds, thawed, young, .. } in edges[1..].iter().map(|edge| &edge.state) {
             common.tags.retain(|value, tag| tags.get(value) == Some(tag));
             common.views.retain(|value, view| {
                 let other = views.get(value).filter(|other| other.element == view.element);
                 other.inspect(|other| view.writable &= other.writable).is_some()
             });
+            common.in_bounds.retain(|pair| in_bounds.contains(pair));
             common.thawed.retain(|value| thawed.contains(value));
             common.young.retain(|value| young.contains(value));
         }

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::bounds::{Count, Limit};
 use super::state::{CONTEXT, Fact, State, View};
 use super::values::{Form, GLOBALS, Val, c_type, has_payload, kind, tag_text, unbox};
 use super::{Emitter, Label};
@@ -20,7 +21,7 @@ const MOST_FIELDS: usize = 24;
 /// A register (none for the top level's instance), and the slots that lead on from its value.
 /// One sorts after those that it is reached through.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Location(Option<u32>, Vec<u32>);
+pub struct Location(Option<u32>, Vec<u32>);
 
 impl Location {
     fn child(&self, slot: u32) -> Self {
@@ -40,19 +41,25 @@ struct Intent {
     tag: Option<u64>,
     view: Option<View>,
     thawed: bool,
+    /// The loop's counter is always one of its indexes.
+    bounded: bool,
     no_load: bool,
     no_tag: bool,
     no_view: bool,
     no_writing: bool,
     no_thawed: bool,
+    no_bounds: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Plan(BTreeMap<Location, Intent>);
+pub struct Plan {
+    intents: BTreeMap<Location, Intent>,
+    limit: Option<Limit>,
+}
 
 impl Plan {
     fn of(&mut self, location: &Location) -> &mut Intent {
-        self.0.entry(location.clone()).or_default()
+        self.intents.entry(location.clone()).or_default()
     }
 }
 
@@ -64,6 +71,21 @@ pub struct OpenLoop {
     held: BTreeMap<Location, Val>,
     plan: Plan,
     first_fact: usize,
+    /// The counter, if it has one.
+    counted: Option<(Val, Count)>,
+    /// What that was compared with, at the end of the round.
+    limit: Option<Val>,
+}
+
+impl OpenLoop {
+    /// The value that `place` has throughout the loop.
+    fn steady_value(&self, place: &Location) -> Option<Val> {
+        self.held.get(place).copied().filter(|_| self.plan.intents.get(place).is_none_or(|intent| !intent.varies))
+    }
+
+    fn steady_place(&self, value: Val) -> Option<Location> {
+        self.held.keys().find(|place| self.steady_value(place) == Some(value)).cloned()
+    }
 }
 
 impl Emitter<'_> {
@@ -71,6 +93,11 @@ impl Emitter<'_> {
     /// types, and at 2 nothing.
     fn loop_caution(&self, head: u32) -> u8 {
         if self.is_generic { 2 } else { self.lessons.loop_caution(self.function_id(), head) }
+    }
+
+    /// Not a call, whose inlined code may have branches.
+    fn is_own_instruction(&self, pc: u32) -> bool {
+        self.image.program.functions[self.root.function as usize].code[pc as usize].window().is_none()
     }
 
     fn known_at(&self, base: Val, slot: u32) -> Option<Val> {
@@ -89,7 +116,7 @@ impl Emitter<'_> {
         let mut plan = self.plans.loops.get(&extent.head).cloned().unwrap_or_default();
         let mut locations: BTreeSet<Location> =
             self.state.top().registers.keys().map(|&register| Location(Some(register), Vec::new())).collect();
-        locations.extend(plan.0.iter().filter(|entry| entry.1.load_from.is_some()).map(|entry| entry.0.clone()));
+        locations.extend(plan.intents.iter().filter(|entry| entry.1.load_from.is_some()).map(|entry| entry.0.clone()));
         // What the loops around this one hold must pass through it.
         let outer = self.open_loops.iter().flat_map(|outer| outer.held.keys());
         locations.extend(outer.filter(|location| !location.1.is_empty()).cloned());
@@ -114,10 +141,14 @@ impl Emitter<'_> {
             held.insert(location, inside);
         }
 
-        let label = self.new_label("loop");
-        self.place(label);
+        let count = Count::of(&self.function().code, extent).filter(|_| self.loop_caution(extent.head) == 0);
+        let counted = count.and_then(|count| Some((*held.get(&Location(Some(count.register), Vec::new()))?, count)));
         self.state = head.clone();
-        let open = OpenLoop { extent, label, state: head, held, plan, first_fact: self.facts.len() };
+        let (label, first_fact) = (self.new_label("loop"), self.facts.len());
+        let mut open = OpenLoop { extent, label, state: head, held, plan, first_fact, counted, limit: None };
+        self.state.in_bounds = self.hoist_bounds(&open, fail);
+        open.state.in_bounds = self.state.in_bounds.clone();
+        self.place(label);
         if self.root.head != Some(extent.head) {
             self.add_way_in(&open);
         }
@@ -128,6 +159,18 @@ impl Emitter<'_> {
             self.bail_if("vm->poll", poll);
         }
         self.burn_fuel();
+    }
+
+    /// Makes the bounds checks that the plan has moved to the start, and tells what they establish.
+    fn hoist_bounds(&mut self, open: &OpenLoop, fail: Label) -> BTreeSet<(Val, Val)> {
+        let steady = |place: &Location| open.steady_value(place);
+        let limit = open.plan.limit.as_ref().and_then(|limit| self.limit_c(limit, steady));
+        let counted = open.counted.filter(|counted| self.tag(counted.0) == Some(TAG_INT));
+        let (Some(limit), Some(counted)) = (limit, counted) else { return BTreeSet::new() };
+        let bounded = open.plan.intents.iter().filter(|(_, intent)| intent.bounded && !intent.no_bounds);
+        let vectors: Vec<Val> = bounded.filter_map(|entry| steady(entry.0)).filter(|vector| open.state.views.contains_key(vector)).collect();
+        vectors.iter().for_each(|&vector| self.test_bounds(vector, counted, &limit, fail));
+        vectors.into_iter().map(|vector| (vector, counted.0)).collect()
     }
 
     /// The value at `location` on the way in, if the loop is to hold it.
@@ -184,6 +227,11 @@ impl Emitter<'_> {
             return self.leave_at(head, Reason::Handover);
         };
         let mut open = self.open_loops.remove(index);
+        let step = self.function().code[self.pc() as usize];
+        open.limit = open.counted.map(|_| self.source(step.operands[2]));
+        // The limit may be a length, which must not have changed either.
+        let limit = open.limit.and_then(|limit| self.as_limit(limit, |value| open.steady_place(value)));
+        let has_same_limit = limit == open.plan.limit && limit.is_some_and(|limit| self.is_unchanged(&limit, &open));
         self.state.top().pc = head;
         let fail = self.exit_here(Reason::Hoisted);
         let mut moves = Vec::new();
@@ -198,6 +246,8 @@ impl Emitter<'_> {
                 continue;
             };
             intent.varies |= value != inside;
+            let mut tested = open.state.in_bounds.iter().filter(|pair| pair.0 == inside);
+            intent.no_bounds |= tested.any(|pair| !has_same_limit || !self.state.in_bounds.contains(pair));
             let tag = self.tag_in(&open.state, inside);
             if tag.is_some() && intent.tag == tag && self.tag(value).is_none() {
                 self.require_tag(value, tag.unwrap_or_default(), fail);
@@ -221,6 +271,12 @@ impl Emitter<'_> {
         self.open_loops.insert(index, open);
     }
 
+    fn is_unchanged(&self, limit: &Limit, open: &OpenLoop) -> bool {
+        let Limit::LengthOf(place) = limit else { return true };
+        let pair = open.steady_value(place).zip(open.counted.map(|counted| counted.0));
+        pair.is_some_and(|pair| open.state.in_bounds.contains(&pair) && self.state.in_bounds.contains(&pair))
+    }
+
     /// Each move is a C type, a variable, and C that may read the other variables.
     pub(super) fn assign_at_once(&mut self, moves: &[(&str, String, String)]) {
         let reads_earlier = |(index, (_, _, c)): (usize, &(&str, String, String))| {
@@ -238,7 +294,10 @@ impl Emitter<'_> {
 
     /// Learns from the body of the innermost open loop.
     pub(super) fn close_loop(&mut self) {
-        let Some(OpenLoop { extent, held, mut plan, first_fact, .. }) = self.open_loops.pop() else { return };
+        let Some(open) = self.open_loops.pop() else { return };
+        let limit = open.limit.and_then(|limit| self.as_limit(limit, |value| open.steady_place(value)));
+        let OpenLoop { extent, held, mut plan, first_fact, counted, .. } = open;
+        plan.limit = limit;
         let caution = self.loop_caution(extent.head);
         let mut places: BTreeMap<Val, Location> = BTreeMap::new();
         for (location, value) in held.into_iter().rev() {
@@ -249,13 +308,16 @@ impl Emitter<'_> {
         }
         for &(value, fact) in &self.facts[first_fact..] {
             let Some(location) = places.get(&value).cloned() else { continue };
-            let fields = plan.0.values().filter(|intent| intent.load_from.is_some() && !intent.no_load).count();
+            let fields = plan.intents.values().filter(|intent| intent.load_from.is_some() && !intent.no_load).count();
             let intent = plan.of(&location);
             match fact {
                 Fact::Tag(tag) if caution < 2 => _ = intent.tag.get_or_insert(tag),
                 _ if caution > 0 => {}
                 Fact::View(view) => intent.view.get_or_insert(view).writable |= view.writable,
                 Fact::Thawed => intent.thawed = true,
+                Fact::Indexed { key, pc } => {
+                    intent.bounded |= counted.is_some_and(|(counter, count)| key == counter && pc < count.last_certain && self.is_own_instruction(pc));
+                }
                 Fact::Field { tag, slot, found }
                     if !intent.varies && location.1.len() < LONGEST_PATH && fields < MOST_FIELDS =>
                 {
@@ -268,8 +330,8 @@ impl Emitter<'_> {
                 _ => {}
             }
         }
-        plan.0.retain(|_, intent| *intent != Intent::default());
-        self.must_replan |= self.plans.loops.get(&extent.head).map_or(!plan.0.is_empty(), |earlier| *earlier != plan);
+        plan.intents.retain(|_, intent| *intent != Intent::default());
+        self.must_replan |= self.plans.loops.get(&extent.head).map_or(plan != Plan::default(), |earlier| *earlier != plan);
         self.plans.loops.insert(extent.head, plan);
     }
 
@@ -299,6 +361,7 @@ impl Emitter<'_> {
         for (&value, &view) in &open.state.views {
             self.test_view(value, view, declined, true);
         }
+        self.hoist_bounds(open, declined);
         for &value in &open.state.thawed {
             self.bail_if(&format!("is_frozen({})", self.peek(value, TAG_OBJ)), declined);
         }

@@ -12,6 +12,7 @@ macro_rules! emit {
     }};
 }
 
+mod bounds;
 mod calls;
 mod cases;
 mod exits;
@@ -54,6 +55,8 @@ use values::{Form, Val, kind};
 
 /// Plans settle within a few passes; this bounds the work for one that would not.
 const MOST_PASSES: usize = 64;
+/// The C stack has room for `NATIVE_DEPTH` frames of so many values. A larger frame counts as several.
+const VALUES_IN_A_FRAME: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Label(usize);
@@ -127,6 +130,8 @@ struct Emitter<'a> {
     strings: BTreeMap<Val, Vector>,
     /// The values that have variables for a vector's parts.
     viewed: BTreeSet<Val>,
+    /// The ints that are the length of a vector.
+    lengths: BTreeMap<Val, Val>,
     /// Each label's name, and whether anything goes to it.
     labels: Vec<(&'static str, bool)>,
     start: Label,
@@ -137,6 +142,8 @@ struct Emitter<'a> {
     quoted: Position,
     inlined: BTreeSet<FunctionId>,
     size: usize,
+    /// How many values it lays in arrays, each of which has its own place on the C stack.
+    array_items: usize,
 }
 
 pub fn emit(order: &Order, analyses: &Analyses, callees: &mut Callees) -> Option<Emitted> {
@@ -172,6 +179,7 @@ pub fn emit(order: &Order, analyses: &Analyses, callees: &mut Callees) -> Option
             forms: vec![Form::Constant(GLOBALS_TAG, "vm->globals".into())],
             strings: BTreeMap::new(),
             viewed: BTreeSet::new(),
+            lengths: BTreeMap::new(),
             labels: vec![("start", false)],
             start: Label(0),
             ways_in: Vec::new(),
@@ -181,6 +189,7 @@ pub fn emit(order: &Order, analyses: &Analyses, callees: &mut Callees) -> Option
             quoted: Position::default(),
             inlined: BTreeSet::new(),
             size: 0,
+            array_items: 0,
         };
         emitter.enter();
         emitter.walk(extent.clone());
@@ -467,6 +476,8 @@ impl<'a> Emitter<'a> {
             let separator = if c_type.ends_with('*') { ", *" } else { ", " };
             lines.extend(names.chunks(16).map(|names| format!("{c_type}{};", names.join(separator))));
         }
+        let extra_frames = (self.array_items + self.forms.len()) / VALUES_IN_A_FRAME;
+        lines.extend((extra_frames > 0).then(|| format!("budget -= {extra_frames}; /* a large frame */")));
         for &(head, label) in &self.ways_in {
             lines.push(format!("if (UNLIKELY(resume == {head})) goto {};", self.label_name(label)));
         }

@@ -40,6 +40,11 @@ pub enum Fact {
     Tag(u64),
     View(View),
     Thawed,
+    /// The vector was indexed with `key` by the instruction `pc` of the function being compiled.
+    Indexed {
+        key: Val,
+        pc: u32,
+    },
     /// The value, which has `tag`, was asked for a slot.
     Field {
         tag: u64,
@@ -65,6 +70,8 @@ pub struct State {
     /// Of boxed values that have been tested.
     pub tags: BTreeMap<Val, u64>,
     pub views: BTreeMap<Val, View>,
+    /// Vectors whose bounds were tested at a loop's start, each with its counter, while their lengths stay the same.
+    pub in_bounds: BTreeSet<(Val, Val)>,
     /// What the slots of instances hold.
     pub fields: BTreeMap<(Val, u32), Val>,
     pub virtuals: BTreeMap<Val, Virtual>,
@@ -93,6 +100,7 @@ impl State {
         }
         if harm >= Harm::Reshapes {
             self.views.clear();
+            self.in_bounds.clear();
         }
         if harm >= Harm::Anything {
             self.fields.retain(|&(_, slot), _| slot == CONTEXT);

@@ -247,6 +247,7 @@ impl Emitter<'_> {
 
     /// The arguments `pointer, count` for a run of values.
     pub(super) fn array(&mut self, values: &[Val]) -> String {
+        self.array_items += values.len();
         let items: Vec<String> = values.iter().map(|&value| self.boxed(value)).collect();
         if items.is_empty() { "0, 0".into() } else { format!("(Value[]){{{}}}, {}", items.join(", "), items.len()) }
     }

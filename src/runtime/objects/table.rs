@@ -34,6 +34,8 @@ struct Contents {
     live: u32,
     /// All entries before this one are removed.
     first_live: u32,
+    /// Where a loop over the keys is. Its body mostly asks for that key.
+    visited: u32,
     consecutive: bool,
 }
 
@@ -58,25 +60,34 @@ impl Contents {
     }
 
     #[inline(always)]
-    fn position_of_int(&self, vm: &Vm, key: i64) -> Option<usize> {
-        let matches = |found: Value| found.tag == TAG_INT && found.bits == key;
+    fn visited_position(&self, key: Value) -> Option<usize> {
+        let is_key = |entry: &Entry| entry[0].bits == key.bits && entry[0].tag == key.tag && !key.is_unassigned();
+        Some(self.visited as usize).filter(|&position| self.entries.get(position).is_some_and(is_key))
+    }
+
+    /// `key` is an int or a character.
+    #[inline(always)]
+    fn position_of_scalar(&self, vm: &Vm, key: Value) -> Option<usize> {
+        let matches = |found: Value| found.bits == key.bits && found.tag == key.tag;
         if self.consecutive {
-            let position = key.wrapping_sub(self.first_key) as usize;
-            self.entries.get(position).filter(|entry| entry[0].tag == TAG_INT).map(|_| position)
+            let position = key.bits.wrapping_sub(self.first_key) as usize;
+            self.entries.get(position).filter(|entry| entry[0].tag == key.tag).map(|_| position)
         } else if self.index.is_empty() {
             self.entries.iter().position(|entry| matches(entry[0]))
         } else {
-            self.probe(vm.hash_int(key), matches).ok().map(|found| found.1)
+            self.visited_position(key).or_else(|| self.probe(vm.hash_int(key.bits), matches).ok().map(|found| found.1))
         }
     }
 
     /// Also gives the key's hash, if it was needed.
     #[inline(always)]
     fn position_of(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
-        if key.tag == TAG_INT {
-            (self.position_of_int(vm, key.bits), None)
+        if matches!(key.tag, TAG_INT | TAG_CHAR) {
+            (self.position_of_scalar(vm, key), None)
         } else if self.consecutive {
             (None, None)
+        } else if let Some(position) = self.visited_position(key) {
+            (Some(position), None)
         } else if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
             let matches = |found| is_string_key(vm, found, key, bytes);
             if self.index.is_empty() {
@@ -178,11 +189,11 @@ impl Table {
     #[inline(always)]
     pub fn locate_int(self, vm: &Vm, key: i64) -> Option<*mut Value> {
         let contents = self.contents();
-        contents.position_of_int(vm, key).map(|position| &raw mut contents.entries[position][1])
+        contents.position_of_scalar(vm, key.into()).map(|position| &raw mut contents.entries[position][1])
     }
 
     /// Where the value is, until the table changes. A store there needs [`Self::touch`].
-    #[inline]
+    #[inline(always)]
     pub fn locate(self, vm: &mut Vm, key: Value) -> Option<*mut Value> {
         let contents = self.contents();
         contents.position_of(vm, key).0.map(|position| &raw mut contents.entries[position][1])
@@ -274,6 +285,7 @@ impl Table {
     }
 
     /// The position of the first entry at or after `from`.
+    #[inline]
     pub fn next_position(self, from: usize) -> Option<usize> {
         let contents = self.contents();
         let from = from.max(contents.first_live as usize);
@@ -290,6 +302,13 @@ impl Table {
 
     pub fn entry_at(self, position: usize) -> Option<(Value, Value)> {
         self.contents().entries.get(position).filter(|entry| !entry[0].is_unassigned()).map(|&entry| entry.into())
+    }
+
+    /// The key at `position`, or an unassigned value, for a loop over the keys.
+    #[inline]
+    pub fn visit_key(self, position: usize) -> Value {
+        self.contents().visited = position as u32;
+        self.contents().entries.get(position).map_or(Value::UNASSIGNED, |entry| entry[0])
     }
 
     /// The keys and values, in the order of insertion.
