@@ -21,6 +21,8 @@ use runtime_table::RuntimeTable;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=c_templates");
+    // Relocating the binary's tables would be a tenth of the start-up time.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let read = |name: &str| fs::read_to_string(format!("c_templates/{name}"));
 

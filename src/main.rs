@@ -6,6 +6,11 @@ const MMAP_THRESHOLD: i32 = 32 << 20;
 #[cfg(target_env = "gnu")]
 const TRIM_THRESHOLD: i32 = 256 << 20;
 
+// With the unwinder linked in, there is one library fewer to load at start-up.
+#[cfg(target_env = "gnu")]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 fn main() {
     #[cfg(target_env = "gnu")]
     // SAFETY: no other thread exists yet.
