@@ -100,7 +100,8 @@ fn has_run(output: &Output) -> bool {
 fn check(seeds: Range<u64>) -> Option<String> {
     let (mut text, native) = (program::batch(seeds.clone()), NATIVE[(seeds.start / BATCH) as usize % NATIVE.len()]);
     let wanted = run(&text, INTERPRETED, PATIENCE);
-    let way = match has_run(&wanted) && wanted.stdout.lines().count() == seeds.clone().count() {
+    let has_printed = |seed| wanted.stdout.lines().any(|line| line.starts_with(&format!("{seed}: ")));
+    let way = match has_run(&wanted) && seeds.clone().all(has_printed) {
         true => [UNOPTIMIZED, native].into_iter().find(|&way| !agrees(&wanted, &text, way))?,
         false => INTERPRETED,
     };
