@@ -30,7 +30,11 @@ pub fn report(session: &mut Session) -> String {
         let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
         ("Left native code", format!("{file}:{}: {reason} ({times})", position.line))
     });
-    for (label, value) in rows.into_iter().chain(problems).chain(fallbacks) {
+    let refused = jit.refused.iter().map(|&position| {
+        let file = file_name(&session.vm.image.program, position);
+        ("Never compiled", format!("{file}:{}: hot, but too long; split it into functions", position.line))
+    });
+    for (label, value) in rows.into_iter().chain(problems).chain(refused).chain(fallbacks) {
         // Writing to a string cannot fail.
         let _ = writeln!(text, "{:<24}{value}", format!("{label}:"));
     }

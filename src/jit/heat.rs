@@ -1,6 +1,6 @@
 //! Finds what is hot, from samples of the interpreter's stack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::analyses::Analyses;
 use super::unit::Root;
@@ -29,13 +29,19 @@ impl Heat {
     }
 
     /// What to compile, callers first; the samples are forgotten. `has_entry` tells what already has native code.
-    pub fn take_roots(&mut self, vm: &Vm, has_entry: impl Fn(Root) -> bool) -> Vec<Root> {
+    /// What is hot and cannot be compiled goes to `refused`.
+    pub fn take_roots(&mut self, vm: &Vm, has_entry: impl Fn(Root) -> bool, refused: &mut BTreeSet<Root>) -> Vec<Root> {
         let analyses = Analyses::new(&vm.image);
         let mut roots: BTreeMap<Root, (u32, usize)> = BTreeMap::new();
         for ((function, pc), (samples, depth)) in std::mem::take(&mut self.places) {
             if let Some(root) = root_at(Place { function, pc }, &analyses, &has_entry) {
                 let entry = roots.entry(root).or_default();
                 *entry = (entry.0 + samples, entry.1.max(depth));
+            } else if depth == 0 {
+                let head = analyses.outline(function).around(pc).next_back().map(|innermost| innermost.head);
+                let repeats = head.is_some() || vm.image.record(function, pc).runs >= WARM_RUNS;
+                refused
+                    .extend(Some(Root { function, head }).filter(|root| repeats && !root.can_be_compiled(&analyses)));
             }
         }
         let least = std::mem::take(&mut self.samples) / 64;

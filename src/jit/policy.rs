@@ -43,6 +43,8 @@ pub struct Report {
     pub recompilations: u64,
     /// The most frequent first.
     pub fallbacks: Vec<Fallback>,
+    /// Hot loops and functions that are too long to compile.
+    pub refused: Vec<Position>,
 }
 
 struct Installed {
@@ -65,6 +67,8 @@ pub struct Jit {
     wanted: BTreeSet<Root>,
     /// What was asked for and gave no way in, so is not asked for again.
     hopeless: BTreeSet<Root>,
+    /// What is hot, and too long to compile.
+    refused: BTreeSet<Root>,
     /// The functions that have had code without feedback.
     started: BTreeSet<FunctionId>,
     /// By site.
@@ -106,6 +110,7 @@ impl Jit {
             entries: BTreeMap::new(),
             wanted: BTreeSet::new(),
             hopeless: BTreeSet::new(),
+            refused: BTreeSet::new(),
             started: BTreeSet::new(),
             exits: BTreeMap::new(),
             history: None,
@@ -117,7 +122,7 @@ impl Jit {
         }
     }
 
-    pub fn report(&self) -> Report {
+    pub fn report(&self, vm: &Vm) -> Report {
         let mut fallbacks: BTreeMap<_, Fallback> = BTreeMap::new();
         for exit in self.exits.values() {
             let key = (exit.position.file, exit.position.line, exit.reason);
@@ -126,7 +131,8 @@ impl Jit {
         let mut fallbacks: Vec<Fallback> = fallbacks.into_values().collect();
         fallbacks.sort_by_key(|fallback| std::cmp::Reverse(fallback.count));
         let native_functions = self.units.values().flat_map(|unit| unit.manifest.covered.iter().copied()).collect();
-        Report { native_functions, recompilations: self.recompilations, fallbacks }
+        let refused = self.refused.iter().map(|root| root.position(&vm.image.program)).collect();
+        Report { native_functions, recompilations: self.recompilations, fallbacks, refused }
     }
 
     /// At the program's end: stops the compiler, and leaves in the cache what the next run can start from.
@@ -302,7 +308,7 @@ impl Jit {
         let mut roots: Vec<Root> = self.wanted.iter().copied().collect();
         if self.is_hot() {
             let has_entry = |root| self.entries.contains_key(&root) || self.hopeless.contains(&root);
-            roots.extend(self.heat.take_roots(vm, has_entry));
+            roots.extend(self.heat.take_roots(vm, has_entry, &mut self.refused));
         }
         roots.retain(|root| self.is_eligible(vm, root.function) || self.wanted.contains(root));
         roots
@@ -349,11 +355,7 @@ impl Jit {
         let stale: Vec<Root> = left.filter(|root| is_in_use(root) && !is_on_its_way(root)).copied().collect();
         if stale.iter().any(|root| root.function == owner) {
             self.recompilations += 1;
-            self.lessons.count_recompilation(owner);
-            if exit.reason == Reason::Fused || exit.reason == Reason::Hoisted && self.lessons.recompilations(owner) > 1
-            {
-                self.lessons.distrust_loop(exit.function, exit.pc);
-            }
+            self.lessons.learn(owner, exit);
         }
         self.wanted.extend(stale);
     }

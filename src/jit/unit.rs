@@ -8,7 +8,7 @@ use super::analyses::Analyses;
 use super::emit::{self, Order};
 use super::lessons::Lessons;
 use super::signature::Signature;
-use crate::bytecode::{FunctionId, FunctionKind};
+use crate::bytecode::{FunctionId, FunctionKind, Position, Program};
 use crate::native;
 use crate::runtime::Vm;
 
@@ -71,6 +71,11 @@ impl Root {
 
     pub fn is_whole(self, function: FunctionId) -> bool {
         self == Self::whole(function)
+    }
+
+    pub fn position(self, program: &Program) -> Position {
+        let function = &program.functions[self.function as usize];
+        self.head.map_or(function.position, |head| function.code[head as usize].position)
     }
 
     pub fn can_be_compiled(self, analyses: &Analyses) -> bool {
@@ -176,7 +181,7 @@ pub fn generate(request: Request) -> Option<(native::Unit, Manifest)> {
         callees.size += emitted.size;
 
         let function = &vm.image.program.functions[root.function as usize];
-        let position = root.head.map_or(function.position, |head| function.code[head as usize].position);
+        let position = root.position(&vm.image.program);
         prototypes += &format!("{};\n", signature.prototype());
         functions += &format!("\n/* {} */\n{} {}", analyses.quote(position), signature.prototype(), emitted.body);
         if root.head.is_none() && function.kind != FunctionKind::Fiber {

@@ -94,7 +94,9 @@ fn default_memory_limit() -> usize {
         .find_map(|path| std::fs::read_to_string(path).ok())
         .and_then(|bytes| bytes.trim().parse().ok());
     let machine = usize::try_from(physical).unwrap_or(usize::MAX).min(container.unwrap_or(usize::MAX));
-    machine.min(address_space.rlim_cur as usize) / 2
+    // The C stack takes a quarter of a limited address space, and the code and the nursery take some more.
+    let addresses = (address_space.rlim_cur as usize / 4 * 3).saturating_sub(64 << 20).max(16 << 20);
+    machine.min(addresses) / 2
 }
 
 impl Vm {

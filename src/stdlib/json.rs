@@ -114,6 +114,7 @@ impl Reader<'_> {
     }
 
     fn object(&mut self, depth: usize) -> Parsed<Table> {
+        super::search::check_pieces(self.vm, 1)?;
         let (table, mut next) = (self.vm.new_table(), self.tokens.known_object()?);
         while let Some(key) = next {
             let key = self.keys.string(self.vm, key)?;

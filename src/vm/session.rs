@@ -50,7 +50,7 @@ impl Session {
     }
 
     pub fn jit_report(&mut self) -> Report {
-        self.vm.with_tier(|jit: &mut Jit, _| jit.report()).unwrap_or_default()
+        self.vm.with_tier(|jit: &mut Jit, vm| jit.report(vm)).unwrap_or_default()
     }
 
     /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.

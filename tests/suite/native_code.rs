@@ -62,3 +62,26 @@ fn saved_c_names_the_function_quotes_its_lines_and_compiles_by_its_own_command()
     let refused = run(folder.dino().args(["--save-temps=a.d/below", "a.d"]));
     assert!(refused.stdout.is_empty() && refused.stderr.contains("cannot make `a.d/below`"), "{refused:?}");
 }
+
+#[test]
+fn a_loop_too_long_to_compile_is_reported() {
+    let program = format!("var s = 1;\nfor (var i = 0; i < 3000; i++) {{ {} }}\nputln (s);", "s = s ^ i;".repeat(3000));
+    let output = run(Folder::new().dino().args(["--jit=eager", "-s", "-c", &program]));
+    assert_eq!(output.stdout, "1\n");
+    assert!(output.stderr.contains("Never compiled") && output.stderr.contains(":2: hot"), "{}", output.stderr);
+}
+
+#[test]
+fn a_program_shorter_than_its_compilation_gets_native_code_in_the_third_run() {
+    let folder = Folder::new();
+    let compiler = folder.write("slow-cc", "#!/bin/sh\nsleep 2\nexec cc \"$@\"\n");
+    fs::set_permissions(&compiler, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let program = "var s = 0; for (var i = 0; i < 500000; i++) s ^= i; putln (s);";
+    let report = || {
+        let mut dino = folder.dino();
+        dino.env("DINO_CC", &compiler).env("DINO_CACHE_DIR", folder.path().join("cache"));
+        run(dino.args(["-s", "-c", program])).stderr
+    };
+    let reports = [(); 4].map(|()| report());
+    assert!(reports[3].contains("Cache hits:             1"), "{reports:?}");
+}

@@ -8,7 +8,8 @@ fn optimized(program: &str, output: &str) -> Vec<String> {
     assert_eq!(run(&[]), output);
     assert_eq!(run(&["--unoptimized"]), output);
     let listing = run(&["-d"]);
-    let body = listing.lines().skip_while(|line| !line.starts_with("fun @f ")).skip(1).take_while(|line| !line.is_empty());
+    let body =
+        listing.lines().skip_while(|line| !line.starts_with("fun @f ")).skip(1).take_while(|line| !line.is_empty());
     let instructions = body.map(str::trim).filter(|line| !line.starts_with(['.', ';']) && !line.ends_with(':'));
     instructions.map(|line| line.split("  ").next().unwrap_or_default().to_owned()).collect()
 }
@@ -31,7 +32,8 @@ fn a_division_by_zero_is_left_to_throw() {
 
 #[test]
 fn dead_branches_and_stores_go() {
-    let code = optimized("fun f (x) { var unused = x, debug = 0; if (debug) putln (1); return x; } putln (f (2));", "2\n");
+    let code =
+        optimized("fun f (x) { var unused = x, debug = 0; if (debug) putln (1); return x; } putln (f (2));", "2\n");
     assert_eq!(code, ["return r2"]);
 }
 
@@ -50,14 +52,21 @@ fn checks_stay_only_where_a_variable_may_be_unassigned() {
 
 #[test]
 fn proven_types_give_typed_and_combined_instructions() {
-    let program = "fun f () { var s = 1; for (var i = 0; i < 3; i++) s = (s * 31 + i) % 1000; return s; } putln (f ());";
+    let program =
+        "fun f () { var s = 1; for (var i = 0; i < 3; i++) s = (s * 31 + i) % 1000; return s; } putln (f ());";
     let code = optimized(program, "824\n");
-    assert!(["mul_add.int_int_int", "rem.int_int", "step_less.int_int"].iter().all(|name| has(&code, name)), "{code:?}");
+    assert!(
+        ["mul_add.int_int_int", "rem.int_int", "step_less.int_int"].iter().all(|name| has(&code, name)),
+        "{code:?}"
+    );
 }
 
 #[test]
 fn a_variable_that_changes_type_stays_untyped() {
-    let code = optimized("fun f () { var s = 1; for (var i = 0; i < 2; i++) s = s / 2 + 0.5; return s; } putln (f ());", "0.75\n");
+    let code = optimized(
+        "fun f () { var s = 1; for (var i = 0; i < 2; i++) s = s / 2 + 0.5; return s; } putln (f ());",
+        "0.75\n",
+    );
     assert!(has(&code, "div"), "{code:?}");
 }
 
@@ -75,6 +84,7 @@ fn an_inline_function_is_copied_into_its_caller() {
 
 #[test]
 fn a_pure_function_remembers() {
-    let code = optimized("fun f (n) !pure { n < 2 ? n : f (n - 1) + f (n - 2); } putln (f (80));", "23416728348467685\n");
+    let code =
+        optimized("fun f (n) !pure { n < 2 ? n : f (n - 1) + f (n - 2); } putln (f (80));", "23416728348467685\n");
     assert!(has(&code, "recall") && has(&code, "memorize"), "{code:?}");
 }

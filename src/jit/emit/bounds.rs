@@ -41,7 +41,11 @@ impl Count {
         };
         let straight = body.iter().take_while(|instruction| instruction.target().is_none()).count() as u32;
         let includes_limit = step.opcode == Opcode::StepLessEqual;
-        (is_step && body.iter().all(stays)).then_some(Self { register, includes_limit, last_certain: extent.head + straight })
+        (is_step && body.iter().all(stays)).then_some(Self {
+            register,
+            includes_limit,
+            last_certain: extent.head + straight,
+        })
     }
 }
 
@@ -58,8 +62,12 @@ impl Emitter<'_> {
     pub(super) fn limit_c(&self, limit: &Limit, value_at: impl Fn(&Location) -> Option<Val>) -> Option<String> {
         match limit {
             Limit::Constant(text) => Some(text.clone()),
-            Limit::Value(place) => value_at(place).filter(|&value| self.tag(value) == Some(TAG_INT)).map(|value| self.peek(value, TAG_INT)),
-            Limit::LengthOf(place) => value_at(place).filter(|vector| self.state.views.contains_key(vector)).map(|vector| self.length_c(vector)),
+            Limit::Value(place) => {
+                value_at(place).filter(|&value| self.tag(value) == Some(TAG_INT)).map(|value| self.peek(value, TAG_INT))
+            }
+            Limit::LengthOf(place) => value_at(place)
+                .filter(|vector| self.state.views.contains_key(vector))
+                .map(|vector| self.length_c(vector)),
         }
     }
 

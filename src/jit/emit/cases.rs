@@ -47,7 +47,8 @@ fn is_input(kind: OperandKind) -> bool {
 
 /// The vector and the index, for a case that starts by testing the one against the other.
 fn indexing(instruction: &Instruction, case: &Case, inputs: &[Val]) -> Option<(Val, Val)> {
-    let is_indexing = matches!(instruction.opcode, Opcode::Index | Opcode::SetIndex) && view_of(case.inputs[0]).is_some();
+    let is_indexing =
+        matches!(instruction.opcode, Opcode::Index | Opcode::SetIndex) && view_of(case.inputs[0]).is_some();
     is_indexing.then(|| (inputs[0], inputs[1]))
 }
 

@@ -168,7 +168,10 @@ impl Emitter<'_> {
         let counted = open.counted.filter(|counted| self.tag(counted.0) == Some(TAG_INT));
         let (Some(limit), Some(counted)) = (limit, counted) else { return BTreeSet::new() };
         let bounded = open.plan.intents.iter().filter(|(_, intent)| intent.bounded && !intent.no_bounds);
-        let vectors: Vec<Val> = bounded.filter_map(|entry| steady(entry.0)).filter(|vector| open.state.views.contains_key(vector)).collect();
+        let vectors: Vec<Val> = bounded
+            .filter_map(|entry| steady(entry.0))
+            .filter(|vector| open.state.views.contains_key(vector))
+            .collect();
         vectors.iter().for_each(|&vector| self.test_bounds(vector, counted, &limit, fail));
         vectors.into_iter().map(|vector| (vector, counted.0)).collect()
     }
@@ -316,7 +319,9 @@ impl Emitter<'_> {
                 Fact::View(view) => intent.view.get_or_insert(view).writable |= view.writable,
                 Fact::Thawed => intent.thawed = true,
                 Fact::Indexed { key, pc } => {
-                    intent.bounded |= counted.is_some_and(|(counter, count)| key == counter && pc < count.last_certain && self.is_own_instruction(pc));
+                    intent.bounded |= counted.is_some_and(|(counter, count)| {
+                        key == counter && pc < count.last_certain && self.is_own_instruction(pc)
+                    });
                 }
                 Fact::Field { tag, slot, found }
                     if !intent.varies && location.1.len() < LONGEST_PATH && fields < MOST_FIELDS =>
@@ -331,7 +336,8 @@ impl Emitter<'_> {
             }
         }
         plan.intents.retain(|_, intent| *intent != Intent::default());
-        self.must_replan |= self.plans.loops.get(&extent.head).map_or(plan != Plan::default(), |earlier| *earlier != plan);
+        self.must_replan |=
+            self.plans.loops.get(&extent.head).map_or(plan != Plan::default(), |earlier| *earlier != plan);
         self.plans.loops.insert(extent.head, plan);
     }
 

@@ -94,8 +94,7 @@ impl Emitter<'_> {
 
     fn begin_fusion(&mut self) -> bool {
         let start = (self.function_id(), self.pc());
-        if !self.is_generic && !self.plans.unfused.contains(&start) && self.lessons.loop_caution(start.0, start.1) == 0
-        {
+        if !self.is_generic && !self.plans.unfused.contains(&start) && self.lessons.may_fuse(start) {
             self.fusion = Some(Fusion { start, exit: self.exit_here(Reason::Fused) });
         }
         self.fusion.is_some()

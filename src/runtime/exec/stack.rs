@@ -12,6 +12,9 @@ use crate::runtime::image::{Image, Registers};
 use crate::runtime::layout::*;
 use crate::runtime::{Place, Result, Vm};
 
+/// From so many values on, a stack that grows is counted with those of the other fibers.
+const LARGE_STACK: usize = 1 << 16;
+
 /// A frame, by the index of its first value, and the instruction that it is at.
 #[derive(Clone, Copy)]
 pub(super) struct Point {
@@ -196,11 +199,19 @@ impl Vm {
         self.image.observe_arguments(function, &arguments);
     }
 
+    /// Stacks lie outside the heap, so together they get half as much.
+    #[cold]
+    fn can_afford_stack(&self, size: usize) -> bool {
+        let all = || self.raw.fibers().map(|fiber| fiber.stack.values.len()).sum();
+        let taken = if size < LARGE_STACK { 0 } else { all() };
+        self.can_afford((taken + size * 2) * size_of::<Value>() * 2)
+    }
+
     /// Makes the running stack hold `size` values.
     #[inline]
     pub(super) fn reserve_stack(&mut self, size: usize) -> Result<()> {
         let point = self.point();
-        let has_room = self.can_afford(size * size_of::<Value>() * 2) && self.stack().reserve(size);
+        let has_room = size <= self.stack().values.len() || self.can_afford_stack(size) && self.stack().reserve(size);
         self.go_to(point);
         self.raw.running_mut().raw.stack_end = self.raw.stack_end;
         if has_room { Ok(()) } else { Err(self.raise(Class::Enomem, "no memory for more calls")) }

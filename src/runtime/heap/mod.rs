@@ -53,6 +53,8 @@ pub(super) struct Heap {
     permanent: Vec<(Object, usize)>,
     /// Memory outside the heap taken since the last collection.
     recent_outside: usize,
+    /// How far the nursery has run past its end.
+    overflow: usize,
     /// Marked objects whose fields are not yet.
     grey: Vec<Object>,
     /// Objects to be shaded, once they have had time to reach the cache.
@@ -90,6 +92,7 @@ impl Heap {
             young_owners: Vec::new(),
             permanent: Vec::new(),
             recent_outside: 0,
+            overflow: 0,
             grey: Vec::new(),
             approaching: Default::default(),
             approached: 0,
@@ -150,6 +153,7 @@ impl Drop for Heap {
 
 impl Vm {
     pub(super) fn reset_nursery(&mut self) {
+        self.heap.overflow = 0;
         (self.raw.nursery_top, self.raw.nursery_end) = self.heap.nursery.reset();
     }
 
@@ -168,6 +172,7 @@ impl Vm {
     pub(super) fn allocate_past_the_end(&mut self, bytes: usize) -> *mut u8 {
         self.want_collection();
         let (start, end) = self.heap.nursery.overflow(self.raw.nursery_top, bytes);
+        self.heap.overflow += end as usize - start as usize;
         (self.raw.nursery_top, self.raw.nursery_end) = (start.wrapping_add(bytes), end);
         start
     }
@@ -198,9 +203,19 @@ impl Vm {
         }
     }
 
-    /// Whether a single request for `bytes` lies within the memory limit.
+    /// Whether a request for `bytes` lies within the memory limit. Only a collection can tell what is alive, so until
+    /// the next one the heap may pass the limit by half.
+    #[inline]
     pub fn can_afford(&self, bytes: usize) -> bool {
-        bytes <= self.heap.limit
+        let Heap { limit, old, recent_outside, overflow, .. } = &self.heap;
+        // What the nursery holds is yet to be copied.
+        bytes <= *limit && old.bytes + recent_outside + 2 * overflow + bytes <= limit.saturating_add(limit / 2)
+    }
+
+    /// Whether even small requests must be refused. One operation can make any number of them.
+    #[inline]
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.heap.overflow > 0 && !self.can_afford(0)
     }
 
     /// The barrier for storing `value` at `position` among the `length` elements of `container`.

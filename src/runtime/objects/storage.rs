@@ -74,6 +74,9 @@ pub(super) unsafe fn elements_at<'a>(data: *mut u8, kind: Element, count: usize)
 impl Vm {
     #[cold]
     pub(super) fn too_long(&mut self, length: usize) -> Thrown {
+        if !self.can_afford(0) {
+            self.request_full_collection();
+        }
         self.raise(Class::Enomem, format_args!("no memory for a vector of {length} elements"))
     }
 
@@ -85,7 +88,7 @@ impl Vm {
         }
         let bytes = (capacity << kind.size_log2()).next_multiple_of(16);
         let rounded = (bytes >> kind.size_log2()).min(MAX_VECTOR_LENGTH);
-        if young && bytes <= LARGEST_YOUNG {
+        if young && bytes <= LARGEST_YOUNG && !self.is_exhausted() {
             return Ok(Room { data: self.allocate_bytes(bytes), store: std::ptr::null_mut(), capacity: rounded, kind });
         }
         match self.can_afford(bytes).then(|| Store::new(bytes)).flatten() {

@@ -236,6 +236,10 @@ impl Table {
         }
         let contents = self.contents();
         let (count, before) = (contents.entries.len(), contents.bytes());
+        // The entries and the index each double, beside their old selves.
+        if count == contents.entries.capacity() && !vm.can_afford(before * 2) {
+            return Err(vm.raise(Class::Enomem, format_args!("no memory for a table of {count} entries")));
+        }
         if count == 0 && contents.index.is_empty() {
             (contents.consecutive, contents.first_key) = (key.tag == TAG_INT, key.bits);
         }

@@ -65,6 +65,10 @@ impl Arithmetic {
         if self == Self::Mul && bits(left) + bits(right) > MAX_LONG_BITS {
             return Err(vm.raise(Class::Enomem, format_args!("a long cannot have more than {MAX_LONG_BITS} bits")));
         }
+        // GMP aborts if it finds no memory, and works in several times the size of its result.
+        if !vm.can_afford((bits(left) + bits(right)) as usize) {
+            return Err(vm.raise(Class::Enomem, "no memory for a long of this size"));
+        }
         let mut result = std::mem::take(&mut vm.scratch_long);
         match self {
             Self::Add => result.assign(left + right),

@@ -181,10 +181,12 @@ impl Handle {
     }
 }
 
-/// Makes a write to a closed pipe fail rather than end the process. Unlike an ignored signal, a handled one goes back
-/// to its default in the commands that are started.
+/// Makes a write to a closed pipe, or past `ulimit -f`, fail rather than end the process. Unlike an ignored signal, a
+/// handled one goes back to its default in the commands that are started.
 pub fn handle_broken_pipes() {
     extern "C" fn do_nothing(_: c_int) {}
-    // SAFETY: the handler does nothing.
-    unsafe { libc::signal(libc::SIGPIPE, do_nothing as *const () as libc::sighandler_t) };
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: the handler does nothing.
+        unsafe { libc::signal(signal, do_nothing as *const () as libc::sighandler_t) };
+    }
 }

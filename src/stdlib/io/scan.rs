@@ -233,6 +233,7 @@ impl Scanner<'_> {
 
     fn table(&mut self) -> Result<Value> {
         "tab".chars().try_for_each(|letter| self.expect(letter, "a value"))?;
+        crate::stdlib::search::check_pieces(self.vm, 1)?;
         let table = self.vm.new_table();
         let mut repeated = None;
         self.items(|scanner, key, value| {

@@ -172,6 +172,10 @@ impl Mismatch<'_> {
         if is_unclosed {
             return at.report_gap(problem.note(at.pos(), "it starts here"));
         }
+        if expected == "`}`" || at.kind() == Tok::RightBrace && expected == "a statement" {
+            // A brace is missing or in excess somewhere before, so no scope can be trusted.
+            progress.first_gap.set(Some(file.start));
+        }
         let text_end = Pos(file.start.0 + file.text[..(pos.0 - file.start.0) as usize].trim_end().len() as u32);
         let line_of = |pos| file.line_and_column(pos).0;
         if (expected == "`;`" || at.kind() == Tok::End) && expected != "`}`" && line_of(text_end) != line_of(pos) {

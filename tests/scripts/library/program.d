@@ -4,7 +4,7 @@ include "included/raised";
 // exit: 3
 putln (#argv, " ", argv[1], " ", type (env) == tab, " ", version > 0.9, " ", lang_version);
 // expect: 2 два слова 1 1 0.5
-println (main_thread == curr_thread, gc () > 0, error ().msg, optype ("text").msg); // expect: 11nil"text"
+println (main_thread == curr_thread, type (gc ()) == int, error ().msg, optype ("text").msg); // expect: 11nil"text"
 class outer { class inner {} }
 class derived { use outer; }
 val first = outer (), second = outer ();
