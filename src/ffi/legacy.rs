@@ -284,7 +284,7 @@ pub extern "C" fn create(tag: c_int, size: usize) -> Node {
             TAG_LONG => Node::of(vm.new_writable_long(rug::Integer::new())),
             TAG_TAB => Node::of(vm.new_table()),
             TAG_HIDEBLOCK if vm.can_afford(size) => Node::of(vm.new_opaque(vec![0u8; size], size)),
-            TAG_HIDEBLOCK => return Err(vm.raise(Class::Enomem, format_args!("no memory for {size} bytes"))),
+            TAG_HIDEBLOCK => return Err(vm.no_memory(format_args!("{size} bytes"))),
             _ => {
                 let node = Node::of(vm.repeated_vector(size, Value::NIL)?);
                 loans(call).shapes.insert(node.0, Shape::Unpacked);

@@ -46,6 +46,8 @@ pub fn wake_receiver() {
 /// Sends the process's signals to `vm`. System calls that they interrupt fail with `EINTR`.
 pub fn deliver_to(vm: &mut Vm) {
     RECEIVER.store(&raw mut vm.raw, SeqCst);
+    // A write past `ulimit -f` then fails like any other.
+    disarm(libc::SIGXFSZ);
     for (signal, ..) in SIGNALS {
         // SAFETY: all-zero is a valid `sigaction`, and the handler has the type that `SA_SIGINFO` asks for.
         unsafe {
@@ -58,6 +60,13 @@ pub fn deliver_to(vm: &mut Vm) {
             }
         }
     }
+}
+
+/// Makes `signal` harmless. Unlike an ignored signal, it goes back to its default in the commands that are started.
+pub fn disarm(signal: c_int) {
+    extern "C" fn do_nothing(_: c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(signal, do_nothing as *const () as libc::sighandler_t) };
 }
 
 /// Lets `signal` end the process again, until the next [`deliver_to`].

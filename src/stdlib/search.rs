@@ -48,7 +48,7 @@ pub fn check_pieces(vm: &mut Vm, count: usize) -> Result<()> {
     if vm.can_afford(count.saturating_mul(PIECE_BYTES)) {
         return vm.check_signal();
     }
-    Err(vm.raise(Class::Enomem, format_args!("no memory for {count} values")))
+    Err(vm.no_memory(format_args!("{count} values")))
 }
 
 /// Strings on their way into a vector, which is then made once, in the right size.

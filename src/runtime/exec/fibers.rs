@@ -158,7 +158,7 @@ impl Vm {
         let registers = self.image.program.functions[id as usize].registers as usize;
         let bytes = size_of::<Fiber>() + registers * size_of::<Value>();
         if !self.can_afford(self.fibers.resting * bytes * 4) || !fiber.stack.reserve(registers) {
-            return Err(self.raise(Class::Enomem, "no memory for another fiber"));
+            return Err(self.no_memory("another fiber"));
         }
         fiber.stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, arguments);
         (fiber.raw.frame, fiber.raw.stack_end) = (fiber.stack.at(0), fiber.stack.end());

@@ -6,7 +6,6 @@
 use std::mem::MaybeUninit;
 
 use crate::bytecode::{FIRST_PARAMETER, FunctionId};
-use crate::prelude::Class;
 use crate::runtime::heap::Tracer;
 use crate::runtime::image::{Image, Registers};
 use crate::runtime::layout::*;
@@ -214,7 +213,7 @@ impl Vm {
         let has_room = size <= self.stack().values.len() || self.can_afford_stack(size) && self.stack().reserve(size);
         self.go_to(point);
         self.raw.running_mut().raw.stack_end = self.raw.stack_end;
-        if has_room { Ok(()) } else { Err(self.raise(Class::Enomem, "no memory for more calls")) }
+        if has_room { Ok(()) } else { Err(self.no_memory("more calls")) }
     }
 
     /// # Safety

@@ -11,6 +11,7 @@ mod object;
 mod old_space;
 mod pages;
 
+use std::fmt::Display;
 use std::time::Duration;
 
 pub(super) use collector::Tracer;
@@ -19,7 +20,8 @@ pub(super) use old_space::LARGEST_CELL;
 pub(super) use pages::prefer_huge_pages;
 
 use super::layout::*;
-use super::{Instance, Vm};
+use super::{Instance, Thrown, Vm};
+use crate::prelude::Class;
 use nursery::Nursery;
 use old_space::OldSpace;
 
@@ -29,6 +31,8 @@ pub(super) const LARGEST_YOUNG: usize = 128 << 10;
 /// A container with more elements than this has single elements logged, so that it is not scanned whole.
 const LOG_ELEMENTS_ABOVE: usize = 64;
 const LONGEST_LOG: usize = 1 << 17;
+
+const HANDLER_ROOM: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapStatistics {
@@ -79,6 +83,8 @@ pub(super) struct Heap {
     stress: bool,
     /// The most bytes that a program may hold.
     limit: usize,
+    /// Only a collection can tell what is alive, so until the next one the heap may grow past the limit, to this.
+    ceiling: usize,
     statistics: HeapStatistics,
 }
 
@@ -109,6 +115,7 @@ impl Heap {
             full_collection_wanted: false,
             stress,
             limit,
+            ceiling: limit,
             statistics: HeapStatistics::default(),
         }
     }
@@ -154,6 +161,7 @@ impl Drop for Heap {
 impl Vm {
     pub(super) fn reset_nursery(&mut self) {
         self.heap.overflow = 0;
+        self.heap.ceiling = self.heap.limit.saturating_add(self.heap.limit / 2);
         (self.raw.nursery_top, self.raw.nursery_end) = self.heap.nursery.reset();
     }
 
@@ -203,13 +211,27 @@ impl Vm {
         }
     }
 
-    /// Whether a request for `bytes` lies within the memory limit. Only a collection can tell what is alive, so until
-    /// the next one the heap may pass the limit by half.
+    /// What the heap would hold if nothing had died since the last collection.
+    #[inline]
+    fn committed_bytes(&self) -> usize {
+        // What the nursery holds is yet to be copied.
+        self.heap.old.bytes + self.heap.recent_outside + 2 * self.heap.overflow
+    }
+
+    /// Whether a request for `bytes` lies within the memory limit.
     #[inline]
     pub fn can_afford(&self, bytes: usize) -> bool {
-        let Heap { limit, old, recent_outside, overflow, .. } = &self.heap;
-        // What the nursery holds is yet to be copied.
-        bytes <= *limit && old.bytes + recent_outside + 2 * overflow + bytes <= limit.saturating_add(limit / 2)
+        bytes <= self.heap.limit && self.committed_bytes() + bytes <= self.heap.ceiling
+    }
+
+    /// Throws `enomem` for want of room for `what`, and leaves its handler room to work in.
+    #[cold]
+    pub fn no_memory(&mut self, what: impl Display) -> Thrown {
+        if !self.can_afford(HANDLER_ROOM) {
+            self.heap.ceiling = self.committed_bytes() + HANDLER_ROOM;
+            self.request_full_collection();
+        }
+        self.raise(Class::Enomem, format_args!("no memory for {what}"))
     }
 
     /// Whether even small requests must be refused. One operation can make any number of them.

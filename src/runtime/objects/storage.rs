@@ -8,7 +8,6 @@
 use std::alloc::{self, Layout};
 
 use super::{BLOCK, Element, ElementsMut, MAX_VECTOR_LENGTH, Vector};
-use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG, prefer_huge_pages};
 use crate::runtime::layout::*;
 use crate::runtime::{Result, Thrown, Vm};
@@ -74,10 +73,7 @@ pub(super) unsafe fn elements_at<'a>(data: *mut u8, kind: Element, count: usize)
 impl Vm {
     #[cold]
     pub(super) fn too_long(&mut self, length: usize) -> Thrown {
-        if !self.can_afford(0) {
-            self.request_full_collection();
-        }
-        self.raise(Class::Enomem, format_args!("no memory for a vector of {length} elements"))
+        self.no_memory(format_args!("a vector of {length} elements"))
     }
 
     /// Room for at least `capacity` elements; in the nursery only if `young`.

@@ -238,7 +238,7 @@ impl Table {
         let (count, before) = (contents.entries.len(), contents.bytes());
         // The entries and the index each double, beside their old selves.
         if count == contents.entries.capacity() && !vm.can_afford(before * 2) {
-            return Err(vm.raise(Class::Enomem, format_args!("no memory for a table of {count} entries")));
+            return Err(vm.no_memory(format_args!("a table of {count} entries")));
         }
         if count == 0 && contents.index.is_empty() {
             (contents.consecutive, contents.first_key) = (key.tag == TAG_INT, key.bits);
@@ -253,7 +253,7 @@ impl Table {
         }
         let position = contents.entries.len();
         if position >= MOST_ENTRIES || contents.entries.try_reserve(1).is_err() {
-            return Err(vm.raise(Class::Enomem, format_args!("no memory for a table of {position} entries")));
+            return Err(vm.no_memory(format_args!("a table of {position} entries")));
         }
         contents.entries.push([key, Value::NIL]);
         contents.live += 1;

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use super::{Elements, MAX_VECTOR_LENGTH, Text};
-use crate::prelude::Class;
 use crate::runtime::operators::numerals;
 use crate::runtime::{Result, Value, View, Vm};
 
@@ -72,7 +71,7 @@ impl TextBuffer {
         if length <= MAX_VECTOR_LENGTH && vm.can_afford(length * 8) {
             return Ok(());
         }
-        Err(vm.raise(Class::Enomem, format_args!("no memory for a string of {length} characters")))
+        Err(vm.no_memory(format_args!("a string of {length} characters")))
     }
 
     fn widened(&mut self) -> &mut Vec<u32> {

@@ -67,7 +67,7 @@ impl Arithmetic {
         }
         // GMP aborts if it finds no memory, and works in several times the size of its result.
         if !vm.can_afford((bits(left) + bits(right)) as usize) {
-            return Err(vm.raise(Class::Enomem, "no memory for a long of this size"));
+            return Err(vm.no_memory("a long of this size"));
         }
         let mut result = std::mem::take(&mut vm.scratch_long);
         match self {

@@ -181,12 +181,7 @@ impl Handle {
     }
 }
 
-/// Makes a write to a closed pipe, or past `ulimit -f`, fail rather than end the process. Unlike an ignored signal, a
-/// handled one goes back to its default in the commands that are started.
+/// Makes a write to a closed pipe fail rather than end the process.
 pub fn handle_broken_pipes() {
-    extern "C" fn do_nothing(_: c_int) {}
-    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
-        // SAFETY: the handler does nothing.
-        unsafe { libc::signal(signal, do_nothing as *const () as libc::sighandler_t) };
-    }
+    crate::runtime::signals::disarm(libc::SIGPIPE);
 }

@@ -149,7 +149,7 @@ crate::builtins! { Lang;
             return Err(vm.refuse(Class::Matrixform, message, matrix.0.into()));
         }
         if !vm.can_afford(rows.len().saturating_mul(width).saturating_mul(size_of::<Value>())) {
-            return Err(vm.raise(Class::Enomem, format_args!("no memory for a matrix of {width} by {}", rows.len())));
+            return Err(vm.no_memory(format_args!("a matrix of {width} by {}", rows.len())));
         }
         let columns = vm.vector_with_capacity(Element::Value, width)?;
         for index in 0..width {

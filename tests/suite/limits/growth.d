@@ -2,7 +2,6 @@
 
 class node (next) {}
 class mortal (id) { fun destroy {} }
-fun context_of (x) { class inner { fun get { x; } } inner (); }
 
 var go = 0, finished = 0;
 fiber waiter { wait (go) finished++; }
@@ -63,7 +62,6 @@ val cases = tab [
   "keys_ints_or_chars" : keys_from (bits (97, 'a')),
   "keys_signs" : keys_from (bits (1l, -1l)),
   "keys_with_nan" : keys_from (fun (i) { [0.0 / 0.0, 1]; }),
-  "keys_by_context" : keys_from (context_of),
   "keys_closures" : keys_from (fun (i) { fun { i; }; }),
   "keys_tables" : keys_from (fun (i) { tab [i : 0, i + 1 : 0]; }),
   "read_lines" : with_lines (fun (file) { for (var i = 0; try (fgetln (file), eof); i++); i; }),

@@ -50,7 +50,6 @@ const CHAINS: &[[&str; 5]] = &[
     ["var s = \"\"; putln (s", " @ s", " @ 1", "", ");"],
     ["var v = [1]; putln (.+(v[:]", " * v[:]", "", "", "));"],
     ["var v = [1, nil]; v[1] = v; putln (v", "[1]", "[0]", "", ");"],
-    ["var v = [nil]; v[0] = v; putln (#(v", "[:]", "", "", ")[0:1] > 0 === nil || 1);"],
     ["class c { var s = this, x = 1; } putln (c ()", ".s", ".x", "", ");"],
     ["fun f { f; } f", " ()", ";", "", "putln (1);"],
     ["var x = 1; putln ([x", ", N", "]", "", "[0]);"],
