@@ -109,33 +109,19 @@ INLINE i64 return_value(PARAMETERS, Value result) {
     return deliver(vm, caller, AT(frame, -caller->operands[2]), constants, result);
 }
 
-/* The driver sees to sleepers, to deadlocks and to frames below the interpreter's: then `idle_limit` is zero. */
-INLINE int may_switch(Vm *vm) {
-    return LIKELY(vm->idle_fibers < vm->idle_limit && !(vm->in_sync | vm->poll));
-}
-
-INLINE int is_still_blocked(RawFiber *fiber) {
-    return fiber->watched->bits == fiber->seen.bits && fiber->watched->tag == fiber->seen.tag;
-}
-
-/* `fiber` is blocked until its test at `again` holds. Makes the next that may go on the running one. */
-INLINE RawFiber *pass_turn(Vm *vm, RawFiber *fiber, Code *again, Value *frame) {
+/* The running fiber is blocked until its test at `again` holds. Makes the next that may go on the running one. */
+INLINE RawFiber *pass_turn(Vm *vm, Code *again, Value *frame) {
+    RawFiber *fiber = vm->fiber;
     i64 idle = vm->idle_fibers + 1;
     fiber->ip = again;
     fiber->frame = frame;
+    fiber->depth_left = vm->depth_left;
     fiber->is_blocked = -1;
-    for (fiber = fiber->next; fiber->watched; fiber = fiber->next, idle++) {
-        if (idle >= vm->idle_limit || !is_still_blocked(fiber)) {
-            fiber->watched = 0;
-            break;
-        }
-    }
+    for (fiber = fiber->next; is_still_blocked(fiber) && idle < vm->idle_limit; fiber = fiber->next) idle++;
+    fiber->watched = 0;
+    fiber->parked_at = NOT_PARKED;
     fiber->has_run = 1;
-    vm->fiber = fiber;
-    vm->idle_fibers = idle & fiber->is_blocked;
-    vm->ticks = vm->turn;
-    vm->stack_end = fiber->stack_end;
-    vm->depth_left = fiber->depth_left;
+    take_turn(vm, fiber, idle & fiber->is_blocked);
     return fiber;
 }
 
@@ -170,23 +156,17 @@ HANDLER(resume_native) {
         ip++;
         YIELD(EVENT_POLL);
     }
-    RawFiber *fiber = vm->fiber;
-    fiber->depth_left = vm->depth_left;
-    for (;;) {
-        vm->frame = frame;
-        Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2]);
-        int is_blocked = LIKELY(result.tag == TAG_BLOCKED);
-        if (!is_blocked && result.tag != TAG_HANDED_BACK) return after_native(vm, result);
-        ip += result.bits - ip->operands[2];
-        frame = vm->frame;
-        if (!is_blocked || !may_switch(vm)) break;
-        /* Fibers that wait in native loops take their turns without leaving this one. */
-        fiber = pass_turn(vm, fiber, (Code *)((char *)ip + ip->operands[0]), frame);
-        ip = fiber->ip;
-        frame = fiber->frame;
-        if (ip->handler != resume_native || fiber->depth_left < NATIVE_DEPTH + DEPTH_SLACK) break;
-        budget = NATIVE_DEPTH;
+    vm->frame = frame;
+    Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2]);
+    /* It may be another fiber that returns. */
+    ip = (Code *)result.bits;
+    if (result.tag == TAG_HANDED_BACK && ip->opcode == OPCODE_wait && may_switch(vm)) {
+        ip = pass_turn(vm, (Code *)((char *)ip + ip->operands[0]), vm->frame)->ip;
+    } else {
+        vm->fiber->parked_at = NOT_PARKED;
+        if (result.tag != TAG_HANDED_BACK) return after_native(vm, result);
     }
+    frame = vm->frame;
     constants = vm->constants;
     DISPATCH_OR_POLL();
 }

@@ -15,10 +15,8 @@ enum {
     TAG_SLICE = 15,
     /* Not values: how a call ended. */
     TAG_THROW = 16, TAG_UNWIND = 32,
-    /* A native loop has put its registers back in its frame. The payload is the instruction to go on at. */
+    /* A native loop has put its registers back in its frame. The payload is the `Code` at which `vm->frame` goes on. */
     TAG_HANDED_BACK = 64,
-    /* The same, at a `wait` whose test has failed. */
-    TAG_BLOCKED = 128,
 };
 
 enum { KIND_FREE = 0, KIND_MOVED = 1, KIND_LONG = 2, KIND_VECTOR = 3, KIND_TABLE = 4, KIND_INSTANCE = 5, KIND_OPAQUE = 6, KIND_THREAD = 7, };
@@ -46,6 +44,8 @@ enum { SEEN_SLOW = 32768, NATIVE_DEPTH = 20000, DEPTH_SLACK = 64, };
 
 /* A turn lasts so many `tick` instructions: at first as in the original, so that short programs interleave as there. */
 enum { FIRST_TURN = 699, SHORT_TURNS = 64, LONG_TURN = 8000, };
+
+enum { NOT_PARKED = 2147483647, };
 
 typedef struct Value {
     u64 tag;
@@ -99,7 +99,10 @@ typedef struct Callable {
 } Callable;
 
 /* What a switch needs of a fiber. They form a ring, in the order of their turns. While one runs, the `Vm` has its
-   `ip`, `frame` and `depth_left`. */
+   `ip`, `frame` and `depth_left`.
+
+   A fiber that blocks in a native loop is parked: other native loops may go straight on to it. It stays so, with
+   nothing to change here but `frame`, until it returns to the interpreter, a collection, or a change of native code. */
 typedef struct RawFiber {
     struct RawFiber *next;
     Code *ip;         /* null once it has ended */
@@ -109,6 +112,8 @@ typedef struct RawFiber {
     i64 is_blocked;   /* all ones if it last stopped at a `wait`, so that its turn starts with only a test */
     Value *watched;   /* the one variable that this test depends on, or null */
     Value seen;       /* what that held when the test failed */
+    i64 parked_at;    /* the head of its `wait`, or NOT_PARKED */
+    void *resume;     /* the native code that it is parked in */
     u8 has_run;       /* since the last collection */
 } RawFiber;
 

@@ -104,3 +104,51 @@ static inline Value call_c(Vm *vm, i64 index, const Value *arguments, i64 count)
     Value (*direct)(Vm *, const Value *, i64) = ((void **)vm->direct_externs)[index];
     return LIKELY(direct) ? direct(vm, arguments, count) : RT(call_extern_pinned)(vm, index, arguments, count);
 }
+
+#define code_at(id, pc) (vm->callables[id].code + (pc))
+
+/* The driver sees to sleepers, to deadlocks and to frames below the interpreter's: then `idle_limit` is zero. */
+static inline int may_switch(Vm *vm) {
+    return LIKELY(vm->idle_fibers < vm->idle_limit && !(vm->in_sync | vm->poll));
+}
+
+static inline int is_still_blocked(RawFiber *fiber) {
+    Value *watched = fiber->watched;
+    return watched && LIKELY(watched->bits == fiber->seen.bits) && LIKELY(watched->tag == fiber->seen.tag);
+}
+
+static inline void take_turn(Vm *vm, RawFiber *fiber, i64 idle) {
+    vm->fiber = fiber;
+    vm->idle_fibers = idle;
+    vm->ticks = vm->turn;
+    vm->frame = fiber->frame;
+    vm->stack_end = fiber->stack_end;
+    vm->depth_left = fiber->depth_left;
+}
+
+/* The running fiber is blocked at the loop `head` of the native code `resume`. Tells whether it could be parked. */
+static inline int park(Vm *vm, void *resume, i64 id, i64 head) {
+    RawFiber *fiber = vm->fiber;
+    if (LIKELY(fiber->parked_at == head)) return 1;
+    fiber->parked_at = may_switch(vm) && vm->depth_left >= NATIVE_DEPTH + DEPTH_SLACK ? head : NOT_PARKED;
+    fiber->resume = resume;
+    fiber->ip = code_at(id, head);
+    fiber->depth_left = vm->depth_left;
+    fiber->is_blocked = -1;
+    return fiber->parked_at == head;
+}
+
+/* If the next fiber that may go on is parked, makes it the running one. Its code is then called as the last step of
+   the present one's. Should that not become a jump, the budget keeps the C stack small. */
+static inline RawFiber *pass_turn_to_parked(Vm *vm, i64 budget, Value *frame) {
+    RawFiber *fiber = vm->fiber;
+    i64 idle = vm->idle_fibers + 1;
+    fiber->frame = frame;
+    for (fiber = fiber->next; fiber->parked_at == NOT_PARKED; fiber = fiber->next, idle++)
+        if (UNLIKELY(!is_still_blocked(fiber))) return 0;
+    if (UNLIKELY(idle > vm->idle_limit) || UNLIKELY(budget - NATIVE_DEPTH * 15 / 16 < vm->poll)) return 0;
+    take_turn(vm, fiber, idle);
+    return fiber;
+}
+
+#define resume_parked(fiber, budget) ((Value (*)(Vm *, i64, i64))(fiber)->resume)(vm, (budget) - 1, (fiber)->parked_at)

@@ -63,10 +63,8 @@ OP(wait, TARGET(again)) {
             fiber->watched = is_reference(*watched) ? 0 : watched;
             copy_value(&fiber->seen, watched);
         }
-        fiber->depth_left = vm->depth_left;
-        fiber = pass_turn(vm, fiber, (Code *)((char *)ip + again), frame);
-        ip = fiber->ip;
-        frame = fiber->frame;
+        ip = pass_turn(vm, (Code *)((char *)ip + again), frame)->ip;
+        frame = vm->frame;
         DISPATCH_OR_POLL();
     }
 }

@@ -189,11 +189,13 @@ pub fn generate(request: Request) -> Option<(native::Unit, Manifest)> {
             addresses += &format!("    {}_call,\n", signature.name);
             manifest.entries.push((root, None));
         }
-        if !emitted.ways_in.is_empty() {
+        // A loop's function already has the form of such an entry.
+        let suffix = if root.head.is_none() { "_resume" } else { "" };
+        if root.head.is_none() && !emitted.ways_in.is_empty() {
             functions += &format!("\n{}", signature.resume_entry());
         }
         for head in emitted.ways_in {
-            addresses += &format!("    {}_resume,\n", signature.name);
+            addresses += &format!("    {}{suffix},\n", signature.name);
             manifest.entries.push((root, Some(head)));
         }
         manifest.roots.push(root);

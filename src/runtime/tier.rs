@@ -77,6 +77,7 @@ impl Vm {
     /// # Safety
     /// `entry` is native code that can take over there, and stays loaded.
     pub unsafe fn install_loop_entry(&mut self, function: FunctionId, pc: u32, entry: *mut c_void) {
+        self.raw.unpark_fibers();
         self.image.route_loop(function, pc, entry);
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::state::{Frame, State};
 use super::values::{Form, GLOBALS, Val, detail, has_payload, only_tag, tag_text, unbox};
 use super::{Emitter, Label};
-use crate::bytecode::Opcode;
+use crate::bytecode::{Instruction, Opcode};
 use crate::runtime::layout::*;
 use crate::runtime::site::{Origin, Reason};
 
@@ -93,8 +93,16 @@ impl Emitter<'_> {
             let boxed = self.boxed(value);
             emit!(self, "store_value(&frame[{register}], {boxed});");
         }
-        let is_blocked = self.function().code[self.pc() as usize].opcode == Opcode::Wait;
-        emit!(self, "return box({}, {});", if is_blocked { "TAG_BLOCKED" } else { "TAG_HANDED_BACK" }, self.pc());
+        let (id, pc) = (self.image.function_id(self.function_id()), self.pc());
+        if let Instruction { opcode: Opcode::Wait, operands: [again, ..], .. } = self.function().code[pc as usize]
+            && (self.root.head == Some(again) || self.ways_in.iter().any(|way| way.0 == again))
+        {
+            self.when(&format!("park(vm, {}, {id}, {again})", self.signature.name), |this| {
+                emit!(this, "RawFiber *next = pass_turn_to_parked(vm, budget, frame);");
+                emit!(this, "if (LIKELY(next)) return resume_parked(next, budget);");
+            });
+        }
+        emit!(self, "return box(TAG_HANDED_BACK, code_at({id}, {pc}));");
     }
 
     /// An exit for a frame that was offered at the loop `head` and is left as it is.

@@ -479,7 +479,12 @@ impl<'a> Emitter<'a> {
         let extra_frames = (self.array_items + self.forms.len()) / VALUES_IN_A_FRAME;
         lines.extend((extra_frames > 0).then(|| format!("budget -= {extra_frames}; /* a large frame */")));
         for &(head, label) in &self.ways_in {
-            lines.push(format!("if (UNLIKELY(resume == {head})) goto {};", self.label_name(label)));
+            // A loop that waits is mostly entered there.
+            let end = self.analyses.outline(self.root.function).loop_at(head).map_or(head, |found| found.last);
+            let waits =
+                self.image.program.functions[self.root.function as usize].code[end as usize].opcode == Opcode::Wait;
+            let hint = if waits && self.root.head.is_some() { "LIKELY" } else { "UNLIKELY" };
+            lines.push(format!("if ({hint}(resume == {head})) goto {};", self.label_name(label)));
         }
         let declarations: String = lines.iter().map(|line| format!("    {line}\n")).collect();
         let ways_in = self.ways_in.iter().map(|way| way.0).chain(self.root.head).collect();

@@ -19,6 +19,7 @@ impl Fiber {
     fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
         let epoch = tracer.marking_epoch();
         tracer.visit_root(&mut self.thread);
+        self.raw.parked_at = NOT_PARKED;
         if std::mem::take(&mut self.raw.has_run) == 0 && epoch.is_none_or(|epoch| epoch == self.scanned_in) {
             return;
         }
@@ -121,7 +122,7 @@ impl Vm {
         self.save_fiber();
         self.raw.advance(is_over);
         let next = &mut self.raw.running_mut().raw;
-        (next.has_run, next.watched) = (1, std::ptr::null_mut());
+        (next.has_run, next.watched, next.parked_at) = (1, std::ptr::null_mut(), NOT_PARKED);
         let RawFiber { ip, frame, stack_end, depth_left, .. } = *next;
         (self.raw.ip, self.raw.frame, self.raw.stack_end, self.raw.depth_left) = (ip, frame, stack_end, depth_left);
     }

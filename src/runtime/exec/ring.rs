@@ -36,6 +36,8 @@ impl Fiber {
             is_blocked: 0,
             watched: null.cast(),
             seen: Value::NIL,
+            parked_at: NOT_PARKED,
+            resume: null.cast(),
             has_run: 1,
         };
         Box::new(Self {
@@ -96,6 +98,10 @@ impl RawVm {
     pub(super) fn fibers_mut(&mut self) -> impl Iterator<Item = &mut Fiber> {
         // SAFETY: the invariant; each fiber comes once.
         unsafe { ring_from(self.fiber).map(|fiber| &mut *fiber) }
+    }
+
+    pub(in crate::runtime) fn unpark_fibers(&mut self) {
+        self.fibers_mut().for_each(|fiber| fiber.raw.parked_at = NOT_PARKED);
     }
 
     /// Its turn comes after those of all the others.
