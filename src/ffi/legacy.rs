@@ -342,7 +342,7 @@ pub extern "C" fn expand(node: Node, count: usize) -> Node {
 pub extern "C" fn copy(node: Node) -> Node {
     enter(Node::NULL, |call, vm| match settled(call, vm, node.value()).view() {
         View::Long(long) => Ok(Node::of(vm.new_writable_long(rug::Integer::clone(&long.get())))),
-        View::Table(table) => Ok(Node::of(table.copy(vm))),
+        View::Table(table) => table.copy(vm).map(Node::of),
         _ => node.vector(vm).and_then(|vector| vm.new_vector(vector.elements())).map(Node::of),
     })
 }

@@ -122,7 +122,10 @@ impl Vm {
                     let long = digits.parse().map_err(|_| format!("`{digits}` is not a long"))?;
                     Long::permanent(&mut self.heap, &long).into()
                 }
-                Constant::String(codes) => Vector::permanent(&mut self.heap, codes).into(),
+                Constant::String(codes) => {
+                    let literal = self.literals.entry(codes.clone());
+                    (*literal.or_insert_with(|| Vector::permanent(&mut self.heap, codes))).into()
+                }
                 &Constant::Function(id) => Closure { function: image.function_id(id), context: image.globals }.into(),
                 &Constant::Library(name) => (image.library_value(names.find(image, name)?))
                     .ok_or_else(|| format!("`{}` is not a constant", image.program.names[name as usize]))?,

@@ -36,33 +36,44 @@ pub fn write_value(vm: &mut Vm, out: &mut TextBuffer, value: Value) -> Result<()
 /// The start of what `print` writes, for a message.
 pub fn brief(vm: &mut Vm, value: Value) -> String {
     let mut out = TextBuffer::default();
-    // A brief printer never throws.
-    let _ = Printer { vm, out: &mut out, is_brief: true, open: Vec::new(), enclosing: Default::default() }.run(value);
+    write_briefly(vm, &mut out, value);
     out.to_utf8()
+}
+
+fn write_briefly(vm: &mut Vm, out: &mut TextBuffer, value: Value) {
+    // A brief printer never throws.
+    let _ = Printer { vm, out, is_brief: true, open: Vec::new(), enclosing: Default::default() }.run(value);
 }
 
 /// A short account of `value` for a message, such as `the int 5` or `nil`. It never throws.
 pub fn describe(vm: &mut Vm, value: Value) -> String {
+    let mut out = TextBuffer::default();
+    write_description(vm, &mut out, value);
+    out.to_utf8()
+}
+
+pub(super) fn write_description(vm: &mut Vm, out: &mut TextBuffer, value: Value) {
     let noun = match value.view() {
-        View::Unassigned => return "an undefined value".into(),
-        View::Nil => return "nil".into(),
-        View::Instance(instance) => return describe_instance(vm, instance),
+        View::Unassigned => return out.push_str("an undefined value"),
+        View::Nil => return out.push_str("nil"),
+        View::Instance(instance) => return out.push_str(&describe_instance(vm, instance)),
         View::Closure(closure) => {
             let kind = ["function", "class", "fiber", "function"][vm.image.function_kind(closure.function) as usize];
-            return match vm.image.function_name(closure.function) {
+            return out.push_str(&match vm.image.function_name(closure.function) {
                 "" => format!("an anonymous {kind}"),
                 name => format!("the {kind} `{name}`"),
-            };
+            });
         }
-        View::Thread(_) => return "a thread".into(),
-        View::Hide(_) => return "a hide value".into(),
-        View::Hideblock(_) => return "a hideblock".into(),
+        View::Thread(_) => return out.push_str("a thread"),
+        View::Hide(_) => return out.push_str("a hide value"),
+        View::Hideblock(_) => return out.push_str("a hideblock"),
         View::Char(_) => "character",
         View::Vector(vector) if vector.is_string() => "string",
         View::Slice(..) => "slice",
         _ => type_name(vm.type_of(value)),
     };
-    format!("the {noun} {}", brief(vm, value))
+    ["the ", noun, " "].into_iter().for_each(|part| out.push_str(part));
+    write_briefly(vm, out, value);
 }
 
 fn describe_instance(vm: &Vm, instance: Instance) -> String {
@@ -97,12 +108,13 @@ impl Open {
 
 impl Printer<'_> {
     fn run(&mut self, value: Value) -> Result<()> {
+        let first = self.out.len();
         self.start(value)?;
         while let Some(&innermost) = self.open.last() {
             if !self.is_brief {
                 self.out.check_room(self.vm, 0)?;
                 self.vm.check_signal()?;
-            } else if self.out.len() > BRIEF {
+            } else if self.out.len() - first > BRIEF {
                 self.out.push_str(" ...");
                 break;
             }

@@ -46,6 +46,8 @@ pub struct Vm {
     pub(super) library_variables: Vec<(u32, Value)>,
     /// By function of the program: the table of a `!pure` one's results.
     pub(super) memories: Vec<Value>,
+    /// Equal string literals are one object, which tables find without reading it.
+    pub(super) literals: foldhash::HashMap<Vec<u32>, super::Vector>,
     pub(super) hashing: foldhash::fast::RandomState,
     pub(super) scratch_long: rug::Integer,
     states: Vec<Box<dyn Any>>,
@@ -143,6 +145,7 @@ impl Vm {
             control: Control::default(),
             library_variables: Vec::new(),
             memories: Vec::new(),
+            literals: Default::default(),
             hashing: Default::default(),
             scratch_long: rug::Integer::new(),
             states: Vec::new(),

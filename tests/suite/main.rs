@@ -3,6 +3,7 @@
 mod api;
 mod benchmarks;
 mod bytecode_files;
+mod cases;
 mod cli;
 mod compiler_faults;
 mod differential;

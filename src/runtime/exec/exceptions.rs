@@ -1,11 +1,11 @@
 //! Throwing, finding the handler, and the report of an exception that has none.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use super::stack::Point;
 use crate::bytecode::{FunctionId, Opcode, Position};
 use crate::prelude::Class;
-use crate::runtime::{Value, Vm, print};
+use crate::runtime::{TextBuffer, Value, Vm, print};
 
 /// An exception is on its way; the `Vm` holds it.
 #[derive(Clone, Copy, Debug)]
@@ -36,16 +36,25 @@ impl Vm {
     /// Throws an instance of a standard exception class.
     #[cold]
     pub fn raise(&mut self, class: Class, message: impl Display) -> Thrown {
-        let message = self.new_string(&message.to_string()).map(|text| text.frozen());
-        let exception = self.new_standard_instance(class, message.ok().into());
-        self.throw(exception.into())
+        let mut text = TextBuffer::default();
+        write!(text, "{message}").unwrap_or_default();
+        self.raise_text(class, text)
     }
 
     /// Throws with a message that ends in an account of the value at fault.
     #[cold]
     pub fn refuse(&mut self, class: Class, message: &str, value: Value) -> Thrown {
-        let value = print::describe(self, value);
-        self.raise(class, format_args!("{message} {value}"))
+        let mut text = TextBuffer::default();
+        text.push_str(message);
+        text.push(b' '.into());
+        print::write_description(self, &mut text, value);
+        self.raise_text(class, text)
+    }
+
+    fn raise_text(&mut self, class: Class, mut text: TextBuffer) -> Thrown {
+        let message = text.to_text(self).map(|text| text.frozen());
+        let exception = self.new_standard_instance(class, message.ok().into());
+        self.throw(exception.into())
     }
 
     /// Throws `exception`, or `optype` if it is not one.

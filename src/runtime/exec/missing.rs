@@ -32,23 +32,17 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
     let (mut register, mut next) = (source.operands[0], pc + 1);
     let is_result = match source.opcode {
         Opcode::Call => true,
-        // The copy of an `!inline` function checks its result, moves it, and jumps to its end.
-        Opcode::CheckAssigned
-            if is_nameless(function, source)
-                && function.code[next].opcode == Opcode::Move
-                && function.code[next].operands[1] == register =>
-        {
-            (register, next) = (function.code[next].operands[0], next + 1);
+        // The check of a result has no name. It may be followed by a move, and by a jump out of an `!inline` copy.
+        Opcode::CheckAssigned if is_nameless(function, source) => {
+            if function.code[next].opcode == Opcode::Move && function.code[next].operands[1] == register {
+                (register, next) = (function.code[next].operands[0], next + 1);
+            }
             if function.code[next].opcode == Opcode::Jump {
                 next = function.code[next].operands[0] as usize;
             }
             true
         }
-        Opcode::CheckAssigned => function.code[..pc].last().is_some_and(|before| {
-            matches!(before.opcode, Opcode::CallBuiltin | Opcode::CallExtern)
-                && before.operands[0] == source.operands[0]
-        }),
-        Opcode::GetGlobal => false,
+        Opcode::CheckAssigned | Opcode::GetGlobal => false,
         Opcode::GetSlot if source.operands[1] != CONTEXT_REGISTER => false,
         _ => return None,
     };

@@ -65,7 +65,7 @@ impl Tracer<'_> {
             KIND_INSTANCE => [Instance::size(self.slot_counts[young.detail() as usize] as usize); 2].into(),
             KIND_VECTOR => (size_of::<RawVector>(), Vector(young).old_size()),
             KIND_LONG => (Long::SIZE, Long(young).old_size()),
-            KIND_TABLE => (Table::SIZE, Table::SIZE),
+            KIND_TABLE => (Table::SIZE, Table(young).old_size()),
             KIND_OPAQUE => (Opaque::SIZE, Opaque::SIZE),
             _ => (Thread::SIZE, Thread::SIZE),
         };
@@ -80,6 +80,7 @@ impl Tracer<'_> {
             match kind {
                 KIND_VECTOR => Vector(old).settle(bytes),
                 KIND_LONG => Long(old).settle(bytes),
+                KIND_TABLE => Table(old).settle(bytes),
                 _ => {}
             }
         }

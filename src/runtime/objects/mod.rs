@@ -1,5 +1,6 @@
 //! The kinds of heap object, each behind a handle. A handle is good until the next safepoint.
 
+mod buffer;
 mod bytes;
 mod elements;
 mod instance;

@@ -2,13 +2,16 @@
 //!
 //! A table has no index while it is small, or while its keys are consecutive ints.
 
+use std::ptr::NonNull;
+
+use super::buffer::Buffer;
 use crate::prelude::Class;
-use crate::runtime::heap::{Object, prefer_huge_pages};
+use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
 use crate::runtime::operators::equality::{is_string_key, same_key};
 use crate::runtime::{Result, Vector, Vm};
 
-const MOST_ENTRIES: usize = 1 << 30;
+const FIRST_CAPACITY: usize = 4;
 const MOST_UNINDEXED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,12 +26,12 @@ struct RawTable {
     contents: Contents,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Contents {
-    entries: Vec<Entry>,
+    entries: Buffer<Entry>,
     /// Zero where free; otherwise a key's hash in the high half, and one more than its position in the low.
     /// Its length is a power of two, and at least twice that of `entries`.
-    index: Box<[u64]>,
+    index: Buffer<u64>,
     /// The key that belongs at position 0, if `consecutive`.
     first_key: i64,
     live: u32,
@@ -91,7 +94,10 @@ impl Contents {
         } else if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
             let matches = |found| is_string_key(vm, found, key, bytes);
             if self.index.is_empty() {
-                return (self.entries.iter().position(|entry| matches(entry[0])), None);
+                // The keys of a record are literals, and equal literals are one object.
+                let keys = || self.entries.iter().map(|entry| entry[0]);
+                let same_object = keys().position(|found| found.bits == key.bits && found.tag == key.tag);
+                return (same_object.or_else(|| keys().position(matches)), None);
             }
             let hash = vm.hash_bytes(bytes);
             (self.probe(hash, matches).ok().map(|found| found.1), Some(hash))
@@ -133,11 +139,12 @@ impl Contents {
         self.index[gap] = 0;
     }
 
-    /// Drops the removed entries and makes an index with room to grow.
-    fn rebuild(&mut self, vm: &mut Vm) {
-        let size = (self.live as usize * 3 + 1).next_power_of_two().max(4 * MOST_UNINDEXED);
-        let old_index = std::mem::replace(&mut self.index, vec![0; size].into());
-        prefer_huge_pages(self.index.as_mut_ptr().cast(), size_of_val(&*self.index));
+    /// Drops the removed entries and makes an index with room to grow, unless there is no memory.
+    fn rebuild(&mut self, vm: &mut Vm, is_young: bool) -> Option<()> {
+        let mut index = Buffer::default();
+        index.grow(vm, (self.live as usize * 3 + 1).next_power_of_two().max(4 * MOST_UNINDEXED), is_young)?;
+        index.extend(std::iter::repeat(0));
+        let old_index = std::mem::replace(&mut self.index, index);
         let is_whole = self.live as usize == self.entries.len();
         self.entries.retain(|entry| !entry[0].is_unassigned());
         (self.first_live, self.consecutive) = (0, false);
@@ -150,10 +157,11 @@ impl Contents {
                 self.link(vm.hash_key(self.entries[position][0]), position);
             }
         }
+        Some(())
     }
 
-    fn bytes(&self) -> usize {
-        self.entries.capacity() * size_of::<Entry>() + size_of_val(&*self.index)
+    fn outside_bytes(&self) -> usize {
+        self.entries.outside_bytes() + self.index.outside_bytes()
     }
 }
 
@@ -235,37 +243,46 @@ impl Table {
             return Err(vm.raise(Class::Optype, "a key cannot be an undefined value"));
         }
         let contents = self.contents();
-        let (count, before) = (contents.entries.len(), contents.bytes());
-        // The entries and the index each double, beside their old selves.
-        if count == contents.entries.capacity() && !vm.can_afford(before * 2) {
-            return Err(vm.no_memory(format_args!("a table of {count} entries")));
-        }
+        let count = contents.entries.len();
         if count == 0 && contents.index.is_empty() {
             (contents.consecutive, contents.first_key) = (key.tag == TAG_INT, key.bits);
         }
         let is_next = key.tag == TAG_INT && key.bits == contents.first_key.wrapping_add(count as i64);
-        contents.consecutive &= is_next && count <= 2 * contents.live as usize + MOST_UNINDEXED;
-        if !contents.consecutive && count >= (contents.index.len() / 2).max(MOST_UNINDEXED) {
-            if count > contents.live as usize {
-                self.touch(vm);
-            }
-            contents.rebuild(vm);
+        let consecutive = contents.consecutive && is_next && count <= 2 * contents.live as usize + MOST_UNINDEXED;
+        let needs_index = !consecutive && count >= (contents.index.len() / 2).max(MOST_UNINDEXED);
+        if needs_index || count == contents.entries.capacity() {
+            self.make_room(vm, needs_index)?;
         }
+        contents.consecutive = consecutive;
         let position = contents.entries.len();
-        if position >= MOST_ENTRIES || contents.entries.try_reserve(1).is_err() {
-            return Err(vm.no_memory(format_args!("a table of {position} entries")));
-        }
         contents.entries.push([key, Value::NIL]);
         contents.live += 1;
         if !contents.index.is_empty() {
             contents.link(hash.unwrap_or_else(|| vm.hash_key(key)), position);
         }
-        if contents.bytes() > before {
-            prefer_huge_pages(contents.entries.as_mut_ptr().cast(), contents.entries.capacity() * size_of::<Entry>());
-            vm.count_outside(self.0, contents.bytes() - before);
-        }
         vm.element_barrier(self.0, position + 1, position, key);
         Ok(position)
+    }
+
+    #[inline(never)]
+    fn make_room(self, vm: &mut Vm, needs_index: bool) -> Result<()> {
+        let (contents, is_young) = (self.contents(), !self.0.has(FLAG_OLD));
+        let (count, before) = (contents.entries.len(), contents.outside_bytes());
+        let capacity = if count < contents.entries.capacity() { count } else { FIRST_CAPACITY.max(2 * count) };
+        if needs_index && count > contents.live as usize {
+            self.touch(vm);
+        }
+        let has_room = contents.entries.grow(vm, capacity, is_young).is_some()
+            && (!needs_index || contents.rebuild(vm, is_young).is_some());
+        self.count_growth(vm, before);
+        if has_room { Ok(()) } else { Err(vm.no_memory(format_args!("a table of {count} entries"))) }
+    }
+
+    #[inline]
+    fn count_growth(self, vm: &mut Vm, before: usize) {
+        if self.outside_bytes() > before {
+            vm.count_outside(self.0, self.outside_bytes() - before);
+        }
     }
 
     /// The other entries keep their positions, so a loop over the table may remove as it goes.
@@ -322,15 +339,43 @@ impl Table {
     }
 
     /// A mutable copy.
-    pub fn copy(self, vm: &mut Vm) -> Self {
+    pub fn copy(self, vm: &mut Vm) -> Result<Self> {
+        let (from, mut entries, mut index) = (self.contents(), Buffer::default(), Buffer::default());
+        if entries.grow(vm, from.entries.len(), true).and_then(|()| index.grow(vm, from.index.len(), true)).is_none() {
+            return Err(vm.no_memory(format_args!("a table of {} entries", self.len())));
+        }
+        entries.extend(from.entries.iter().copied());
+        index.extend(from.index.iter().copied());
         let copy = vm.new_table();
-        *copy.contents() = self.contents().clone();
-        vm.count_outside(copy.0, copy.outside_bytes());
-        copy
+        *copy.contents() = Contents { entries, index, ..*from };
+        copy.count_growth(vm, 0);
+        Ok(copy)
     }
 
     pub(in crate::runtime) fn outside_bytes(self) -> usize {
-        self.contents().bytes()
+        self.contents().outside_bytes()
+    }
+
+    /// The size of the cell that this young table needs.
+    pub(in crate::runtime) fn old_size(self) -> usize {
+        let entries = &self.contents().entries;
+        let inline = Self::SIZE + size_of_val(&**entries);
+        if entries.outside_bytes() == 0 && inline <= LARGEST_CELL { inline } else { Self::SIZE }
+    }
+
+    /// Takes its arrays out of the nursery.
+    ///
+    /// # Safety
+    /// It is a fresh copy of a young table's header, in a cell of `old_size` bytes.
+    pub(in crate::runtime) unsafe fn settle(self, cell: usize) {
+        unsafe {
+            let spare = NonNull::new_unchecked(self.0.address().add(Self::SIZE));
+            self.contents().entries.settle(spare, cell - Self::SIZE);
+            self.contents().index.settle(spare, 0);
+        }
+        if self.outside_bytes() > 0 {
+            self.0.set_flags(FLAG_OWNER);
+        }
     }
 
     /// # Safety

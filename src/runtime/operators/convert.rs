@@ -217,9 +217,9 @@ pub fn to_table(vm: &mut Vm, value: Value) -> Result<Value> {
 pub fn copy(vm: &mut Vm, value: Value) -> Result<Value> {
     Ok(match value.view() {
         View::Vector(vector) => vm.new_vector(vector.elements())?.into(),
-        View::Table(table) => table.copy(vm).into(),
+        View::Table(table) => table.copy(vm)?.into(),
         View::Instance(instance) if !instance.0.has(FLAG_PERMANENT) => {
-            let slots = instance.slots(vm).to_vec();
+            let slots = smallvec::SmallVec::<[Value; 16]>::from_slice(instance.slots(vm));
             vm.new_instance(instance.block(), instance.context().unwrap_or(instance), &slots).into()
         }
         _ => value,

@@ -5,3 +5,7 @@ putln (try (unused (0), optype)); // expect: 0
 fun nothing (flag) !inline { if (flag) return 1; }
 fun sum (flag) { nothing (flag) + 1; }
 putln (try (sum (0), optype), sum (1)); // expect: 02
+
+fun empty !inline {}
+fun rounded { try (math.floor (empty ()) + 1, partype); }
+putln (rounded ()); // expect: 0
