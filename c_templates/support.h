@@ -107,6 +107,14 @@ static inline Value call_c(Vm *vm, i64 index, const Value *arguments, i64 count)
 
 #define code_at(id, pc) (vm->callables[id].code + (pc))
 
+/* Makes the frame of an inlined function, for the interpreter, as the `call` in `vm->frame` would have. */
+static inline Value *push_frame(Vm *vm, Code *call, i64 id) {
+    Value *frame = vm->frame = (Value *)((char *)vm->frame + call->operands[2]);
+    store_value(frame, box((u64)call, &vm->callables[id]));
+    vm->depth_left--;
+    return frame;
+}
+
 /* The driver sees to sleepers, to deadlocks and to frames below the interpreter's: then `idle_limit` is zero. */
 static inline int may_switch(Vm *vm) {
     return LIKELY(vm->idle_fibers < vm->idle_limit && !(vm->in_sync | vm->poll));

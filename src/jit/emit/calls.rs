@@ -58,8 +58,13 @@ impl Emitter<'_> {
             _ => INLINE_SIZE,
         };
         let is_straight = |this: &mut Self| {
-            let outline = this.analyses.outline(callee);
-            outline.is_structured && outline.loops.is_empty() && !this.analyses.repeats_itself(callee)
+            // The loop of a `wait` repeats only in the interpreter.
+            let repeats = |(pc, jump): (u32, &Instruction)| {
+                jump.opcode != Opcode::Wait && jump.target().is_some_and(|target| target <= pc)
+            };
+            this.analyses.outline(callee).is_structured
+                && !(0..).zip(&function.code).any(repeats)
+                && !this.analyses.repeats_itself(callee)
         };
         !self.is_generic
             && (1..=limit).contains(&size)

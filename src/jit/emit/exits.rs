@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::state::{Frame, State};
 use super::values::{Form, GLOBALS, Val, detail, has_payload, only_tag, tag_text, unbox};
 use super::{Emitter, Label};
-use crate::bytecode::{Instruction, Opcode};
+use crate::bytecode::Opcode;
 use crate::runtime::layout::*;
 use crate::runtime::site::{Origin, Reason};
 
@@ -47,7 +47,7 @@ impl Emitter<'_> {
 
     /// The state with only what an exit needs: in the innermost frame that remains, the registers that are live
     /// before its instruction, or else during it.
-    fn snapshot(&mut self, is_before: bool) -> State {
+    pub(super) fn snapshot(&mut self, is_before: bool) -> State {
         let live = if is_before { self.live_before(self.pc()) } else { self.live_during(self.pc()) };
         let (frames, tags, virtuals) =
             (self.state.frames.clone(), self.state.tags.clone(), self.state.virtuals.clone());
@@ -79,30 +79,14 @@ impl Emitter<'_> {
     /// Goes on in the interpreter at `pc` of the innermost frame.
     pub(super) fn leave_at(&mut self, pc: u32, reason: Reason) {
         self.state.top().pc = pc;
-        if reason == Reason::Handover && self.root.head.is_some() && self.state.frames.len() == 1 {
-            return self.hand_back();
+        if reason == Reason::Handover && self.root.head.is_some() {
+            if self.state.frames.len() == 1 {
+                return self.hand_back();
+            }
+            self.hand_back_from_wait();
         }
         let exit = self.exit_here(reason);
         self.go_to(exit);
-    }
-
-    /// A loop has no native frame below it and its own frame is in place, so it needs no unwinding.
-    fn hand_back(&mut self) {
-        emit!(self, "frame = vm->frame;");
-        for (register, value) in std::mem::take(&mut self.snapshot(true).frames[0].registers) {
-            let boxed = self.boxed(value);
-            emit!(self, "store_value(&frame[{register}], {boxed});");
-        }
-        let (id, pc) = (self.image.function_id(self.function_id()), self.pc());
-        if let Instruction { opcode: Opcode::Wait, operands: [again, ..], .. } = self.function().code[pc as usize]
-            && (self.root.head == Some(again) || self.ways_in.iter().any(|way| way.0 == again))
-        {
-            self.when(&format!("park(vm, {}, {id}, {again})", self.signature.name), |this| {
-                emit!(this, "RawFiber *next = pass_turn_to_parked(vm, budget, frame);");
-                emit!(this, "if (LIKELY(next)) return resume_parked(next, budget);");
-            });
-        }
-        emit!(self, "return box(TAG_HANDED_BACK, code_at({id}, {pc}));");
     }
 
     /// An exit for a frame that was offered at the loop `head` and is left as it is.

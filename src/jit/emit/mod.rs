@@ -16,6 +16,7 @@ mod bounds;
 mod calls;
 mod cases;
 mod exits;
+mod hand_back;
 mod instances;
 mod joins;
 mod literals;
@@ -393,6 +394,7 @@ impl<'a> Emitter<'a> {
         let is_cold = self.record().runs == 0 && !self.is_generic;
         match instruction.opcode {
             Jump => return self.branch_if(true, instruction.operands[0]),
+            Loop if self.activations.len() > 1 => {}
             Loop => self
                 .analyses
                 .outline(self.function_id())

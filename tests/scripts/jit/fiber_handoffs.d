@@ -28,6 +28,20 @@ sink ();
 wait (finished);
 putln (total); // expect: 449985000
 
+// The same through methods, which are inlined where they wait.
+class channel {
+  var items = [];
+  fun send (item) { wait (#items < 2) ins (items, item, -1); }
+  fun receive { var item; wait (#items > 0) { item = items[0]; del (items, 0); } item; }
+}
+class parcel (weight) {}
+fiber sender (to) { for (var i = 0; i < count; i++) to.send (parcel (i)); }
+val line = channel ();
+sender (line);
+total = 0;
+for (var i = 0; i < count; i++) total += i + line.receive ().weight;
+putln (total); // expect: 899970000
+
 // A hot ring that runs dry is still a deadlock.
 var ball = 0;
 fiber player (side) { for (;;) wait (ball % 2 == side && ball < count) ball++; }

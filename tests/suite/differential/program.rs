@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::generator::{Function, Generator};
 
 const PRELUDE: &str = include_str!("prelude.d");
+const PUBLISH: &str = "now = round;\n";
 const CATCH: &str = "catch (except) { h = blame (h, e);";
 
 /// The programs of these seeds, one after another. Each prints a line that starts with its seed.
@@ -185,7 +186,7 @@ impl Generator {
         let (clock, rounds) = (if is_local { "round" } else { "now" }, self.rounds);
         self.scope.clock = clock.to_owned();
         let start = if is_local { "var round = 0;" } else { "" };
-        let publish = if is_local { "now = round;\n" } else { "" };
+        let publish = if is_local { PUBLISH } else { "" };
         let (round, repairs) = (self.round(), self.repairs());
         let head = format!("for (; {clock} < {rounds}; {clock}++)");
         match self.chance(50) {
@@ -202,6 +203,23 @@ impl Generator {
 
     fn driver(&mut self, has_fibers: bool) -> String {
         match self.random.u8(..4) {
+            0 | 1 if has_fibers => {
+                let waits = [
+                    "wait (ball < 1) ball++;",
+                    "wait (ball < 3) ball += 2;",
+                    "serve (h & 1);",
+                    "if (h & 8) serve (1);",
+                ];
+                let body = self.rounds_with_locals().replace(PUBLISH, &format!("{PUBLISH}{}\n", self.pick(&waits)));
+                let (answer, others) =
+                    (self.pick(&["h ^= now;", "h += #[h & 3 : nil];"]), self.pick(&["", "echo ();"]));
+                format!(
+                    "var running = 2, ball = 0;\nfun serve (step) {{ wait (ball < 2) ball += step; }}\n\
+                     fiber work {{\n{body}running--; }}\n\
+                     fiber echo {{ for (; running;) wait (ball > 0 || !running) {{ ball--; {answer} }} }}\n\
+                     work (); echo (); work (); {others}\nwait (running == 0);\n"
+                )
+            }
             _ if has_fibers && self.chance(70) => {
                 let body = self.rounds_with_locals();
                 let others = self.pick(&["work ();", "nag ();", "work (); nag (); running++;"]);
