@@ -117,6 +117,19 @@ def library(bench: Bench, count: int) -> list[Figure]:
     return each_row(rows, "warm/python3", 1.0)
 
 
+def earley(bench: Bench, count: int) -> list[Figure]:
+    columns = ["warm", "original"]
+    rows: dict[str, Row] = {}
+    for column, runs in bench.runs(HERE / "earley" / "c_like.d", columns, count).items():
+        for reports in zip(*([line.split() for line in run.stderr.splitlines()] for run in runs), strict=True):
+            row = rows.setdefault(f"{int(reports[0][0]):,} tokens", {})
+            row[column] = statistics.median(float(seconds) * 1e3 for _, seconds in reports)
+    print_heading("The Earley parser, in milliseconds", ["Input", *columns])
+    for name, row in rows.items():
+        print_numbers(name, row, columns, 2)
+    return each_row(rows, "warm/original", 1.0, prefix="Earley parser, ")
+
+
 PARTS = {
     "startup": startup,
     "compile": compile_speed,
@@ -124,6 +137,7 @@ PARTS = {
     "frames": frames,
     "extern": extern_call,
     "library": library,
+    "earley": earley,
 }
 
 

@@ -1,9 +1,9 @@
-// Parses a generated program in a C-like language, and prints the CPU time that `parse` takes.
-// Usage: dino c_like.d TOKENS [right]
+// Parses generated programs in a C-like language, and writes the seconds that each `parse` takes to standard error.
+// Usage: dino c_like.d [right]
 // With `right`, the lists of the grammar are right-recursive.
 expose yaep.*;
 
-val wanted = #argv > 0 ? +argv[0] : 100000, right = #argv > 1;
+val right = #argv > 0;
 
 fun list (name, element) {
   val more = right ? element @ " " @ name @ " # cons (0 1)" : name @ " " @ element @ " # cons (1 0)";
@@ -88,27 +88,32 @@ fun block (depth) {
   emit ("}");
 }
 
-for (; #tokens < wanted;) {
-  emit ("CHAR * ID [ NUM ] ; INT ID ( INT ID , CHAR * ID )");
-  block (0);
+fun measure (wanted) {
+  for (; #tokens < wanted;) {
+    emit ("CHAR * ID [ NUM ] ; INT ID ( INT ID , CHAR * ID )");
+    block (0);
+  }
+
+  val p = parser ();
+  p.set_grammar (grammar, 1);
+  val start = sys.clock ();
+  val tree = p.parse (tokens, fun (at, bad, from, from_token, upto, upto_token) { putln ("error at ", at); });
+  val seconds = sys.clock () - start;
+
+  var nodes = 0;
+  for (var stack = [tree], top = 1; top > 0; nodes++) {
+    top--;
+    val node = stack[top];
+    if (type (node.transl) == vec)
+      for (var i = 0; i < #node.transl; i++) {
+        if (top == #stack) ins (stack, nil);
+        stack[top] = node.transl[i];
+        top++;
+      }
+  }
+  putln (#tokens, " tokens, ", nodes, " nodes");
+  fputf (stderr, "%d %.6f\n", wanted, seconds);
 }
 
-val p = parser ();
-p.set_grammar (grammar, 1);
-val start = sys.clock ();
-val tree = p.parse (tokens, fun (at, bad, from, from_token, upto, upto_token) { putln ("error at ", at); });
-val seconds = sys.clock () - start;
-
-var nodes = 0;
-for (var stack = [tree], top = 1; top > 0; nodes++) {
-  top--;
-  val node = stack[top];
-  if (type (node.transl) == vec)
-    for (var i = 0; i < #node.transl; i++) {
-      if (top == #stack) ins (stack, nil);
-      stack[top] = node.transl[i];
-      top++;
-    }
-}
-putln (#tokens, " tokens, ", nodes, " nodes");
-fputf (stderr, "parse: %.3f s\n", seconds);
+measure (100000);
+measure (1000000);
