@@ -160,7 +160,8 @@ pub fn new_table(vm: &mut Vm) -> Result<Table> {
 }
 
 pub fn add_entry(vm: &mut Vm, table: Value, key: Value, item: Value) -> Result<()> {
-    let is_new = containers::table_operand(vm, table)?.insert(vm, key, item)?;
+    let table = containers::table_operand(vm, table)?;
+    let is_new = table.add_field(vm, key, item) || table.insert(vm, key, item)?;
     if is_new { Ok(()) } else { Err(vm.refuse(Class::Keyvalue, "the table already has the key", key)) }
 }
 

@@ -82,6 +82,15 @@ impl Contents {
         }
     }
 
+    /// The keys of a record are literals, and equal literals are one object, so that is looked for first.
+    #[inline(always)]
+    fn position_among_few(&self, key: Value, matches: impl Fn(Value) -> bool) -> Option<usize> {
+        match self.entries.iter().position(|entry| entry[0].bits == key.bits && entry[0].tag == key.tag) {
+            None => self.entries.iter().position(|entry| matches(entry[0])),
+            found => found,
+        }
+    }
+
     /// Also gives the key's hash, if it was needed.
     #[inline(always)]
     fn position_of(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
@@ -94,10 +103,7 @@ impl Contents {
         } else if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
             let matches = |found| is_string_key(vm, found, key, bytes);
             if self.index.is_empty() {
-                // The keys of a record are literals, and equal literals are one object.
-                let keys = || self.entries.iter().map(|entry| entry[0]);
-                let same_object = keys().position(|found| found.bits == key.bits && found.tag == key.tag);
-                return (same_object.or_else(|| keys().position(matches)), None);
+                return (self.position_among_few(key, matches), None);
             }
             let hash = vm.hash_bytes(bytes);
             (self.probe(hash, matches).ok().map(|found| found.1), Some(hash))
@@ -236,6 +242,24 @@ impl Table {
         contents.entries[position][1] = value;
         vm.element_barrier(self.0, contents.entries.len(), position, value);
         Ok(found.is_none())
+    }
+
+    /// Adds to a young, small table whose keys are string literals, none of which need be read. Tells whether it has.
+    #[inline]
+    pub fn add_field(self, vm: &mut Vm, key: Value, value: Value) -> bool {
+        let is_literal = |key: Value| key.as_vector().is_some_and(|string| string.0.has(FLAG_PERMANENT));
+        let Contents { entries, index, live, consecutive, .. } = self.contents();
+        let is_added = !self.0.has(FLAG_OLD | FLAG_FROZEN)
+            && is_literal(key)
+            && entries.len() < MOST_UNINDEXED
+            && index.is_empty()
+            && entries.iter().all(|entry| entry[0].bits != key.bits && is_literal(entry[0]))
+            && entries.grow(vm, MOST_UNINDEXED, true).is_some();
+        if is_added {
+            entries.push([key, value]);
+            (*live, *consecutive) = (*live + 1, false);
+        }
+        is_added
     }
 
     fn add(self, vm: &mut Vm, key: Value, hash: Option<u32>) -> Result<usize> {

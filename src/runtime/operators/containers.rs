@@ -36,6 +36,7 @@ pub fn set_index(vm: &mut Vm, container: Value, key: Value, item: Value) -> Resu
 }
 
 /// The right side of `in`.
+#[inline]
 pub fn table_operand(vm: &mut Vm, value: Value) -> Result<Table> {
     value.as_table().ok_or_else(|| vm.refuse(Class::Keyop, "`in` needs a table, not", value))
 }

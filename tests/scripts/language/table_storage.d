@@ -24,3 +24,4 @@ putln (sum); // expect: 488800
 // A literal key is the same key as a computed one.
 val record = tab ["na" @ "me" : 1, "age" : 2];
 putln (record["name"], record["a" @ 'g' @ 'e'], "nam" in record); // expect: 120
+putln (try (tab ["a" : 1, "b" : 2, "a" : 3], keyvalue), try (tab ["a" @ "b" : 1, "ab" : 2], keyvalue)); // expect: 00
