@@ -15,12 +15,12 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The binary, with a cache under `target/` and none of the user's settings but `DINO_CC`.
+/// The binary, or `DINO_BINARY`, with a cache under `target/` and none of the user's settings but `DINO_CC`.
 pub fn dino() -> Command {
     // A shell starts a background job with Ctrl-C ignored, and the binary would inherit that.
     // SAFETY: the tests have no handler of their own.
     unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
-    let mut command = Command::new(env!("CARGO_BIN_EXE_dino"));
+    let mut command = Command::new(std::env::var_os("DINO_BINARY").unwrap_or(env!("CARGO_BIN_EXE_dino").into()));
     command.env("DINO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     for name in ["DINO_PATH", "DINO_HOME", "DINO_ENCODING", "DINO_EXTERN_LIBS", "NO_COLOR"] {
         command.env_remove(name);

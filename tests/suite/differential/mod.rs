@@ -7,7 +7,6 @@ mod reduce;
 
 use std::ops::Range;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
@@ -63,8 +62,8 @@ fn run(program: &str, way: Way, patience: Duration) -> Output {
     let folder = Folder::new();
     folder.write("generated.d", program);
     let run = |flags: &str, cache: &str| {
-        let mut dino = env::var_os("DINO_BINARY").map_or_else(support::dino, Command::new);
-        dino.current_dir(folder.path()).env("DINO_CACHE_DIR", cache).arg("-t").args(flags.split(' '));
+        let mut dino = folder.dino();
+        dino.env("DINO_CACHE_DIR", cache).arg("-t").args(flags.split(' '));
         support::run_within(&mut dino, "", patience)
     };
     match way {
