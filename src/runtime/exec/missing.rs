@@ -32,13 +32,10 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
     let (mut register, mut next) = (source.operands[0], pc + 1);
     let is_result = match source.opcode {
         Opcode::Call => true,
-        // The check of a result has no name. It may be followed by a move, and by a jump out of an `!inline` copy.
+        // The check of a result has no name. It may be followed by a move.
         Opcode::CheckAssigned if is_nameless(function, source) => {
             if function.code[next].opcode == Opcode::Move && function.code[next].operands[1] == register {
                 (register, next) = (function.code[next].operands[0], next + 1);
-            }
-            if function.code[next].opcode == Opcode::Jump {
-                next = function.code[next].operands[0] as usize;
             }
             true
         }
@@ -51,8 +48,12 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
         instruction.for_each_read(|read| found |= read == register);
         found
     };
-    let user =
-        function.code[next..].iter().take(REACH).find(|next| reads(next) || next.destination() == Some(register));
+    let after = |&pc: &usize| match function.code.get(pc)? {
+        jump if jump.opcode == Opcode::Jump => Some(jump.operands[0] as usize).filter(|&target| target > pc),
+        _ => Some(pc + 1),
+    };
+    let mut ahead = std::iter::successors(Some(next), after).map_while(|pc| function.code.get(pc)).take(REACH);
+    let user = ahead.find(|next| reads(next) || next.destination() == Some(register));
     let user = user.filter(|user| reads(user))?;
     let is_operand = |place: usize| Source::decode(user.operands[place]) == Source::Register(register);
     match user.opcode {

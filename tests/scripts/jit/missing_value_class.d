@@ -9,3 +9,7 @@ putln (try (sum (0), optype), sum (1)); // expect: 02
 fun empty !inline {}
 fun rounded { try (math.floor (empty ()) + 1, partype); }
 putln (rounded ()); // expect: 0
+
+fun plain {}
+fun chosen (flag) { try (1 ^ (flag ? plain () : 2), optype) @ try (1 ^ (flag ? empty () : 2), optype); }
+putln (chosen (1)); // expect: 00
