@@ -40,6 +40,7 @@ fn shape(name: &str) -> Shape {
         "Any" => plain("Value", ""),
         "Nil" => plain("i64", "TAG_NIL"),
         "Int" => plain("i64", "TAG_INT"),
+        "Bool" => plain("i64", "TAG_BOOL"),
         "Char" => plain("i64", "TAG_CHAR"),
         "Type" => plain("i64", "TAG_TYPE"),
         "Float" => plain("double", "TAG_FLOAT"),
@@ -49,6 +50,7 @@ fn shape(name: &str) -> Shape {
         "Bytes" => vector("ELEMENT_BYTE", "u8"),
         "Chars" => vector("ELEMENT_CHAR", "u32"),
         "Ints" => vector("ELEMENT_INT", "i64"),
+        "Bools" => vector("ELEMENT_BOOL", "u8"),
         "Floats" => vector("ELEMENT_FLOAT", "double"),
         "Values" => vector("ELEMENT_VALUE", "Value"),
         other => panic!("unknown case type {other}"),
@@ -109,7 +111,7 @@ fn frame_handlers(instruction: &Instruction, code: &str) -> String {
 
 /// The masks worth a handler: those whose constants can exist, and that leave something to compute.
 fn masks_of(case: &Case) -> Vec<usize> {
-    let constant_types = ["Any", "Nil", "Int", "Float", "Char", "Type", "Bytes", "Vec"];
+    let constant_types = ["Any", "Nil", "Int", "Bool", "Float", "Char", "Type", "Bytes", "Vec"];
     let count = case.inputs.len();
     let possible = |mask: &usize| {
         let mut inputs = case.inputs.iter().enumerate();

@@ -10,6 +10,8 @@ typedef int i32;
 /* The low byte of a value's tag. The high half holds an instance's block, a function's id or a slice's depth. */
 enum {
     TAG_UNDEF = 0, TAG_NIL = 1, TAG_INT = 2, TAG_FLOAT = 3, TAG_CHAR = 4, TAG_TYPE = 5, TAG_HIDE = 6,
+    /* `true` or `false`: to a program the int 1 or 0, which only JSON spells differently. */
+    TAG_BOOL = 7,
     /* From here on the payload points into the heap. */
     TAG_LONG = 8, TAG_VEC = 9, TAG_TAB = 10, TAG_OBJ = 11, TAG_FUN = 12, TAG_THREAD = 13, TAG_HIDEBLOCK = 14,
     TAG_SLICE = 15,
@@ -32,7 +34,7 @@ enum {
     FLAG_JOINED = 128,  /* made by `@`, so likely to be extended by it */
 };
 
-enum { ELEMENT_BYTE = 0, ELEMENT_CHAR = 1, ELEMENT_INT = 2, ELEMENT_FLOAT = 3, ELEMENT_VALUE = 4, };
+enum { ELEMENT_BYTE = 0, ELEMENT_CHAR = 1, ELEMENT_INT = 2, ELEMENT_FLOAT = 3, ELEMENT_VALUE = 4, ELEMENT_BOOL = 5, };
 
 /* Below this many bytes, `@` always copies its left side. */
 enum { SHORT_STRING = 256, };

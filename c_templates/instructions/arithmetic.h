@@ -5,6 +5,11 @@
     CASE(Float, Float, Int) { dst = result(lhs, (double)rhs); }   \
     CASE(Float, Int, Float) { dst = result((double)lhs, rhs); }
 
+#define BOOL_CASES(result)                    \
+    CASE(Int, Int, Bool) { dst = result; }    \
+    CASE(Int, Bool, Int) { dst = result; }    \
+    CASE(Int, Bool, Bool) { dst = result; }
+
 #define ARITHMETIC(name, result)                                  \
     OP(name, OUT(dst), IN(lhs), IN(rhs)) {                        \
         CASE(Int, Int, Int) { dst = result(lhs, rhs); }           \
@@ -12,6 +17,7 @@
         CASE(Int, Char, Int) { dst = result(lhs, rhs); }          \
         CASE(Int, Int, Char) { dst = result(lhs, rhs); }          \
         CASE(Int, Char, Char) { dst = result(lhs, rhs); }         \
+        BOOL_CASES(result(lhs, rhs))                              \
         SLOW(name);                                               \
     }
 
@@ -49,6 +55,7 @@ DIVISION(rem, int_mod, REMAINDER)
         CASE(Int, Int, Int) { dst = result; }     \
         CASE(Int, Char, Int) { dst = result; }    \
         CASE(Int, Int, Char) { dst = result; }    \
+        BOOL_CASES(result)                        \
         SLOW(name);                               \
     }
 
@@ -81,5 +88,6 @@ OP(complement, OUT(dst), IN(src)) {
 
 OP(not, OUT(dst), IN(src)) {
     CASE(Int, Int) { dst = src == 0; }
+    CASE(Int, Bool) { dst = src == 0; }
     SLOW(not);
 }

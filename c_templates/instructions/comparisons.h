@@ -15,7 +15,9 @@
     CASE(result Int, Float) { use((double)lhs op rhs) }      \
     CASE(result Char, Char) { use(lhs op rhs) }              \
     CASE(result Char, Int) { use(lhs op rhs) }               \
-    CASE(result Int, Char) { use(lhs op rhs) }
+    CASE(result Int, Char) { use(lhs op rhs) }               \
+    CASE(result Bool, Int) { use(lhs op rhs) }               \
+    CASE(result Bool, Bool) { use(lhs op rhs) }
 
 #define NIL_CASES(result, use)                                                             \
     CASE(result Any, Nil) { REQUIRE((u8)lhs.tag != TAG_SLICE); use(lhs.tag == TAG_NIL) }   \
@@ -35,6 +37,8 @@
 #define IDENTITY_CASES(result, use)                  \
     CASE(result Int, Int) { use(lhs == rhs) }        \
     CASE(result Char, Char) { use(lhs == rhs) }      \
+    CASE(result Bool, Int) { use(lhs == rhs) }       \
+    CASE(result Bool, Bool) { use(lhs == rhs) }      \
     CASE(result Obj, Obj) { use(lhs == rhs) }        \
     CASE(result Vec, Vec) { use(lhs == rhs) }
 
@@ -70,10 +74,12 @@ IDENTITY(not_same, GIVE_NOT, IF_NOT)
 /* Branch on a number being nonzero, or zero. */
 OP(jump_true, IN(src), TARGET(target)) {
     CASE(Int) { JUMP_IF(src != 0); }
+    CASE(Bool) { JUMP_IF(src != 0); }
     SLOW(is_true);
 }
 OP(jump_false, IN(src), TARGET(target)) {
     CASE(Int) { JUMP_IF(src == 0); }
+    CASE(Bool) { JUMP_IF(src == 0); }
     SLOW(is_false);
 }
 

@@ -39,6 +39,7 @@ OP(index, OUT(dst), IN(container), IN(key)) {
     READ(Any, Values)
     READ(Char, Bytes)
     READ(Char, Chars)
+    READ(Bool, Bools)
     CASE(Int, Ints, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
     CASE(Any, Values, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
     CASE(Any, Tab, Int) { Value *found = find_int(vm, container, key); REQUIRE(found); dst = *found; }
@@ -65,6 +66,7 @@ OP(set_index, IN(container), IN(key), IN(item)) {
     CASE(MutValues, Int, Any) { IN_BOUNDS; DATA(container)[key] = item; ELEMENT_BARRIER(container, key); }
     CASE(MutBytes, Int, Char) { IN_BOUNDS; REQUIRE(item < 256); DATA(container)[key] = item; }
     WRITE(MutChars, Char)
+    WRITE(MutBools, Bool)
     CASE(MutInts, Char, Int) { IN_BOUNDS; DATA(container)[key] = item; }
     CASE(Tab, Int, Any) { UPDATE(find_int(vm, container, key)); }
     CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }

@@ -2,7 +2,10 @@
 
 /* A type's payload is its `bytecode::TypeName`, which for these cases equals the tag. */
 OP(type_of, OUT(dst), IN(src)) {
-    CASE(Type, Any) { REQUIRE((u8)src.tag != TAG_FUN && (u8)src.tag != TAG_SLICE); dst = (u8)src.tag; }
+    CASE(Type, Any) {
+        REQUIRE((u8)src.tag != TAG_FUN && (u8)src.tag != TAG_SLICE);
+        dst = src.tag == TAG_BOOL ? TAG_INT : (u8)src.tag;
+    }
     SLOW(type_of);
 }
 
@@ -16,6 +19,7 @@ OP(to_int, OUT(dst), IN(src)) {
     CASE(Int, Int) { dst = src; }
     CASE(Int, Float) { dst = float_to_int(src); }
     CASE(Int, Char) { dst = src; }
+    CASE(Int, Bool) { dst = src; }
     SLOW(to_int);
 }
 

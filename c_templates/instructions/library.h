@@ -13,6 +13,7 @@
     CASE(Vec, MutFloats, Float, ##__VA_ARGS__) { PUSH(test); }                                  \
     CASE(Vec, MutValues, Any, ##__VA_ARGS__) { PUSH(test); ELEMENT_BARRIER(vector, end); }      \
     CASE(Vec, MutBytes, Char, ##__VA_ARGS__) { PUSH(test && item < 256); }                      \
+    CASE(Vec, MutBools, Bool, ##__VA_ARGS__) { PUSH(test); }                                    \
     BUILTIN("lang.ins");
 
 OP(append, OUT(dst), IN(vector), IN(item)) { PUSH_CASES(1) }
@@ -46,6 +47,7 @@ OP(insert_all, OUT(dst), IN(vector), IN(items), IN(place)) { EXTEND_CASES((u64)p
     CASE(Vec, MutFloats, Int, ##__VA_ARGS__) { POP(count); }       \
     CASE(Vec, MutValues, Int, ##__VA_ARGS__) { POP(count); }       \
     CASE(Vec, MutBytes, Int, ##__VA_ARGS__) { POP(count); }        \
+    CASE(Vec, MutBools, Int, ##__VA_ARGS__) { POP(count); }        \
     BUILTIN("lang.del");
 
 OP(delete, OUT(dst), IN(container), IN(key)) {

@@ -76,6 +76,8 @@ pub enum Element {
     Int,
     Float,
     Value,
+    /// `true` and `false`, a byte each.
+    Bool,
 }
 
 /// What a case of an instruction asks of an operand, or promises of the result.
@@ -84,6 +86,7 @@ pub enum CaseType {
     Any,
     Nil,
     Int,
+    Bool,
     Float,
     Char,
     Type,

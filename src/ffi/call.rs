@@ -33,7 +33,7 @@ pub struct Call {
 /// # Safety
 /// `function` keeps to `d_api.h`.
 pub unsafe fn invoke(vm: &mut Vm, function: ExternFunction, arguments: &[Value]) -> Result<Value> {
-    let mut copies = SmallVec::<[Value; 8]>::from_slice(arguments);
+    let mut copies = arguments.iter().map(|argument| argument.plain()).collect::<SmallVec<[Value; 8]>>();
     // C code that reads an argument or two too many finds them unassigned.
     copies.extend([Value::UNASSIGNED; 2]);
     let first = copies.as_mut_ptr();

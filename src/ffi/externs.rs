@@ -216,6 +216,6 @@ pub fn get(vm: &mut Vm, index: u32) -> Result<Value> {
 
 pub fn set(vm: &mut Vm, index: u32, value: Value) -> Result<()> {
     // SAFETY: the symbol is a variable of the size of a value.
-    unsafe { address(vm, index, SymbolKind::Variable)?.cast().write(value) };
+    unsafe { address(vm, index, SymbolKind::Variable)?.cast().write(value.plain()) };
     Ok(())
 }

@@ -176,6 +176,26 @@ fn make_room(vm: &mut Vm, vector: Vector, kind: Element, spare: usize) -> Result
     if is_ready && !Node::of(vector).has(FLAG_SHARED) { Ok(()) } else { vector.relocate(vm, kind, 0, spare) }
 }
 
+/// C code that looks into a vector knows only plain ints, so its `true` and `false` become those.
+fn make_bools_plain(call: &mut Call, vm: &mut Vm, vector: Vector) -> Result<()> {
+    let is_new = vector.kind() == Element::Value && !loans(call).shapes.contains_key(&Node::of(vector).0);
+    let has_bools = is_new && vector.iter().any(|item| item.as_bool().is_some());
+    if has_bools {
+        values_for_c(vm, vector).iter_mut().for_each(|item| *item = item.plain());
+    }
+    if vector.kind() == Element::Bool || has_bools && vector.elements().tightest_kind() == Element::Int {
+        vector.relocate(vm, Element::Int, 0, 0)?;
+    }
+    Ok(())
+}
+
+fn without_bools(node: Node) -> Value {
+    if let Some(vector) = node.value().as_vector().filter(|it| matches!(it.kind(), Element::Value | Element::Bool)) {
+        enter((), |call, vm| make_bools_plain(call, vm, vector));
+    }
+    node.value()
+}
+
 /// Zeroes `count` elements past the end, which are within its capacity. A zeroed value is unassigned.
 fn clear_spare(vector: Vector, count: usize) {
     let size = vector.kind().size();
@@ -198,7 +218,7 @@ pub extern "C" fn value_of(node: Node) -> Value {
 }
 
 pub extern "C" fn object_mode(node: Node) -> c_int {
-    let mode = match node.value().view() {
+    let mode = match without_bools(node).view() {
         View::Vector(vector) if vector.kind() == Element::Value => enter(MODE_UNPACKED, |call, _| {
             Ok(if let Shape::Unpacked = loans(call).shape(vector) { MODE_UNPACKED } else { MODE_PACKED })
         }),
@@ -209,10 +229,10 @@ pub extern "C" fn object_mode(node: Node) -> c_int {
 }
 
 pub extern "C" fn element_mode(node: Node) -> c_int {
-    let mode = node.value().as_vector().map_or(TAG_UNDEF, |vector| match vector.kind() {
+    let mode = without_bools(node).as_vector().map_or(TAG_UNDEF, |vector| match vector.kind() {
         Element::Byte => MODE_BYTE,
         Element::Char => TAG_CHAR,
-        Element::Int => TAG_INT,
+        Element::Int | Element::Bool => TAG_INT,
         Element::Float => TAG_FLOAT,
         Element::Value => enter(TAG_UNDEF, |call, _| match loans(call).shape(vector) {
             Shape::Packed { tag, .. } => Ok(*tag),
@@ -242,11 +262,14 @@ pub extern "C" fn set_count(node: Node, count: usize) {
 }
 
 pub extern "C" fn contents(node: Node) -> *mut c_void {
-    match node.value().view() {
+    match without_bools(node).view() {
         View::Long(long) => long.mpz().cast(),
         View::Hideblock(block) => block.get::<Vec<u8>>().map_or(null_mut(), |bytes| bytes.as_ptr().cast_mut().cast()),
         View::Instance(instance) => enter(null_mut(), |_, vm| {
             instance.touch(vm);
+            let (slots, count) = (instance.raw().wrapping_add(1).cast::<Value>(), instance.slots(vm).len());
+            // SAFETY: it has so many slots.
+            unsafe { std::slice::from_raw_parts_mut(slots, count) }.iter_mut().for_each(|slot| *slot = slot.plain());
             Ok(instance.raw().wrapping_add(1).cast())
         }),
         View::Vector(vector) => enter(null_mut(), |call, vm| elements(call, vm, vector)),
@@ -319,6 +342,7 @@ pub extern "C" fn create_packed(count: usize, mode: c_int) -> Node {
 pub extern "C" fn unpack(node: Node) -> Node {
     enter(Node::NULL, |call, vm| {
         let vector = node.own_vector(vm)?;
+        make_bools_plain(call, vm, vector)?;
         if let Some(shape) = loans(call).shapes.insert(Node::of(vector).0, Shape::Unpacked) {
             shape.write_back(vm, vector);
         }
@@ -328,8 +352,9 @@ pub extern "C" fn unpack(node: Node) -> Node {
 }
 
 pub extern "C" fn expand(node: Node, count: usize) -> Node {
-    enter(Node::NULL, |_, vm| {
+    enter(Node::NULL, |call, vm| {
         let vector = node.own_vector(vm)?;
+        make_bools_plain(call, vm, vector)?;
         let spare = count.saturating_sub(vector.len()).saturating_add(vector.kind().is_text().into());
         // Doubling keeps appending one by one linear.
         let is_full = vector.capacity() - vector.len() < spare;
@@ -368,6 +393,8 @@ pub unsafe extern "C" fn find_entry(node: Node, key: *const Value, reserve: c_in
         let is_new = reserve != 0 && table.locate(vm, key).is_none() && table.insert(vm, key, Value::NIL)?;
         let Some(value) = table.locate(vm, key) else { return Ok(null_mut()) };
         table.touch(vm);
+        // SAFETY: it was just found.
+        unsafe { *value = (*value).plain() };
         // An entry is a key and then its value.
         let entry = value.wrapping_sub(1);
         if is_new {

@@ -39,7 +39,7 @@ fn refuse(vm: &mut Vm, wanted: &str, found: Value) -> Thrown {
 /// `value` as the type with `tag`, where C code may have that without asking. Otherwise, what was wanted.
 pub fn converted(value: Value, tag: u64) -> std::result::Result<Value, &'static str> {
     match (tag, value.view()) {
-        _ if value.kind() == tag => Ok(value),
+        _ if value.plain().kind() == tag => Ok(value.plain()),
         (TAG_INT, View::Char(code)) => Ok(Value::int(code.into())),
         (TAG_INT, View::Long(long)) => long.get().to_i64().map(Value::int).ok_or("a number that fits in an int"),
         (TAG_FLOAT, View::Int(int)) => Ok(Value::float(int as f64)),
@@ -147,7 +147,7 @@ pub extern "C" fn length(container: Value) -> usize {
 pub extern "C" fn get(container: Value, key: Value) -> Value {
     attempt(NIL, |call, vm| {
         let (container, key) = (take(call, vm, container)?, take(call, vm, key)?);
-        containers::index(vm, container, key)
+        containers::index(vm, container, key).map(Value::plain)
     })
 }
 
@@ -192,7 +192,7 @@ pub extern "C" fn keys(container: Value) -> Value {
 
 pub unsafe extern "C" fn field(object: Value, name: *const c_char) -> Value {
     let name = unsafe { text(name) };
-    attempt(NIL, |_, vm| checked(vm, object).and_then(|object| vm.member(object, &name)))
+    attempt(NIL, |_, vm| checked(vm, object).and_then(|object| vm.member(object, &name)).map(Value::plain))
 }
 
 pub unsafe extern "C" fn set_field(object: Value, name: *const c_char, item: Value) {
@@ -204,7 +204,7 @@ pub unsafe extern "C" fn set_field(object: Value, name: *const c_char, item: Val
 }
 
 fn or_nil(value: Value) -> Value {
-    if value.is_unassigned() { NIL } else { value }
+    if value.is_unassigned() { NIL } else { value.plain() }
 }
 
 pub extern "C" fn keep(value: Value) -> usize {

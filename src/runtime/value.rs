@@ -46,6 +46,27 @@ impl Value {
         Self { tag: TAG_INT, bits: value }
     }
 
+    /// `true` or `false`. [`Self::view`] shows it as an int, and only [`Self::as_bool`] tells it from one.
+    pub const fn bool(truth: bool) -> Self {
+        Self { tag: TAG_BOOL, bits: truth as i64 }
+    }
+
+    pub const fn as_bool(self) -> Option<bool> {
+        if self.tag == TAG_BOOL { Some(self.bits != 0) } else { None }
+    }
+
+    /// Converts nothing.
+    #[inline]
+    pub const fn as_int(self) -> Option<i64> {
+        if matches!(self.tag, TAG_INT | TAG_BOOL) { Some(self.bits) } else { None }
+    }
+
+    /// The plain int for `true` or `false`, and any other value as it is.
+    #[inline]
+    pub const fn plain(self) -> Self {
+        if self.tag == TAG_BOOL { Self::int(self.bits) } else { self }
+    }
+
     pub const fn float(value: f64) -> Self {
         Self { tag: TAG_FLOAT, bits: value.to_bits() as i64 }
     }
@@ -98,7 +119,7 @@ impl Value {
         let detail = (self.tag >> 32) as u32;
         match self.kind() {
             TAG_NIL => View::Nil,
-            TAG_INT => View::Int(self.bits),
+            TAG_INT | TAG_BOOL => View::Int(self.bits),
             TAG_FLOAT => View::Float(f64::from_bits(self.bits as u64)),
             TAG_CHAR => View::Char(self.bits as u32),
             TAG_TYPE => {
@@ -141,7 +162,6 @@ macro_rules! accessors {
 }
 
 accessors! {
-    as_int: TAG_INT Int(i64) => |value| Value::int(value);
     as_float: TAG_FLOAT Float(f64) => |value| Value::float(value);
     as_type: TAG_TYPE Type(TypeName) => |name| Value { tag: TAG_TYPE, bits: name as i64 };
     as_long: TAG_LONG Long(Long) => |long| Value::reference(TAG_LONG, 0, long.0);
@@ -153,6 +173,14 @@ accessors! {
     as_hideblock: TAG_HIDEBLOCK Hideblock(Opaque) => |opaque| Value::reference(TAG_HIDEBLOCK, 0, opaque.0);
 }
 
+impl From<i64> for Value {
+    #[inline]
+    fn from(int: i64) -> Self {
+        Self::int(int)
+    }
+}
+
+/// The plain int, which is what comparisons give.
 impl From<bool> for Value {
     fn from(truth: bool) -> Self {
         Self::int(truth.into())

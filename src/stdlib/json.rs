@@ -77,7 +77,7 @@ impl Reader<'_> {
         Ok(match first {
             Peek::String => self.vm.new_string(self.tokens.known_str()?)?.into(),
             Peek::Null => self.tokens.known_null().map(|()| Value::NIL)?,
-            Peek::True | Peek::False => self.tokens.known_bool(first)?.into(),
+            Peek::True | Peek::False => Value::bool(self.tokens.known_bool(first)?),
             Peek::Array | Peek::Object if depth == MAX_NESTING => {
                 let fault = format!("values are nested more than {MAX_NESTING} deep");
                 return Err(Fault::Malformed(self.tokens.current_index(), fault));
@@ -137,6 +137,7 @@ impl Writer<'_> {
     fn value(&mut self, value: Value, depth: usize) -> Result<()> {
         match value.view() {
             View::Nil => self.out.push_str("null"),
+            View::Int(int) if value.as_bool().is_some() => self.out.push_str(if int == 0 { "false" } else { "true" }),
             View::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
             View::Long(_) => match self.boolean(value)? {
                 Some(word) => self.out.push_str(word),
@@ -232,7 +233,7 @@ impl Writer<'_> {
 }
 
 crate::builtins! { Json;
-    /// The value of a JSON text. Objects are tables, arrays are vectors, null is nil, and true and false are 1 and 0.
+    /// The value of a JSON text. Objects are tables, arrays are vectors, null is nil, and true and false are a 1 and a 0 that `write` spells as they were.
     #[addition]
     fn parse(vm, string: Text) -> Value {
         let text = string.utf8();

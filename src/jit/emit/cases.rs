@@ -22,6 +22,7 @@ pub(super) fn tag_of(case_type: CaseType) -> Option<u64> {
         CaseType::Any => return None,
         CaseType::Nil => TAG_NIL,
         CaseType::Int => TAG_INT,
+        CaseType::Bool => TAG_BOOL,
         CaseType::Float => TAG_FLOAT,
         CaseType::Char => TAG_CHAR,
         CaseType::Type => TAG_TYPE,

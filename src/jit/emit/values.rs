@@ -61,7 +61,7 @@ pub fn tag_text(tag: u64) -> String {
         "CHAR",
         "TYPE",
         "HIDE",
-        "",
+        "BOOL",
         "LONG",
         "VEC",
         "TAB",
@@ -108,6 +108,7 @@ pub fn element_text(element: Element) -> (&'static str, &'static str) {
         Element::Char => ("ELEMENT_CHAR", "u32"),
         Element::Int => ("ELEMENT_INT", "i64"),
         Element::Float => ("ELEMENT_FLOAT", "double"),
+        Element::Bool => ("ELEMENT_BOOL", "u8"),
         Element::Value => ("ELEMENT_VALUE", "Value"),
     }
 }

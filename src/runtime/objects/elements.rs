@@ -12,6 +12,7 @@ pub enum Elements<'a> {
     Ints(&'a [i64]),
     Floats(&'a [f64]),
     Values(&'a [Value]),
+    Bools(&'a [bool]),
 }
 
 pub enum ElementsMut<'a> {
@@ -20,6 +21,7 @@ pub enum ElementsMut<'a> {
     Ints(&'a mut [i64]),
     Floats(&'a mut [f64]),
     Values(&'a mut [Value]),
+    Bools(&'a mut [bool]),
 }
 
 /// A Rust type that vectors store.
@@ -55,6 +57,7 @@ packed! {
     u32: Char, |code| Value::char(code), |value| value.bits as u32;
     i64: Int, |int| Value::int(int), |value| value.bits;
     f64: Float, |float| Value::float(float), |value| f64::from_bits(value.bits as u64);
+    bool: Bool, |truth| Value::bool(truth), |value| value.bits != 0;
     Value: Value, |value| value, |value| value;
 }
 
@@ -67,6 +70,7 @@ macro_rules! with_slice {
             $kind::Ints($items) => $body,
             $kind::Floats($items) => $body,
             $kind::Values($items) => $body,
+            $kind::Bools($items) => $body,
         }
     };
 }
@@ -77,7 +81,7 @@ impl Element {
     }
 
     pub const fn size_log2(self) -> u32 {
-        [0, 2, 3, 3, 4][self as usize]
+        [0, 2, 3, 3, 4, 0][self as usize]
     }
 
     pub fn is_text(self) -> bool {
@@ -90,6 +94,7 @@ impl Element {
         match value.tag {
             TAG_INT => Self::Int,
             TAG_FLOAT => Self::Float,
+            TAG_BOOL => Self::Bool,
             TAG_CHAR if value.bits < 256 => Self::Byte,
             TAG_CHAR => Self::Char,
             _ => Self::Value,
@@ -125,6 +130,7 @@ impl<'a> Elements<'a> {
             Self::Ints(_) => Element::Int,
             Self::Floats(_) => Element::Float,
             Self::Values(_) => Element::Value,
+            Self::Bools(_) => Element::Bool,
         }
     }
 
@@ -158,6 +164,7 @@ impl<'a> Elements<'a> {
             Self::Ints(items) => Self::Ints(&items[range]),
             Self::Floats(items) => Self::Floats(&items[range]),
             Self::Values(items) => Self::Values(&items[range]),
+            Self::Bools(items) => Self::Bools(&items[range]),
         }
     }
 }
@@ -184,6 +191,7 @@ impl ElementsMut<'_> {
             (Self::Ints(to), Elements::Ints(from)) => to[range].copy_from_slice(from),
             (Self::Floats(to), Elements::Floats(from)) => to[range].copy_from_slice(from),
             (Self::Values(to), Elements::Values(from)) => to[range].copy_from_slice(from),
+            (Self::Bools(to), Elements::Bools(from)) => to[range].copy_from_slice(from),
             (to, _) => range.zip(source.iter()).for_each(|(index, value)| to.put(index, value)),
         }
     }

@@ -66,6 +66,7 @@ pub(super) unsafe fn elements_at<'a>(data: *mut u8, kind: Element, count: usize)
             Element::Int => ElementsMut::Ints(slice(data.cast(), count)),
             Element::Float => ElementsMut::Floats(slice(data.cast(), count)),
             Element::Value => ElementsMut::Values(slice(data.cast(), count)),
+            Element::Bool => ElementsMut::Bools(slice(data.cast(), count)),
         }
     }
 }

@@ -94,8 +94,8 @@ impl Contents {
     /// Also gives the key's hash, if it was needed.
     #[inline(always)]
     fn position_of(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
-        if matches!(key.tag, TAG_INT | TAG_CHAR) {
-            (self.position_of_scalar(vm, key), None)
+        if matches!(key.tag, TAG_INT | TAG_CHAR | TAG_BOOL) {
+            (self.position_of_scalar(vm, key.plain()), None)
         } else if self.consecutive {
             (None, None)
         } else if let Some(position) = self.visited_position(key) {
@@ -237,7 +237,7 @@ impl Table {
         key.freeze();
         let position = match found {
             Some(position) => position,
-            None => self.add(vm, key, hash)?,
+            None => self.add(vm, key.plain(), hash)?,
         };
         contents.entries[position][1] = value;
         vm.element_barrier(self.0, contents.entries.len(), position, value);
@@ -312,7 +312,7 @@ impl Table {
     /// The other entries keep their positions, so a loop over the table may remove as it goes.
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
         self.check_mutable(vm)?;
-        let contents = self.contents();
+        let (contents, key) = (self.contents(), key.plain());
         let position = if contents.index.is_empty() {
             contents.position_of(vm, key).0
         } else {

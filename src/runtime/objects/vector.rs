@@ -69,6 +69,7 @@ impl Vector {
             ElementsMut::Ints(items) => Elements::Ints(items),
             ElementsMut::Floats(items) => Elements::Floats(items),
             ElementsMut::Values(items) => Elements::Values(items),
+            ElementsMut::Bools(items) => Elements::Bools(items),
         }
     }
 
@@ -410,6 +411,7 @@ impl Vm {
             Element::Int => packed::<i64>(self, values),
             Element::Float => packed::<f64>(self, values),
             Element::Value => packed::<Value>(self, values),
+            Element::Bool => packed::<bool>(self, values),
         }
     }
 

@@ -77,7 +77,7 @@ impl Vm {
             Some(FunctionKind::Class) => TypeName::Class,
             Some(FunctionKind::Fiber) => TypeName::Fiber,
             _ if value.kind() == TAG_SLICE => TypeName::Vector,
-            _ => Value { tag: TAG_TYPE, bits: value.kind() as i64 }.as_type().unwrap_or(TypeName::Nil),
+            _ => Value { tag: TAG_TYPE, bits: value.plain().kind() as i64 }.as_type().unwrap_or(TypeName::Nil),
         }
     }
 

@@ -20,6 +20,7 @@ pub fn identical(left: Value, right: Value) -> bool {
 /// How the contents of two containers are compared.
 #[inline]
 fn same_element(left: Value, right: Value) -> bool {
+    let (left, right) = (left.plain(), right.plain());
     left.tag == right.tag
         && match left.tag {
             TAG_NIL | TAG_UNDEF => true,
@@ -61,15 +62,19 @@ fn same_shape(vm: &Vm, left: Value, right: Value) -> bool {
     }
 }
 
-/// Whether two values are one key. A NaN finds itself.
+/// Whether two values are one key. All NaNs are one, since their bits depend on the code that computed them.
 #[inline]
 pub fn same_key(vm: &Vm, left: Value, right: Value) -> bool {
     left.tag == right.tag
         && (left.bits == right.bits
             || match left.as_table().zip(right.as_table()) {
                 Some((left, right)) => same_table_key(vm, left, right),
-                None => same_shape(vm, left, right),
+                None => same_shape(vm, left, right) || is_nan(left) && is_nan(right),
             })
+}
+
+fn is_nan(value: Value) -> bool {
+    value.as_float().is_some_and(f64::is_nan)
 }
 
 /// [`same_key`], for a `key` that is a string of these `bytes`.
@@ -95,6 +100,7 @@ fn same_table_key(vm: &Vm, left: Table, right: Table) -> bool {
 
 /// `==`.
 pub fn equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    let (left, right) = (left.plain(), right.plain());
     let is_number = |value: Value| matches!(value.kind(), TAG_INT | TAG_FLOAT | TAG_CHAR | TAG_LONG);
     let is_string = |value: Value| value.as_vector().is_some_and(Vector::is_string);
     if let Some(unassigned) = [left, right].into_iter().find(|value| value.is_unassigned()) {
@@ -198,6 +204,7 @@ impl Vm {
             (_, Some(object)) => self.identity(object).into(),
             (View::Float(float), _) => match key.object().filter(|_| float.is_nan()) {
                 Some(holder) => self.identity(holder).into(),
+                None if float.is_nan() => 0,
                 None => (float + 0.0).to_bits(),
             },
             (View::Nil | View::Unassigned, _) => 0,

@@ -36,6 +36,7 @@ impl Operand {
             Self::All(value) => value.as_int().map(Run::All),
             Self::Each(vector) => match vector.elements() {
                 Elements::Ints(ints) => Some(Run::Each(ints.into())),
+                Elements::Bools(truths) => Some(Run::Each(truths.iter().map(|&truth| truth.into()).collect())),
                 _ => None,
             },
         }
@@ -148,6 +149,9 @@ impl Kernel {
             }
             (Self::Arithmetic(Arithmetic::Add), Elements::Ints(ints)) => {
                 ints.iter().fold(total.as_int()?, |sum, &int| sum.wrapping_add(int)).into()
+            }
+            (Self::Arithmetic(Arithmetic::Add), Elements::Bools(truths @ [_, ..])) => {
+                total.as_int()?.wrapping_add(truths.iter().filter(|&&truth| truth).count() as i64).into()
             }
             (Self::Arithmetic(Arithmetic::Mul), Elements::Ints(ints)) => {
                 ints.iter().fold(total.as_int()?, |product, &int| product.wrapping_mul(int)).into()

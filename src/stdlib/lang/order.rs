@@ -131,6 +131,7 @@ crate::builtins! { Lang;
             ElementsMut::Bytes(bytes) => bytes.sort_unstable(),
             ElementsMut::Chars(codes) => codes.sort_unstable(),
             ElementsMut::Ints(ints) => ints.sort_unstable(),
+            ElementsMut::Bools(truths) => truths.sort_unstable(),
             ElementsMut::Floats(floats) => floats.sort_unstable_by(compare_floats),
             ElementsMut::Values(values) => if !sort_values(values) {
                 let wanted = "a vector of characters, of strings or of numbers of one type";

@@ -63,6 +63,7 @@ fn gathered<I: Iterator<Item = Value>>(vm: &mut Vm, count: usize, values: impl F
         Element::Char => filled::<u32>(vm, count, values()),
         Element::Int => filled::<i64>(vm, count, values()),
         Element::Float => filled::<f64>(vm, count, values()),
+        Element::Bool => filled::<bool>(vm, count, values()),
         Element::Value => filled::<Value>(vm, count, values()),
     }
 }
@@ -120,7 +121,7 @@ crate::builtins! { Lang;
     fn eltype(vm, vector: Strict<Vector>) -> Value {
         let example = match vector.0.elements() {
             Elements::Bytes(_) | Elements::Chars(_) => Value::char(0),
-            Elements::Ints(_) => Value::int(0),
+            Elements::Ints(_) | Elements::Bools(_) => Value::int(0),
             Elements::Floats(_) => Value::float(0.0),
             Elements::Values([]) => Value::NIL,
             Elements::Values([first, rest @ ..]) => {
