@@ -283,7 +283,7 @@ impl<'a> Linker<'a> {
     pub fn describe_library(&mut self) {
         let model = self.model;
         self.program.library.clear();
-        for &(space, scope) in &model.library_scopes {
+        for &(source, scope) in &model.library_scopes {
             for &decl in model[scope].decls.iter().filter(|&&decl| model[decl].is_public) {
                 let is_unused = model[decl].func().is_some_and(|func| !self.numbers.functions.contains_key(&func));
                 if (model[scope].is_visible || !is_unused)
@@ -293,7 +293,7 @@ impl<'a> Linker<'a> {
                         Member::Variable(slot) if model[decl].is_val => Member::Value(slot),
                         other => other,
                     };
-                    self.program.library.push(([space.name(), ".", self.text_of(decl)].concat(), member));
+                    self.program.library.push(([source.space.name(), ".", self.text_of(decl)].concat(), member));
                 }
             }
         }

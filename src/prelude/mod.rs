@@ -12,8 +12,10 @@
 //! embedded modules.
 
 mod classes;
+mod sources;
 
 pub use classes::{CLASSES, Class, ClassInfo};
+pub use sources::{SOURCES, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
@@ -55,9 +57,6 @@ impl Space {
         matches!(self, Self::Lang | Self::Io)
     }
 }
-
-/// The parts of the spaces that are written in Dino.
-pub const SOURCES: &[(Space, &str)] = &[(Space::Lang, include_str!("lang.d")), (Space::Yaep, include_str!("yaep.d"))];
 
 /// A builtin, as the front end sees it.
 #[derive(Clone, Copy, Debug)]

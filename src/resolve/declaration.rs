@@ -202,8 +202,8 @@ impl<'a> Resolver<'a> {
         for name in self.public_names(holder) {
             let name = self.workspace.names.intern(name);
             let Some(member) = self.static_member(holder, name, last.pos) else { continue };
-            let is_addition = matches!(self.model[member].kind, DeclKind::Builtin(builtin) if builtin.is_addition);
-            if self.model[member].is_public && !(is_addition && self.here.bound(name).is_some()) {
+            if self.model[member].is_public && self.here.bound(name).is_none_or(|bound| !self.gives_way(member, bound))
+            {
                 self.here.bind(name, member);
             }
         }

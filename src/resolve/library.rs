@@ -2,18 +2,12 @@
 
 use super::scope::Surroundings;
 use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
-use crate::prelude::{CLASSES, Class, SOURCES, Space};
+use crate::prelude::{CLASSES, Class, SOURCES, Source, Space};
 use crate::syntax::ast::FunctionKind;
 use crate::syntax::{Included, Pos, Problem, Symbol};
 
-/// The names that a space's Dino source declares. Each such declaration starts a line.
-fn source_names(space: Space) -> impl Iterator<Item = &'static str> {
-    let lines = SOURCES.iter().filter(move |source| source.0 == space).flat_map(|source| source.1.lines());
-    lines.filter_map(|line| {
-        let line = line.strip_prefix("final ").unwrap_or(line);
-        let rest = ["fun ", "class ", "val ", "var ", "obj "].iter().find_map(|keyword| line.strip_prefix(keyword))?;
-        rest.split([' ', '(', ';']).next()
-    })
+fn sources(space: Space) -> impl Iterator<Item = &'static Source> {
+    SOURCES.iter().filter(move |source| source.space == space)
 }
 
 impl<'a> Resolver<'a> {
@@ -49,8 +43,8 @@ impl<'a> Resolver<'a> {
         let text = self.text(name);
         let builtin = self.builtins.iter().find(|builtin| builtin.space == space && builtin.name == text);
         let class = || CLASSES.iter().find(|class| class.space == space && class.name == text);
-        let decl = if source_names(space).any(|declared| declared == text) {
-            let scope = self.library_scope(space)?;
+        let decl = if let Some(source) = sources(space).find(|source| source.names.contains(&text)) {
+            let scope = self.library_scope(source)?;
             *self.members.get(&(scope, name))?
         } else {
             let kind = builtin.map(DeclKind::Builtin).or_else(|| Some(DeclKind::LibraryClass(class()?.class)))?;
@@ -61,18 +55,17 @@ impl<'a> Resolver<'a> {
         Some(decl)
     }
 
-    /// Reads the part of a space that is written in Dino, unless that is done.
-    pub(super) fn library_scope(&mut self, space: Space) -> Option<ScopeId> {
-        if let Some(loaded) = self.model.library_scopes.iter().find(|loaded| loaded.0 == space) {
+    /// Reads a part of a space that is written in Dino, unless that is done.
+    fn library_scope(&mut self, source: &'static Source) -> Option<ScopeId> {
+        if let Some(loaded) = self.model.library_scopes.iter().find(|loaded| loaded.0.name == source.name) {
             return Some(loaded.1);
         }
-        let text = SOURCES.iter().find(|source| source.0 == space)?.1;
-        let file = self.workspace.load_embedded(space.name(), text, None).ok()?;
+        let file = self.workspace.load_embedded(source.name, source.text, None).ok()?;
         let parsed = self.workspace.parse(file, &mut Included::default());
         self.problems.extend(parsed.problems);
 
         let scope = self.model.add_scope(Scope::default());
-        self.model.library_scopes.push((space, scope));
+        self.model.library_scopes.push((source, scope));
         let outside = std::mem::replace(&mut self.here, Surroundings::new(scope, true));
         self.statements(parsed.statements);
         self.settle_scope();
@@ -82,7 +75,7 @@ impl<'a> Resolver<'a> {
         for decl in self.model[scope].decls.clone() {
             let text = self.text(self.model[decl].name);
             self.model[decl].overloads =
-                self.builtins.iter().find(|builtin| builtin.space == space && builtin.name == text);
+                self.builtins.iter().find(|builtin| builtin.space == source.space && builtin.name == text);
         }
         self.model.library_code.push((scope, parsed.statements));
         Some(scope)
@@ -97,15 +90,35 @@ impl<'a> Resolver<'a> {
     /// A space used as a value must have all its members at run time.
     pub(super) fn keep_whole_space(&mut self, space: Space) {
         self.model.is_reflective |= space == Space::Lang;
-        if let Some(scope) = self.library_scope(space) {
-            self.model[scope].is_visible = true;
+        for source in sources(space) {
+            if let Some(scope) = self.library_scope(source) {
+                self.model[scope].is_visible = true;
+            }
+        }
+    }
+
+    /// Whether `expose space.*` leaves a name with the meaning `bound` that it has, rather than give it to `member`.
+    pub(super) fn gives_way(&self, member: DeclId, bound: DeclId) -> bool {
+        let source = |decl: DeclId| {
+            self.model.library_scopes.iter().find(|loaded| loaded.1 == self.model[decl].scope).map(|loaded| loaded.0)
+        };
+        match self.model[member].kind {
+            // `re.replace` is younger than `text.replace`, which programs that expose both spaces mean.
+            DeclKind::Builtin(builtin) if builtin.space == Space::Text => {
+                source(bound).is_none_or(|source| source.space != Space::Re)
+            }
+            DeclKind::Builtin(builtin) => builtin.is_addition,
+            _ => source(member).is_some_and(|source| source.is_addition),
         }
     }
 
     pub(super) fn space_names(&self, space: Space) -> impl Iterator<Item = &'a str> + use<'a> {
         let builtins = self.builtins.iter().filter(move |builtin| builtin.space == space).map(|builtin| builtin.name);
         let classes = CLASSES.iter().filter(move |class| class.space == space).map(|class| class.name);
-        builtins.chain(classes).chain(source_names(space)).map(|name| -> &'a str { name })
+        builtins
+            .chain(classes)
+            .chain(sources(space).flat_map(|source| source.names).copied())
+            .map(|name| -> &'a str { name })
     }
 
     pub(super) fn predeclared_names(&self) -> impl Iterator<Item = &'a str> {
@@ -149,7 +162,8 @@ impl<'a> Resolver<'a> {
             let name = self.workspace.names.text(name);
             let in_source =
                 |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-            name != "msg" && self.space_that_has(name).is_none() && !SOURCES.iter().any(|source| in_source(source.1))
+            let mut of_original = SOURCES.iter().filter(|source| !source.is_addition);
+            name != "msg" && self.space_that_has(name).is_none() && !of_original.any(|source| in_source(source.text))
         });
         for (name, pos) in uses.into_iter().filter(|member| unknown.contains(&member.0)) {
             let name = self.text(name);

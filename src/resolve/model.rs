@@ -74,7 +74,7 @@ pub struct Model<'a> {
     /// The parts of the library written in Dino that were read and have yet to run.
     pub library_code: Vec<(ScopeId, &'a [Stmt<'a>])>,
     /// The scope of each space's part that is written in Dino.
-    pub library_scopes: Vec<(Space, ScopeId)>,
+    pub library_scopes: Vec<(&'static crate::prelude::Source, ScopeId)>,
 }
 
 #[derive(Clone, Copy, Debug)]

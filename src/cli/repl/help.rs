@@ -59,8 +59,8 @@ pub fn spaces() -> impl Iterator<Item = Space> {
 pub fn entries(space: Space, builtins: &[&Builtin]) -> impl Iterator<Item = Entry> {
     let builtins = builtins.iter().map(|builtin| &builtin.info).filter(move |info| info.space == space);
     let classes = CLASSES.iter().filter(move |info| info.space == space);
-    let sources = SOURCES.iter().filter(move |source| source.0 == space);
-    builtins.map(of_builtin).chain(classes.map(of_class)).chain(sources.flat_map(|source| of_source(source.1)))
+    let sources = SOURCES.iter().filter(move |source| source.space == space);
+    builtins.map(of_builtin).chain(classes.map(of_class)).chain(sources.flat_map(|source| of_source(source.text)))
 }
 
 fn of_builtin(info: &LibraryName) -> Entry {
