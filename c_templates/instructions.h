@@ -5,6 +5,8 @@
 #include "instructions/comparisons.h"
 #include "instructions/conversions.h"
 #include "instructions/containers.h"
+#include "instructions/iteration.h"
+#include "instructions/interpolation.h"
 #include "instructions/instances.h"
 #include "instructions/calls.h"
 #include "instructions/control.h"

@@ -18,6 +18,7 @@ i64 store(Vm *vm, void *table, Value key, Value value);
 i64 remove(Vm *vm, void *table, Value key);
 i64 table_length(void *table);
 Value visit_key(void *table, i64 position);
+Value value_at(void *table, i64 position);
 i64 next_position(void *table, i64 from);
 Value less(Vm *vm, Value left, Value right, i64 or_equal);
 Value call_builtin(Vm *vm, i64 builtin, const Value *arguments, i64 count);

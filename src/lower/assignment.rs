@@ -98,9 +98,13 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    /// Assigns an operand to an element or a member.
-    pub(super) fn assign_operand(&mut self, target: &'a Expr<'a>, value: Operand) {
-        let part = self.part(target);
+    /// Assigns an operand, which is not in a free register, to any target.
+    pub(super) fn assign_target(&mut self, target: &'a Expr<'a>, value: Operand) {
+        if let Some(decl) = self.named(target) {
+            return self.store(decl, value, target.pos);
+        }
+        let (top, part) = (self.code.top, self.part(target));
         self.write_part(&part, value, target.pos);
+        self.code.top = top;
     }
 }

@@ -196,6 +196,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let text = self.code.constant(Constant::String(codes.to_vec()));
                 self.emit(Opcode::NewString, [dst, text.0], pos);
             }
+            ExprKind::Interpolation(pieces) => self.interpolation_into(pieces, dst, pos),
             ExprKind::Fold(op, operand) => {
                 let (operand, _) = self.operand(operand, Usage::Spread);
                 self.emit(fold_opcode(op), [dst, operand.0], pos);

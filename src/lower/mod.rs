@@ -8,6 +8,8 @@ mod code;
 mod compiler;
 mod expression;
 mod function;
+mod interpolation;
+mod iteration;
 mod linker;
 mod pattern;
 mod position;

@@ -26,14 +26,22 @@ impl<'a> Lowerer<'_, 'a> {
         if let ExprKind::Name(_) = item.pattern.kind {
             return self.assign_variable(self.decl(&item.pattern.mark), value, item.pos);
         }
-        let (top, pos) = (self.code.top, item.pattern.pos);
-        let (value, mismatch, done) = (self.subject(value), self.code.label(), self.code.label());
-        self.pattern(&item.pattern, value, mismatch);
-        self.jump(done, pos);
-        self.code.bind(mismatch);
-        self.raise(Class::Patternmatch, "the value does not match the pattern", pos);
-        self.code.bind(done);
+        let (top, value) = (self.code.top, self.subject(value));
+        self.bind_or_raise(&item.pattern, value);
         self.code.top = top;
+    }
+
+    /// Assigns the pattern's variables, or raises `patternmatch`.
+    pub(super) fn bind_or_raise(&mut self, pattern: &'a Expr<'a>, value: Operand) {
+        if let ExprKind::Name(_) = pattern.kind {
+            return self.store(self.decl(&pattern.mark), value, pattern.pos);
+        }
+        let (mismatch, done) = (self.code.label(), self.code.label());
+        self.pattern(pattern, value, mismatch);
+        self.jump(done, pattern.pos);
+        self.code.bind(mismatch);
+        self.raise(Class::Patternmatch, "the value does not match the pattern", pattern.pos);
+        self.code.bind(done);
     }
 
     /// A register that keeps the value of `expr` whatever the code that follows assigns.

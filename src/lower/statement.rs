@@ -30,6 +30,7 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::If(branches) => self.if_else(branches, pos),
             StmtKind::For(header) => self.for_loop(header, pos),
             StmtKind::ForIn(header) => self.key_loop(header, pos),
+            StmtKind::ForOf(header) => self.element_loop(header, pos),
             StmtKind::Match(cases) => self.match_cases(cases),
             StmtKind::Break => self.escape(true, pos),
             StmtKind::Continue => self.escape(false, pos),
@@ -156,7 +157,7 @@ impl<'a> Lowerer<'_, 'a> {
         } else {
             let key = self.code.reserve();
             read_key(self, key);
-            self.assign_operand(&header.key, Operand::register(key));
+            self.assign_target(&header.key, Operand::register(key));
             self.code.top = key;
         }
         self.loop_part(&header.body, exit);

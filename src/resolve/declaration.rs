@@ -28,10 +28,12 @@ impl<'a> Resolver<'a> {
                 self.error(item.pos, "the pattern declares no variable");
             } else if let ExprKind::Name(_) = item.pattern.kind {
                 // A function that is declared ahead could read the variable before this line runs.
-                let is_first_read_later = self.here.open_forwards == 0;
+                let is_first_read_later = self.here.open_forwards + self.here.named_early == 0;
                 let decl = &mut self.model[DeclId(item.pattern.mark.get())];
                 let is_sure = decl.is_initialized && is_first_read_later;
                 decl.literal = item.value.as_ref().filter(|value| is_sure && is_scalar_literal(value));
+            } else if item.value.is_none() {
+                self.error(item.pos, "a pattern needs `=` and a value");
             }
         }
     }
@@ -52,7 +54,7 @@ impl<'a> Resolver<'a> {
         self.model.add_func(Func { in_library, ..func })
     }
 
-    fn source_func(&mut self, function: &'a Function<'a>) -> FuncId {
+    pub(super) fn source_func(&mut self, function: &'a Function<'a>) -> FuncId {
         self.new_func(Definition::Source(function), function.kind, function.name.as_ref(), function.pos)
     }
 
@@ -65,6 +67,9 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn function(&mut self, function: &'a Function<'a>) {
         let Some(name) = &function.name else { return };
+        if name.mark.get() != DeclId::NONE.0 {
+            return self.define_named_early(DeclId(name.mark.get()), function);
+        }
         let earlier = self.declared_here(name.name);
         let forward = earlier.filter(|&decl| decl >= self.first_decl && self.model[decl].inlaid_by.is_none());
         let forward = forward.and_then(|decl| Some((decl, self.model[decl].func()?)));
@@ -74,13 +79,14 @@ impl<'a> Resolver<'a> {
                 self.here.open_forwards -= u32::from(function.body.is_some());
                 self.model[func].definition = Definition::Source(function);
                 self.model[func].kind = function.kind;
+                name.mark.set(decl.0);
                 func
             }
             None => {
                 let func = self.source_func(function);
                 let replaces = earlier.filter(|&decl| decl < self.first_decl && self.model[decl].func().is_some());
                 let decl = self.new_decl(name.name, name.pos, DeclKind::Function(func), function.access);
-                self.declare(Decl { replaces, ..decl });
+                name.mark.set(self.declare(Decl { replaces, ..decl }).0);
                 self.here.open_forwards += u32::from(function.body.is_none());
                 func
             }
@@ -123,13 +129,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// Resolves a function's parameters and body, if it has one.
-    fn define(&mut self, func: FuncId, function: &'a Function<'a>) -> Option<ScopeId> {
+    pub(super) fn define(&mut self, func: FuncId, function: &'a Function<'a>) -> Option<ScopeId> {
         self.check_header(function);
         let body = function.body.as_ref()?;
         let outside = (std::mem::replace(&mut self.here.func, func), std::mem::take(&mut self.here.control));
         let scope = self.in_scope(ScopeKind::Body, |resolver, _| {
             resolver.parameters(func, function);
-            resolver.statements(body.statements);
+            resolver.scope_statements(body.statements);
         });
         (self.here.func, self.here.control) = outside;
         self.model[func].body = Some(scope);

@@ -51,6 +51,10 @@ impl<'a> Resolver<'a> {
             ExprKind::Nil => Kind::Unknown,
             ExprKind::Int(_) | ExprKind::Long(_) | ExprKind::Float(_) | ExprKind::Char(_) => Kind::Number,
             ExprKind::String(_) => Kind::Vector,
+            ExprKind::Interpolation(pieces) => {
+                pieces.iter().for_each(|piece| _ = self.expect(&piece.value, kind::INTERPOLATED));
+                Kind::Vector
+            }
             ExprKind::Type(_) => Kind::Type,
             ExprKind::Name(_) | ExprKind::Member(..) => {
                 let decl = self.designator(expr);
@@ -156,7 +160,7 @@ impl<'a> Resolver<'a> {
         Some(member)
     }
 
-    fn note_member_look_up(&mut self) {
+    pub(super) fn note_member_look_up(&mut self) {
         let mut next = Some(self.here.scope);
         while let Some(scope) = next.filter(|&scope| !self.model[scope].looks_up_members) {
             self.model[scope].looks_up_members = true;

@@ -74,6 +74,7 @@ impl<'a> Resolver<'a> {
 
     /// The class behind a declaration, and its scope, if `use` may copy it.
     fn usable(&mut self, decl: DeclId, pos: Pos) -> Option<(FuncId, ScopeId)> {
+        self.define_for_use(decl);
         let func = match self.model[decl].kind {
             DeclKind::Function(func) => Some(func),
             DeclKind::LibraryClass(class) => Some(self.library_base(class)),

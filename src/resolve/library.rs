@@ -1,5 +1,6 @@
 //! The standard spaces. A library name enters the model when a program first uses it.
 
+use super::released::is_in_first_release;
 use super::scope::Surroundings;
 use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
 use crate::prelude::{CLASSES, Class, SOURCES, Source, Space};
@@ -11,13 +12,17 @@ fn sources(space: Space) -> impl Iterator<Item = &'static Source> {
 }
 
 impl<'a> Resolver<'a> {
-    /// A space, or a member of one that needs no qualifier.
+    /// What a name that is not bound means: a space, a member of one that needs no qualifier, or a later declaration.
     #[cold]
     pub(super) fn predeclared(&mut self, name: Symbol) -> Option<DeclId> {
         if let Some(&decl) = self.library_names.get(&(None, name)) {
             return Some(decl);
         }
         let text = self.text(name);
+        let is_released = is_in_first_release(text);
+        if !is_released && let Some(own) = self.declared_later(name) {
+            return Some(own);
+        }
         let decl = match Space::ALL.into_iter().find(|&space| space != Space::Hidden && space.name() == text) {
             Some(space) => self.model.add_decl(Decl::new(name, DeclKind::Space(space), None)),
             None => {
@@ -25,7 +30,9 @@ impl<'a> Resolver<'a> {
                 exposed.find_map(|space| self.space_member(space, name))?
             }
         };
-        self.library_names.insert((None, name), decl);
+        if is_released {
+            self.library_names.insert((None, name), decl);
+        }
         Some(decl)
     }
 
@@ -67,7 +74,7 @@ impl<'a> Resolver<'a> {
         let scope = self.model.add_scope(Scope::default());
         self.model.library_scopes.push((source, scope));
         let outside = std::mem::replace(&mut self.here, Surroundings::new(scope, true));
-        self.statements(parsed.statements);
+        self.scope_statements(parsed.statements);
         self.settle_scope();
         self.here = outside;
 

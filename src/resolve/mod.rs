@@ -9,6 +9,7 @@
 //! | an anonymous function | the [`FuncId`] |
 //! | a block | the [`ScopeId`]; a catch's `e` and an `rmatch` case's `m` are its first declaration |
 
+mod ahead;
 mod declaration;
 mod expression;
 mod inlay;
@@ -16,6 +17,7 @@ mod kind;
 mod library;
 mod model;
 mod pattern;
+mod released;
 mod scope;
 mod statement;
 mod storage;
@@ -88,7 +90,8 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, statements: &'a [Stmt<'a>], is_whole: bool) -> Vec<Problem> {
         self.first_decl = DeclId(self.model.decls.len() as u32);
         self.undeclared.clear();
-        self.statements(statements);
+        self.here.named_early = 0;
+        self.scope_statements(statements);
         self.settle_scope();
         self.check_member_uses();
         let absences = std::mem::take(&mut self.absences);

@@ -1,8 +1,10 @@
 //! Opening and closing scopes, declaring names in them, and looking names up.
 
+use foldhash::HashMap;
+
 use super::inlay::AwaitedName;
 use super::{Decl, DeclId, DeclKind, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
-use crate::syntax::ast::{Access, FunctionKind, Ident};
+use crate::syntax::ast::{Access, Function, FunctionKind, Ident, Stmt};
 use crate::syntax::{Pos, Problem, Symbol};
 
 /// Suggestions take a search of all names, so only the first errors get them.
@@ -17,16 +19,24 @@ pub(super) struct Surroundings<'a> {
     pub scope: ScopeId,
     pub func: FuncId,
     pub open: OpenScope<'a>,
+    /// The scopes around `open`, outermost first.
+    pub around: Vec<OpenScope<'a>>,
     pub control: Control,
     pub in_library: bool,
     /// How many forward declarations in scope still lack their definitions.
     pub open_forwards: u32,
+    /// How many functions have been named whose declarations are yet to come.
+    pub named_early: u32,
 }
 
-/// The state of the innermost scope.
+/// The state of a scope that the walk is in.
 #[derive(Default)]
 pub(super) struct OpenScope<'a> {
-    first_shadowed: usize,
+    pub id: ScopeId,
+    pub first_shadowed: usize,
+    pub statements: &'a [Stmt<'a>],
+    /// The functions among `statements` by name, once a name has been missed.
+    pub functions: Option<HashMap<Symbol, &'a Function<'a>>>,
     /// Inside a statement of the scope that has statements of its own.
     pub is_nested: bool,
     /// Inside a statement of the scope that may be skipped.
@@ -45,8 +55,9 @@ pub(super) struct Control {
 
 impl Surroundings<'_> {
     pub fn new(scope: ScopeId, in_library: bool) -> Self {
-        let (bindings, shadowed, open, control) = Default::default();
-        Self { bindings, shadowed, scope, func: FuncId::MAIN, open, control, in_library, open_forwards: 0 }
+        let (bindings, shadowed, around, control, open_forwards, named_early) = Default::default();
+        let (func, open) = (FuncId::MAIN, OpenScope { id: scope, ..OpenScope::default() });
+        Self { bindings, shadowed, scope, func, open, around, control, in_library, open_forwards, named_early }
     }
 
     #[inline]
@@ -71,6 +82,15 @@ impl Surroundings<'_> {
         }
     }
 
+    /// Like `unbind_to`, and gives the bindings in the order in which they were made.
+    pub fn take_bindings(&mut self, count: usize) -> Vec<(Symbol, DeclId)> {
+        let undo =
+            |(name, earlier): (Symbol, DeclId)| (name, std::mem::replace(&mut self.bindings[name.index()], earlier));
+        let mut taken: Vec<_> = self.shadowed.drain(count..).rev().map(undo).collect();
+        taken.reverse();
+        taken
+    }
+
     pub fn bound_names(&self) -> impl Iterator<Item = Symbol> {
         self.shadowed.iter().filter(|entry| entry.1 == DeclId::NONE).map(|entry| entry.0)
     }
@@ -85,15 +105,22 @@ impl<'a> Resolver<'a> {
         if kind == ScopeKind::Block {
             self.model[parent].blocks.push(scope);
         }
-        let inner = OpenScope { first_shadowed: self.here.shadowed_count(), ..OpenScope::default() };
-        let (outer, open_forwards) = (std::mem::replace(&mut self.here.open, inner), self.here.open_forwards);
+        let inner = OpenScope { id: scope, first_shadowed: self.here.shadowed_count(), ..OpenScope::default() };
+        let open_forwards = self.here.open_forwards;
+        self.here.around.push(std::mem::replace(&mut self.here.open, inner));
         self.here.scope = scope;
         walk(self, scope);
         self.settle_scope();
         self.here.unbind_to(self.here.open.first_shadowed);
-        (self.here.scope, self.here.open) = (parent, outer);
+        (self.here.scope, self.here.open) = (parent, self.here.around.pop().unwrap_or_default());
         self.here.open_forwards = open_forwards;
         scope
+    }
+
+    /// Resolves all the statements of the current scope.
+    pub(super) fn scope_statements(&mut self, statements: &'a [Stmt<'a>]) {
+        (self.here.open.statements, self.here.open.functions) = (statements, None);
+        self.statements(statements);
     }
 
     /// Deals with what only the end of the current scope can decide.
@@ -148,23 +175,37 @@ impl<'a> Resolver<'a> {
 
     /// Adds a declaration written in the current scope.
     pub(super) fn declare(&mut self, decl: Decl<'a>) -> DeclId {
-        if let Some(pos) = decl.pos
-            && let Some(earlier) = self.declared_here(decl.name)
-            && self.model[earlier].inlaid_by.is_some()
-            && earlier >= self.first_decl
-        {
-            let name = self.text(decl.name);
-            let problem = Problem::new(pos, format!("`{name}` is already declared here, through `use`"));
-            let hint = format!("to replace it, add `later {name}` to the `use`");
-            self.problems.push(self.with_origin(problem, earlier, "it").hint(hint));
+        if let Some(pos) = decl.pos {
+            self.check_not_inherited(decl.name, pos);
         }
         self.enter(decl)
     }
 
+    #[inline]
+    pub(super) fn check_not_inherited(&mut self, name: Symbol, pos: Pos) {
+        if let Some(earlier) = self.declared_here(name)
+            && self.model[earlier].inlaid_by.is_some()
+            && earlier >= self.first_decl
+        {
+            let name = self.text(name);
+            let problem = Problem::new(pos, format!("`{name}` is already declared here, through `use`"));
+            let hint = format!("to replace it, add `later {name}` to the `use`");
+            self.problems.push(self.with_origin(problem, earlier, "it").hint(hint));
+        }
+    }
+
     /// Adds a declaration to the current scope.
     pub(super) fn enter(&mut self, decl: Decl<'a>) -> DeclId {
-        let (name, scope, is_hidden, func) = (decl.name, self.here.scope, decl.is_hidden, decl.func());
-        let id = self.model.add_decl(Decl { scope, ..decl });
+        let id = self.model.add_decl(Decl { scope: self.here.scope, ..decl });
+        self.admit(id);
+        id
+    }
+
+    /// Lists a declaration in its scope, which is the current one, and binds its name.
+    #[inline]
+    pub(super) fn admit(&mut self, id: DeclId) {
+        let Decl { name, scope, is_hidden, .. } = self.model[id];
+        let func = self.model[id].func();
         self.model[scope].decls.push(id);
         if !is_hidden {
             self.here.bind(name, id);
@@ -174,7 +215,6 @@ impl<'a> Resolver<'a> {
                 self.model.has_destroy = true;
             }
         }
-        id
     }
 
     /// The declaration that `name` has in the current scope itself, not counting `expose`.
@@ -231,7 +271,7 @@ impl<'a> Resolver<'a> {
 /// Help with words that other languages have.
 fn foreign_word_hint(name: &str) -> Option<&'static str> {
     match name {
-        "while" => Some("a loop with only a condition is written `for (; condition;)`"),
+        "while" => Some("the program uses `while` as a name, so this is a call; put the loop's statement in braces"),
         "true" | "false" => Some("truth values are the numbers 1 and 0"),
         "null" | "None" | "NULL" => Some("did you mean `nil`?"),
         "len" => Some("the length of `v` is `#v`"),

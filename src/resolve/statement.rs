@@ -3,7 +3,7 @@
 use super::pattern::Binder;
 use super::{Decl, DeclKind, FuncId, Resolver, ScopeKind, kind};
 use crate::syntax::Pos;
-use crate::syntax::ast::{Block, Expr, ExprKind, For, ForIn, FunctionKind, Match, Stmt, StmtKind, Try, Wait};
+use crate::syntax::ast::{Block, Expr, ExprKind, For, ForIn, ForOf, FunctionKind, Match, Stmt, StmtKind, Try, Wait};
 
 impl<'a> Resolver<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Stmt<'a>]) {
@@ -36,6 +36,7 @@ impl<'a> Resolver<'a> {
             }
             StmtKind::For(header) => self.for_loop(header),
             StmtKind::ForIn(header) => self.key_loop(header),
+            StmtKind::ForOf(header) => self.element_loop(header),
             StmtKind::Match(cases) => self.match_cases(cases),
             StmtKind::Break => self.check_can_break(pos, "break"),
             StmtKind::Continue => self.check_can_break(pos, "continue"),
@@ -72,7 +73,7 @@ impl<'a> Resolver<'a> {
     fn block(&mut self, block: &'a Block<'a>, prologue: impl FnOnce(&mut Self)) {
         let scope = self.in_scope(ScopeKind::Block, |resolver, _| {
             prologue(resolver);
-            resolver.statements(block.statements);
+            resolver.scope_statements(block.statements);
         });
         block.mark.set(scope.0);
     }
@@ -113,6 +114,22 @@ impl<'a> Resolver<'a> {
         });
     }
 
+    fn element_loop(&mut self, header: &'a ForOf<'a>) {
+        self.expect(&header.source, kind::ITERATED);
+        self.model.member_names.insert(self.workspace.names.intern("next"));
+        self.note_member_look_up();
+        self.in_loop(|resolver| {
+            resolver.block(&header.body, |resolver| {
+                for variable in header.key.into_iter().chain([header.item]) {
+                    match header.declares_val {
+                        Some(is_val) => _ = resolver.pattern(&variable.pattern, Binder { is_val, ..Binder::default() }),
+                        None => resolver.target(&variable.pattern, false),
+                    }
+                }
+            });
+        });
+    }
+
     fn match_cases(&mut self, statement: &'a Match<'a>) {
         self.expression(&statement.subject);
         let could_break = std::mem::replace(&mut self.here.control.can_break, true);
@@ -142,7 +159,7 @@ impl<'a> Resolver<'a> {
 
     fn check_can_break(&mut self, pos: Pos, keyword: &str) {
         if !self.here.control.can_break {
-            self.error(pos, format!("`{keyword}` can stand only in a `for` or in a case of a match"));
+            self.error(pos, format!("`{keyword}` can stand only in a loop or in a case of a match"));
         }
     }
 

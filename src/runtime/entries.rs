@@ -131,6 +131,10 @@ pub unsafe extern "C" fn visit_key(table: *mut c_void, position: i64) -> Value {
     unsafe { Table::from_raw(table) }.visit_key(position as usize)
 }
 
+pub unsafe extern "C" fn value_at(table: *mut c_void, position: i64) -> Value {
+    unsafe { Table::from_raw(table) }.entry_at(position as usize).map_or(Value::UNASSIGNED, |entry| entry.1)
+}
+
 pub unsafe extern "C" fn next_position(table: *mut c_void, from: i64) -> i64 {
     unsafe { Table::from_raw(table) }.next_position(from as usize).map_or(-1, |position| position as i64)
 }

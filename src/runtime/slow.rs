@@ -9,6 +9,8 @@ use super::{Result, Table, Vector, Vm};
 use crate::prelude::{CLASSES, Class};
 
 pub use super::operators::containers::{index, set_index};
+pub use super::operators::interpolation::join_text;
+pub use super::operators::iteration::{element, element_key, has_element, has_type};
 pub use super::operators::slices::{set_slice, slice};
 
 /// Operators that apply to each element of a slice.

@@ -28,6 +28,7 @@ const GROUPS: &[&[Builtin]] = &[
     lang::vectors::BUILTINS,
     io::BUILTINS,
     io::input::BUILTINS,
+    io::lines::BUILTINS,
     io::output::BUILTINS,
     io::paths::BUILTINS,
     math::BUILTINS,

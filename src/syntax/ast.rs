@@ -33,6 +33,8 @@ pub enum ExprKind<'a> {
     Char(u32),
     /// Character codes, which need not be Unicode scalar values.
     String(&'a &'a [u32]),
+    /// `$"…"`
+    Interpolation(&'a &'a [Piece<'a>]),
     Type(TypeName),
     Name(Symbol),
     This,
@@ -59,6 +61,14 @@ pub enum ExprKind<'a> {
     Call(&'a Call<'a>),
     Function(&'a Function<'a>),
     Try(&'a TryOperator<'a>),
+}
+
+/// A hole of an interpolated string, or the text between two holes as a string literal.
+#[derive(Debug)]
+pub struct Piece<'a> {
+    pub value: Expr<'a>,
+    /// What follows the colon, from its `%` on.
+    pub format: Option<&'a [u32]>,
 }
 
 #[derive(Debug)]
@@ -225,8 +235,10 @@ pub enum StmtKind<'a> {
     /// Target and value. `x++` is `x += 1`.
     Assign(Option<BinaryOp>, &'a [Expr<'a>; 2]),
     If(&'a If<'a>),
+    /// Also a `while`, which has no start and no step.
     For(&'a For<'a>),
     ForIn(&'a ForIn<'a>),
+    ForOf(&'a ForOf<'a>),
     Match(&'a Match<'a>),
     Break,
     Continue,
@@ -270,6 +282,17 @@ pub struct ForIn<'a> {
     pub key: Expr<'a>,
     pub table: Expr<'a>,
     pub body: Stmt<'a>,
+}
+
+#[derive(Debug)]
+pub struct ForOf<'a> {
+    /// Set by `var` (false) or `val` (true). Without either, `item` is a target to assign.
+    pub declares_val: Option<bool>,
+    pub key: Option<&'a Variable<'a>>,
+    pub item: &'a Variable<'a>,
+    pub source: Expr<'a>,
+    /// The loop's one statement, in the scope of `key` and `item`.
+    pub body: Block<'a>,
 }
 
 #[derive(Debug)]

@@ -2,6 +2,9 @@
 
 use super::ast::{BinaryOp, TypeName};
 
+/// How deep interpolated strings may stand in each other's holes.
+const MAX_HOLE_DEPTH: u32 = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tok {
     End,
@@ -12,11 +15,14 @@ pub enum Tok {
     Char,
     String,
     RawString,
+    /// `$"…"` or its raw form, with all its holes.
+    Interpolation,
     CCode,
     Stray,
     OpenComment,
     OpenCCode,
     OpenString,
+    OpenRawString,
 
     Binary(BinaryOp),
     AssignWith(BinaryOp),
@@ -299,6 +305,7 @@ fn symbol(bytes: &[u8]) -> (Tok, usize) {
         [b'"', ..] => quoted(bytes, Tok::String),
         [b'\'', ..] => quoted(bytes, Tok::Char),
         [b'`', ..] => quoted(bytes, Tok::RawString),
+        [b'$', b'"' | b'`', ..] => interpolation(bytes, 0, &mut |_| {}),
         _ => (Tok::Stray, 1 + span(&bytes[1..], |byte| byte & 0xc0 == 0x80)),
     }
 }
@@ -308,10 +315,78 @@ fn quoted(bytes: &[u8], kind: Tok) -> (Tok, usize) {
     let mut at = 1;
     loop {
         match (kind, &bytes[at..]) {
-            (_, [] | [b'\n', ..]) => return (Tok::OpenString, at),
+            (Tok::RawString, []) => return (Tok::OpenRawString, at),
+            (Tok::String | Tok::Char, [] | [b'\n', ..]) => return (Tok::OpenString, at),
             (Tok::RawString, [b'`', b'`', ..]) | (Tok::String | Tok::Char, [b'\\', _, ..]) => at += 2,
             (_, [byte, ..]) if *byte == bytes[0] => return (kind, at + 1),
             _ => at += 1,
         }
+    }
+}
+
+/// A `{value}` or `{value:%format}` of an interpolated string, by offsets in the token.
+#[derive(Clone, Copy)]
+pub struct Hole {
+    pub open: usize,
+    /// The `:` before the format.
+    pub colon: Option<usize>,
+    pub close: usize,
+}
+
+/// The holes of a [`Tok::Interpolation`].
+pub fn holes(token: &str) -> Vec<Hole> {
+    let mut holes = Vec::new();
+    interpolation(token.as_bytes(), 0, &mut |hole| holes.push(hole));
+    holes
+}
+
+#[inline(never)]
+fn interpolation(bytes: &[u8], depth: u32, found: &mut dyn FnMut(Hole)) -> (Tok, usize) {
+    let (is_raw, mut at) = (bytes[1] == b'`', 2);
+    loop {
+        match &bytes[at..] {
+            [] if is_raw => return (Tok::OpenRawString, at),
+            [] => return (Tok::OpenString, at),
+            [b'\n', ..] if !is_raw => return (Tok::OpenString, at),
+            [b'\\', _, ..] if !is_raw => at += 2,
+            [b'`', b'`', ..] if is_raw => at += 2,
+            [b'{', b'{', ..] => at += 2,
+            [b'{', ..] => match hole(bytes, at, depth) {
+                Some(hole) => {
+                    found(hole);
+                    at = hole.close + 1;
+                }
+                None => return (Tok::OpenString, at + line_length(&bytes[at..])),
+            },
+            [byte, ..] if *byte == bytes[1] => return (Tok::Interpolation, at + 1),
+            _ => at += 1,
+        }
+    }
+}
+
+/// The hole that starts at `open`, if it ends on the same line.
+fn hole(bytes: &[u8], open: usize, depth: u32) -> Option<Hole> {
+    let (mut at, mut braces) = (open + 1, 0u32);
+    loop {
+        let rest = &bytes[at..];
+        let (kind, length) = match rest {
+            [] | [b'\n', ..] => return None,
+            [b'}', ..] if braces == 0 => return Some(Hole { open, colon: None, close: at }),
+            [b':', b'%', ..] if braces == 0 => {
+                let close = at + span(rest, |byte| !matches!(byte, b'}' | b'\n') && byte != bytes[1]);
+                return (bytes.get(close) == Some(&b'}')).then_some(Hole { open, colon: Some(at), close });
+            }
+            [b'$', b'"' | b'`', ..] if depth >= MAX_HOLE_DEPTH => return None,
+            [b'$', b'"' | b'`', ..] => interpolation(rest, depth + 1, &mut |_| {}),
+            [b'"' | b'\'' | b'`' | b'{' | b'}', ..] => symbol(rest),
+            _ => (Tok::Stray, 1),
+        };
+        match kind {
+            Tok::OpenString | Tok::OpenRawString => return None,
+            Tok::LeftBrace => braces += 1,
+            Tok::RightBrace => braces -= 1,
+            _ => {}
+        }
+        at += length;
     }
 }

@@ -84,16 +84,23 @@ fn escape(input: &str) -> IResult<&str, u32> {
 
 /// The characters of a quoted token. On failure, returns the offset of the bad escape.
 pub fn characters<'a>(token: &str, arena: &'a Bump) -> Result<&'a [u32], usize> {
-    let mut rest = &token[1..token.len() - 1];
+    unescape(&token[1..token.len() - 1], token.starts_with('`'), false, arena).map_err(|offset| offset + 1)
+}
+
+/// The characters that stand between quotes. With `doubles_braces`, `{{` and `}}` are one brace, and a lone one fails.
+pub fn unescape<'a>(text: &str, is_raw: bool, doubles_braces: bool, arena: &'a Bump) -> Result<&'a [u32], usize> {
+    let mut rest = text;
     let mut codes = Vec::with_capacity_in(rest.len(), arena);
     while !rest.is_empty() {
-        let step: IResult<&str, Option<u32>> = if token.starts_with('`') {
+        let step: IResult<&str, Option<u32>> = if doubles_braces && rest.starts_with(['{', '}']) {
+            alt((tag("{{").map(|_| '{'), tag("}}").map(|_| '}'))).map(|brace| Some(brace as u32)).parse(rest)
+        } else if is_raw {
             alt((tag("``").map(|_| '`'), anychar)).map(|plain| Some(plain as u32)).parse(rest)
         } else {
             let plain = none_of("\\").map(|plain| Some(plain as u32));
             alt((plain, tag("\\\n").map(|_| None), preceded(char('\\'), escape).map(Some))).parse(rest)
         };
-        let (after, code) = step.map_err(|_| token.len() - 1 - rest.len())?;
+        let (after, code) = step.map_err(|_| text.len() - rest.len())?;
         codes.extend(code);
         rest = after;
     }

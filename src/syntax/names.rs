@@ -52,6 +52,11 @@ impl Names {
         known.unwrap_or_else(|| self.add(text))
     }
 
+    /// Whether any text so far has used this as a name.
+    pub fn is_known(&self, text: &str) -> bool {
+        self.symbols.borrow().contains_key(text)
+    }
+
     pub fn text(&self, symbol: Symbol) -> &str {
         &self.texts[symbol.index()]
     }

@@ -4,6 +4,8 @@ pub mod arithmetic;
 pub mod containers;
 pub mod convert;
 pub mod equality;
+pub mod interpolation;
+pub mod iteration;
 pub mod numerals;
 pub mod packed;
 pub mod slices;

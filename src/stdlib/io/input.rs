@@ -16,7 +16,7 @@ fn character(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
     stream.read_character(vm)?.map(Value::char).ok_or_else(|| at_end(vm, stream))
 }
 
-fn next_line(vm: &mut Vm, stream: &mut Stream) -> Result<Option<Vector>> {
+pub(super) fn next_line(vm: &mut Vm, stream: &mut Stream) -> Result<Option<Vector>> {
     if let Some(line) = stream.take_buffered_line(|bytes| vm.new_latin1(bytes)) {
         return Ok(Some(line?.frozen()));
     }

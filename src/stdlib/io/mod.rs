@@ -3,6 +3,7 @@
 pub mod codec;
 mod handle;
 pub mod input;
+pub mod lines;
 pub mod output;
 pub mod paths;
 mod scan;

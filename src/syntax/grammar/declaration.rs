@@ -96,7 +96,7 @@ pub(super) fn declaration(input: Input, ending: Ending) -> Outcome<StmtKind> {
     Ok((end(rest, ending)?.0, kind))
 }
 
-fn variable(input: Input) -> Outcome<Variable> {
+pub(super) fn variable(input: Input) -> Outcome<Variable> {
     if input.text().starts_with(|c: char| c.is_ascii_lowercase()) && input.kind() != Tok::Ident {
         // Say that the keyword is no name, rather than what would have to follow it in an expression.
         if matches!(input.next().kind(), Tok::Assign | Tok::Comma | Tok::Semicolon) {
@@ -104,7 +104,12 @@ fn variable(input: Input) -> Outcome<Variable> {
         }
     }
     let (rest, pattern) = expression(input)?;
-    if rest.kind() != Tok::Assign && matches!(pattern.kind, ExprKind::Name(_)) {
+    // A pattern has no value of its own in the header of a `for … of`.
+    let may_be_bare = match pattern.kind {
+        ExprKind::Name(_) => true,
+        _ => rest.kind() == Tok::Comma || rest.is_word("of"),
+    };
+    if rest.kind() != Tok::Assign && may_be_bare {
         return Ok((rest, Variable { pos: pattern.pos, pattern, value: None }));
     }
     let (rest, (pos, value)) = (token(Tok::Assign), expression).parse(rest)?;
@@ -180,7 +185,8 @@ fn parameters<'a>(input: Input<'a>) -> Outcome<'a, (&'a [Parameter<'a>], Option<
     let item = |input: Input<'a>| {
         if input.kind() == Tok::Ellipsis {
             rest = Some(input.pos());
-            return nom::combinator::peek(token(Tok::RightParen)).map(drop).parse(input.next());
+            let after = if input.next().kind() == Tok::Comma { input.next().next() } else { input.next() };
+            return token(Tok::RightParen)(after).map(|_| (after, ()));
         }
         let is_val = opt(alt((value(true, token(Tok::Val)), value(false, token(Tok::Var)))));
         let (input, (access, is_val, name, default)) =

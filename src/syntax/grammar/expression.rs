@@ -3,18 +3,21 @@
 use nom::Parser;
 use nom::sequence::{delimited, preceded};
 
-use super::declaration;
 use super::input::{Input, Outcome, after, bracketed, identifier, separated, token};
 use super::statement::{Ending, statement};
+use super::{declaration, interpolation};
 use crate::syntax::ast::{BinaryOp, Call, Element, Expr, ExprKind, Slice, TryOperator, TypeName, UnaryOp};
 use crate::syntax::lexer::Tok;
 use crate::syntax::{Pos, Problem, literal};
 
 const CONDITIONAL: u8 = 1;
 
+pub(super) const BAD_ESCAPE: &str =
+    "bad escape: `\\x` takes 2 hexadecimal digits, `\\u` takes 4, and `\\U` takes 8, up to 7fffffff";
+
 /// How tightly an infix operator binds; 0 for any other token.
 #[inline]
-fn precedence(kind: Tok) -> u8 {
+pub(super) fn precedence(kind: Tok) -> u8 {
     use BinaryOp::*;
     match kind {
         Tok::Question => CONDITIONAL,
@@ -152,7 +155,7 @@ fn compound_operand(input: Input) -> Outcome<Expr> {
 }
 
 #[inline(never)]
-fn postfixes<'a>(mut input: Input<'a>, mut base: Expr<'a>) -> Outcome<'a, Expr<'a>> {
+pub(super) fn postfixes<'a>(mut input: Input<'a>, mut base: Expr<'a>) -> Outcome<'a, Expr<'a>> {
     loop {
         let (rest, kind) = match input.kind() {
             Tok::LeftParen => {
@@ -198,6 +201,7 @@ fn primary(input: Input) -> Outcome<ExprKind> {
         Tok::Ellipsis => ExprKind::Rest,
         Tok::Number => number(input),
         Tok::String | Tok::RawString => ExprKind::String(input.alloc(characters(input).unwrap_or(&[]))),
+        Tok::Interpolation => interpolation::pieces(input),
         Tok::Char => character(input),
         Tok::LeftParen => return parenthesized.map(|inner| ExprKind::Paren(input.alloc(inner))).parse(input),
         Tok::LeftBracket => return elements.map(ExprKind::Vector).parse(input),
@@ -217,8 +221,7 @@ pub(super) fn number(input: Input) -> ExprKind {
 }
 
 pub(super) fn characters(input: Input<'_>) -> Option<&[u32]> {
-    let message = "bad escape: `\\x` takes 2 hexadecimal digits, `\\u` takes 4, and `\\U` takes 8, up to 7fffffff";
-    let report = |offset| input.report(Problem::new(Pos(input.pos().0 + offset as u32), message));
+    let report = |offset| input.report(Problem::new(Pos(input.pos().0 + offset as u32), BAD_ESCAPE));
     literal::characters(input.text(), input.arena()).map_err(report).ok()
 }
 

@@ -1,5 +1,7 @@
 //! The parsers' input and error types, and the smallest parsers.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use nom::error::{ErrorKind, ParseError};
@@ -52,6 +54,19 @@ impl<'a> ParseError<Input<'a>> for Mismatch<'a> {
 impl<'a> Input<'a> {
     pub fn start(context: &'a Context<'a>) -> Self {
         Self { context, token: next_token(context.text, 0) }
+    }
+
+    /// The tokens in a part of this one, which is given by offsets in its text.
+    pub fn inside(self, part: Range<usize>) -> Self {
+        let start = self.token.start as usize;
+        let context = self.alloc(Context { text: &self.context.text[..start + part.end], ..*self.context });
+        Self { context, token: next_token(context.text, start + part.start) }
+    }
+
+    /// Whether this is the name `word`, which has a meaning only in some places.
+    #[inline]
+    pub fn is_word(self, word: &str) -> bool {
+        self.kind() == Tok::Ident && self.text() == word
     }
 
     #[inline(always)]
@@ -140,20 +155,24 @@ impl Mismatch<'_> {
     pub fn report(&self) {
         let Self { at, expected } = *self;
         let (progress, file) = (at.context.progress, at.context.file);
-        let is_unclosed = matches!(at.kind(), Tok::OpenComment | Tok::OpenCCode);
+        let is_unclosed = matches!(at.kind(), Tok::OpenComment | Tok::OpenCCode | Tok::OpenRawString);
         let pos = if is_unclosed { at.next().pos() } else { at.pos() };
         let found = |what: &str| format!("syntax error: expected {expected}, found {what}");
         let message = match at.kind() {
             Tok::OpenComment => "a comment has no closing `*/`".to_owned(),
             Tok::OpenCCode if at.text().starts_with("%{") => "C code has no closing `%}`".to_owned(),
             Tok::OpenCCode => "C code has no closing `%>`".to_owned(),
+            Tok::OpenRawString => "a raw string has no closing backquote".to_owned(),
+            Tok::OpenString if at.text().starts_with('$') => {
+                format!("a closing {} or }} is missing from this line; `{{{{` stands for a brace", &at.text()[1..2])
+            }
             Tok::OpenString => format!("the closing {} is missing from this line", &at.text()[..1]),
             Tok::Stray => {
                 let stray = at.text().chars().next().unwrap_or_default();
                 format!("stray character `{}` (U+{:04X})", stray.escape_debug(), stray as u32)
             }
             Tok::End => found("the end of the input"),
-            Tok::String | Tok::RawString => found("a string"),
+            Tok::String | Tok::RawString | Tok::Interpolation => found("a string"),
             Tok::CCode => found("C code"),
             _ if KEYWORDS.contains(&at.text()) => found(&format!("the keyword `{}`", at.text())),
             _ => found(&format!("`{}`", at.text())),
@@ -161,7 +180,7 @@ impl Mismatch<'_> {
         if progress.problems.borrow().last().is_some_and(|last| last.pos == pos) {
             return;
         }
-        let ends_early = is_unclosed || at.kind() == Tok::End;
+        let ends_early = (is_unclosed || at.kind() == Tok::End) && at.context.text.len() == file.text.len();
         if ends_early && file.included_at.is_none() && progress.problems.borrow().is_empty() {
             progress.incomplete.set(true);
         }
@@ -243,21 +262,25 @@ pub(super) fn separated<'a, T: 'a>(
     }
 }
 
-/// `open [ item { "," item } ] close`
+/// `open [ item { "," item } [ "," ] ] close`
 pub(super) fn bracketed<'a, T: 'a>(
     open: Tok,
-    item: impl Parser<Input<'a>, Output = T, Error = Mismatch<'a>>,
+    mut item: impl Parser<Input<'a>, Output = T, Error = Mismatch<'a>>,
     close: Tok,
 ) -> impl FnMut(Input<'a>) -> Outcome<'a, &'a [T]> {
-    let mut items = separated(Tok::Comma, item);
     move |input| {
-        let (input, _) = token(open)(input)?;
-        let (input, items) = if input.kind() == close { (input, &[][..]) } else { items(input)? };
-        match close {
-            _ if input.kind() == close => Ok((input.next(), items)),
-            Tok::RightParen => input.expected("`,` or `)`"),
-            _ => input.expected("`,` or `]`"),
+        let (mut input, _) = token(open)(input)?;
+        let mut items = Vec::with_capacity_in(if input.kind() == close { 0 } else { 2 }, input.arena());
+        while input.kind() != close {
+            let (rest, value) = item.parse(input)?;
+            items.push(value);
+            input = match rest.kind() {
+                Tok::Comma => rest.next(),
+                kind if kind == close => rest,
+                _ => return rest.expected(if close == Tok::RightParen { "`,` or `)`" } else { "`,` or `]`" }),
+            };
         }
+        Ok((input.next(), items.into_bump_slice()))
     }
 }
 

@@ -6,6 +6,8 @@
 mod declaration;
 mod expression;
 mod input;
+mod interpolation;
+mod loops;
 mod statement;
 
 use std::cell::{Cell, RefCell};

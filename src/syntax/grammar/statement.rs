@@ -1,14 +1,12 @@
 //! Statements and blocks, and recovery from syntax errors.
 
-use nom::sequence::{delimited, terminated};
+use nom::sequence::terminated;
 use nom::{Err, Parser};
 
-use super::declaration;
 use super::expression::{blank, expression, expression_from, expression_into, operand, operand_into, parenthesized};
-use super::input::{Input, Mismatch, Outcome, after, repeated, separated, token};
-use crate::syntax::ast::{
-    BinaryOp, Block, Case, Catch, Expr, ExprKind, For, ForIn, If, Mark, Match, Stmt, StmtKind, Try, Wait,
-};
+use super::input::{Input, Mismatch, Outcome, after, bracketed, repeated, token};
+use super::{declaration, loops};
+use crate::syntax::ast::{BinaryOp, Block, Case, Catch, Expr, ExprKind, If, Mark, Match, Stmt, StmtKind, Try, Wait};
 use crate::syntax::lexer::Tok;
 use crate::syntax::{Pos, Problem};
 
@@ -114,16 +112,12 @@ pub(super) fn block(input: Input) -> Outcome<Block> {
 
 #[inline]
 pub(super) fn statement(input: Input, ending: Ending) -> Outcome<Stmt> {
-    if input.kind() == Tok::Ident && !matches!(input.text(), "include" | "require") {
+    if input.kind() == Tok::Ident && !matches!(input.text(), "include" | "require" | "while") {
         let mut first = blank();
         let (rest, ()) = operand_into(input, &mut first)?;
         return simple(rest, first, input.pos(), ending);
     }
     input.nested(|input| other_statement(input, ending))
-}
-
-fn body(input: Input) -> Outcome<Stmt> {
-    statement(input, Ending::Semicolon)
 }
 
 #[inline(never)]
@@ -138,7 +132,10 @@ fn other_statement(input: Input, ending: Ending) -> Outcome<Stmt> {
         Tok::If => (parenthesized, inner, after(Tok::Else, inner))
             .map(|(condition, then, otherwise)| StmtKind::If(input.alloc(If { condition, then, otherwise })))
             .parse(rest)?,
-        Tok::For => for_loop(rest, ending)?,
+        Tok::For => loops::for_loop(rest, ending)?,
+        Tok::Ident if input.text() == "while" && rest.kind() == Tok::LeftParen => {
+            return loops::while_loop(input, ending);
+        }
         Tok::Pmatch | Tok::Rmatch => match_cases(rest, input.kind() == Tok::Rmatch)?,
         Tok::Break => (ended(rest)?.0, StmtKind::Break),
         Tok::Continue => (ended(rest)?.0, StmtKind::Continue),
@@ -171,7 +168,7 @@ fn other_statement(input: Input, ending: Ending) -> Outcome<Stmt> {
 
 /// An assignment or an expression statement, of which the first operand has been read.
 #[inline(always)]
-fn simple<'a>(input: Input<'a>, first: Expr<'a>, start: Pos, ending: Ending) -> Outcome<'a, Stmt<'a>> {
+pub(super) fn simple<'a>(input: Input<'a>, first: Expr<'a>, start: Pos, ending: Ending) -> Outcome<'a, Stmt<'a>> {
     let (rest, kind, pos) = match input.kind() {
         Tok::Assign | Tok::AssignWith(_) => {
             let op = if let Tok::AssignWith(op) = input.kind() { Some(op) } else { None };
@@ -195,35 +192,6 @@ fn step<'a>(operator: Input<'a>, target: Expr<'a>) -> StmtKind<'a> {
     StmtKind::Assign(Some(op), operator.alloc([target, Expr::new(ExprKind::Int(1), operator.pos())]))
 }
 
-fn for_loop(input: Input, ending: Ending) -> Outcome<StmtKind> {
-    const IN: Tok = Tok::Binary(BinaryOp::In);
-    let (input, _) = token(Tok::LeftParen)(input)?;
-    let declares = matches!(input.kind(), Tok::Var | Tok::Val)
-        && input.next().kind() == Tok::Ident
-        && input.next().next().kind() == IN;
-    let (rest, start) = if declares || matches!(input.kind(), Tok::Ident | Tok::This | Tok::LeftParen) {
-        let (rest, key) = operand(if declares { input.next() } else { input })?;
-        if rest.kind() == IN {
-            let (after_table, table) = expression(rest.next())?;
-            if declares || after_table.kind() != Tok::Semicolon {
-                let (rest, body) = statement(token(Tok::RightParen)(after_table)?.0, ending)?;
-                let declares_val = declares.then(|| input.kind() == Tok::Val);
-                return Ok((rest, StmtKind::ForIn(input.alloc(ForIn { declares_val, key, table, body }))));
-            }
-            let test = Expr::new(ExprKind::Binary(BinaryOp::In, input.alloc([key, table])), rest.pos());
-            simple(after_table, test, input.pos(), Ending::Semicolon)?
-        } else {
-            simple(rest, key, input.pos(), Ending::Semicolon)?
-        }
-    } else {
-        body(input)?
-    };
-    let (rest, guard) = if rest.kind() == Tok::Semicolon { (rest, None) } else { expression.map(Some).parse(rest)? };
-    let step = delimited(token(Tok::Semicolon), |input| statement(input, Ending::Bracket), token(Tok::RightParen));
-    let (rest, (step, body)) = (step, |input| statement(input, ending)).parse(rest)?;
-    Ok((rest, StmtKind::For(input.alloc(For { start, guard, step, body }))))
-}
-
 fn match_cases(input: Input, is_regex: bool) -> Outcome<StmtKind> {
     fn case(input: Input) -> Outcome<Case> {
         let (rest, (pattern, guard, _)) =
@@ -239,6 +207,9 @@ fn match_cases(input: Input, is_regex: bool) -> Outcome<StmtKind> {
 }
 
 fn catch(input: Input) -> Outcome<Catch> {
-    let classes = delimited(token(Tok::LeftParen), separated(Tok::Comma, expression), token(Tok::RightParen));
+    if input.next().kind() == Tok::LeftParen && input.next().next().kind() == Tok::RightParen {
+        return input.next().next().expected("an exception class");
+    }
+    let classes = bracketed(Tok::LeftParen, expression, Tok::RightParen);
     (token(Tok::Catch), classes, block).map(|(pos, classes, body)| Catch { pos, classes, body }).parse(input)
 }

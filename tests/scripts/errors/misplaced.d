@@ -1,5 +1,5 @@
 // Statements and expressions that need something around them.
-break; // error: misplaced.d:2:1: error: `break` can stand only in a `for` or in a case of a match
+break; // error: misplaced.d:2:1: error: `break` can stand only in a loop or in a case of a match
 for (;;) { fun f { continue; } } // error: misplaced.d:3:20: error: `continue`
 for (;;) try (break); // error: misplaced.d:4:15:
 return; // error: `return` can stand only in a function or a class

@@ -1,0 +1,37 @@
+//! The steps of `for … of`.
+
+use super::containers;
+use crate::prelude::Class;
+use crate::runtime::{Result, Table, Value, View, Vm};
+
+fn position(cursor: Value) -> usize {
+    cursor.as_int().map_or(usize::MAX, |position| position as usize)
+}
+
+fn entry(vm: &mut Vm, table: Table, cursor: Value) -> Result<(Value, Value)> {
+    table.entry_at(position(cursor)).ok_or_else(|| vm.raise(Class::Keyvalue, "the table has changed under the loop"))
+}
+
+pub fn has_element(vm: &mut Vm, source: Value, cursor: Value) -> Result<bool> {
+    match source.view() {
+        View::Vector(vector) => Ok(position(cursor) < vector.len()),
+        View::Table(table) => Ok(table.entry_at(position(cursor)).is_some()),
+        View::Instance(_) => Ok(false),
+        _ => Err(vm.bad_operand("`for … of`", "a vector, a table, a file or an object with `next ()`", source)),
+    }
+}
+
+pub fn element(vm: &mut Vm, source: Value, cursor: Value) -> Result<Value> {
+    match source.as_table() {
+        Some(table) => Ok(entry(vm, table, cursor)?.1),
+        None => containers::index(vm, source, cursor),
+    }
+}
+
+pub fn element_key(vm: &mut Vm, source: Value, cursor: Value) -> Result<Value> {
+    source.as_table().map_or(Ok(cursor), |table| Ok(entry(vm, table, cursor)?.0))
+}
+
+pub fn has_type(vm: &mut Vm, src: Value, wanted: Value) -> Result<bool> {
+    Ok(wanted.as_type() == Some(vm.type_of(src)))
+}
