@@ -179,6 +179,8 @@ pub struct Instruction {
     pub opcode: Opcode,
     /// The index of the case whose input types are proven, so that they need no test.
     pub typed: Option<u8>,
+    /// What it throws in place of `accessop` when the variable that it reads, or its callee, has no value to give.
+    pub if_missing: Option<crate::prelude::Class>,
     /// In the order of the template, and zero where unused.
     pub operands: [u32; 4],
     pub position: Position,
@@ -188,7 +190,7 @@ impl Instruction {
     pub fn new(opcode: Opcode, operands: &[u32], position: Position) -> Self {
         let mut places = [0; 4];
         places[..operands.len()].copy_from_slice(operands);
-        Self { opcode, typed: None, operands: places, position }
+        Self { opcode, typed: None, if_missing: None, operands: places, position }
     }
 
     /// The register that it writes, which is always the first operand.

@@ -21,6 +21,7 @@
 
 mod flow;
 mod instruction;
+mod missing;
 mod program;
 pub mod text;
 pub mod verify;

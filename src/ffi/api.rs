@@ -32,4 +32,5 @@ table! {
     legacy: value_of object_mode element_mode count set_count contents create create_packed unpack expand copy
         transpose find_entry remove_entry freeze is_frozen;
     typed: typed_arguments typed_string typed_char;
+    legacy: equal next_entry thaw;
 }

@@ -94,6 +94,10 @@ struct dino_api {
     int (*typed_arguments)(void *vm, const char *name, const char *types, const val_t *args, long count, val_t *out);
     val_t (*typed_string)(void *vm, const void *utf8);
     val_t (*typed_char)(void *vm, long code);
+
+    int (*equal)(struct ER_node *left, struct ER_node *right);
+    struct ER_node *(*next_entry)(struct ER_node *table, int start);
+    void (*thaw)(struct ER_node *object);
 };
 __attribute__((weak, used, visibility("default"))) const struct dino_api *dino_api_1;
 
@@ -252,7 +256,7 @@ typedef enum {
     ER_NM_thread = DINO_THREAD, ER_NM_hideblock = DINO_HIDEBLOCK,
     ER_NM_empty_el = 7, /* the key of an entry that find_tab_el has just reserved */
     ER_NM_byte = 64,    /* the elements of a vector of characters below 256 */
-    ER_NM_heap_pack_vect = 65, ER_NM_heap_unpack_vect = 66,
+    ER_NM_heap_pack_vect = 65, ER_NM_heap_unpack_vect = 66, ER_NM_heap_vect = 73, /* either of those */
     ER_NM_heap_gmp = 72, ER_NM_heap_tab = 74, ER_NM_heap_stack = 75, ER_NM_heap_thread = 77, ER_NM_heap_hideblock = 78
 } ER_node_mode_t;
 
@@ -376,6 +380,40 @@ DINO_INLINE ER_node_t find_tab_el(ER_node_t table, ER_node_t key, int reserve) {
     return dino_api_1->find_entry(table, key, reserve);
 }
 DINO_INLINE int remove_tab_el(ER_node_t table, ER_node_t key) { return dino_api_1->remove_entry(table, key); }
+
+/* Code that has a function of its own by one of the following names defines DINO_OWN_name before this header. For
+   inline C, dino does that. */
+#ifndef DINO_OWN_ER_IS_OF_TYPE
+DINO_INLINE int ER_IS_OF_TYPE(const void *node, ER_node_mode_t mode) {
+    ER_node_mode_t own = ER_NODE_MODE(node);
+    return own == mode || (mode == ER_NM_heap_vect && (own == ER_NM_heap_pack_vect || own == ER_NM_heap_unpack_vect));
+}
+#endif
+#ifndef DINO_OWN_ER_set_immutable
+DINO_INLINE void ER_set_immutable(ER_node_t object, int is_immutable) {
+    (is_immutable ? dino_api_1->freeze : dino_api_1->thaw)(object);
+}
+#endif
+#ifndef DINO_OWN_eq_val
+/* Whether two runs of values have the same types and bits. */
+DINO_INLINE int eq_val(const val_t *left, const val_t *right, size_t count) {
+    for (; count > 0; count--, left++, right++) {
+        if (left->dino_mode != right->dino_mode || left->dino_detail != right->dino_detail) return 0;
+        if (left->dino_mode > DINO_NIL && left->dino_as.i != right->dino_as.i) return 0;
+    }
+    return 1;
+}
+#endif
+#ifndef DINO_OWN_eq_vector
+DINO_INLINE int eq_vector(ER_node_t left, ER_node_t right) { return dino_api_1->equal(left, right); }
+#endif
+#ifndef DINO_OWN_eq_table
+DINO_INLINE int eq_table(ER_node_t left, ER_node_t right) { return dino_api_1->equal(left, right); }
+#endif
+#ifndef DINO_OWN_find_next_key
+/* The first entry at or after the position `start`, which counts from 0, or NULL. */
+DINO_INLINE ER_node_t find_next_key(ER_node_t table, int start) { return dino_api_1->next_entry(table, start); }
+#endif
 
 #ifdef __cplusplus
 }

@@ -420,3 +420,23 @@ pub extern "C" fn freeze(node: Node) {
 pub extern "C" fn is_frozen(node: Node) -> c_int {
     node.has(FLAG_FROZEN).into()
 }
+
+pub extern "C" fn thaw(node: Node) {
+    node.value().thaw();
+}
+
+pub extern "C" fn equal(left: Node, right: Node) -> c_int {
+    enter(0, |call, vm| {
+        let (left, right) = (settled(call, vm, left.value()), settled(call, vm, right.value()));
+        crate::runtime::operators::equality::equal(vm, left, right).map(c_int::from)
+    })
+}
+
+pub extern "C" fn next_entry(node: Node, start: c_int) -> *mut Value {
+    enter(null_mut(), |call, vm| {
+        settled(call, vm, node.value());
+        let table = node.table(vm)?;
+        table.touch(vm);
+        Ok(table.lend_entry_from(start.max(0) as usize).unwrap_or_default())
+    })
+}

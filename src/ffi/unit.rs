@@ -10,8 +10,10 @@ use super::{HEADER, typed};
 use crate::bytecode::{Extern, ExternKind, Program, SourceFile};
 use crate::native::{Failure, Unit};
 
+/// The standard is named because compilers differ in their default, and C23 refuses much older code.
 /// `-Bsymbolic` keeps a function of the fragments from being replaced by its namesake in the C library.
-const FLAGS: &[&str] = &["-O2", "-fno-strict-aliasing", "-fno-plt", "-fno-semantic-interposition", "-Wl,-Bsymbolic"];
+const FLAGS: &[&str] =
+    &["-std=gnu17", "-O2", "-fno-strict-aliasing", "-fno-plt", "-fno-semantic-interposition", "-Wl,-Bsymbolic"];
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The typed externs that unit `index` wraps, each with its own index.
@@ -36,7 +38,8 @@ pub fn fragments(program: &Program, index: u32) -> impl Iterator<Item = (u32, u3
 /// `directory` is what relative paths start from. The typed externs named in `missing` get no wrapper.
 pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[String], inherited: &Inheritance) -> Unit {
     let file = Path::new(&start(program, index).0.name);
-    let mut source = format!("#line 1 \"d_api.h\"\n{HEADER}");
+    let texts: Vec<&str> = inherited.fragments(program).chain(fragments(program, index)).map(|it| it.2).collect();
+    let mut source = format!("{}#line 1 \"d_api.h\"\n{HEADER}", own_names(&texts));
     let mut has_own_headers = false;
     for (owner, line, text) in inherited.fragments(program).chain(fragments(program, index)) {
         source += &line_directive(Path::new(&start(program, owner).0.name), line);
@@ -72,6 +75,23 @@ pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[Stri
     }
     unit.flags.extend(extra_flags.into_iter().chain(["-lm".into()]));
     Unit { track_headers: true, timeout: Some(TIMEOUT), ..unit }
+}
+
+/// Switches off each optional function of the header that the program has no use for, or declares itself.
+fn own_names(fragments: &[&str]) -> String {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let follows_type = |before: &str| {
+        let before = before.trim_end_matches([' ', '\t', '\n', '*']);
+        let word = &before[before.trim_end_matches(is_word).len()..];
+        !["", "return", "else", "do"].contains(&word)
+    };
+    let is_own = |name: &&str| {
+        let mut places = fragments.iter().flat_map(|text| text.match_indices(*name).map(|(at, _)| text.split_at(at)));
+        let first = places.find(|(_, rest)| rest[name.len()..].trim_start().starts_with('('));
+        first.is_none_or(|(before, _)| follows_type(before))
+    };
+    let optional = HEADER.lines().filter_map(|line| line.strip_prefix("#ifndef DINO_OWN_"));
+    optional.filter(is_own).map(|name| format!("#define DINO_OWN_{name}\n")).collect()
 }
 
 /// What follows `#include` on a line.

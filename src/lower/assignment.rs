@@ -81,7 +81,7 @@ impl<'a> Lowerer<'_, 'a> {
             Part::Slice(vector, [first, count]) => self.emit(Opcode::Slice, [result, vector.0, first, count], part_pos),
             Part::Nothing => {}
         }
-        let (value, is_slice) = self.operand(value, Usage::Spread);
+        let (value, is_slice) = self.operand(value, Usage::of(op));
         self.emit_binary(op, result, [Operand::register(result).0, value.0], pos);
         if is_slice && !matches!(part, Part::Slice(..)) {
             self.emit(Opcode::Unslice, [result, Operand::register(result).0], pos);

@@ -98,6 +98,11 @@ impl<'a> Lowerer<'_, 'a> {
                 self.emit(Opcode::CallBuiltin, [dst, name, top, arguments.len() as u32], pos);
             }
         }
+        if signature.suspends {
+            // What its safepoint throws is thrown at the next instruction, which must be under the same handlers.
+            let nil = self.code.constant(Constant::Nil);
+            self.emit(Opcode::KeepAlive, [nil.0], pos);
+        }
         if !signature.gives_result {
             self.require_result(dst, outcome, pos);
         }
@@ -130,7 +135,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.top = window;
         self.code.reserve();
         self.code.reserve();
-        call.arguments.iter().for_each(|argument| self.push(argument, Usage::Kept));
+        call.arguments.iter().for_each(|argument| self.push_passed(argument));
         let enters_library = known.is_some_and(|(_, func)| model[func].in_library) && !self.func.in_library;
         let calls_back = self.func.in_library && self.register_of(&call.callee).is_some();
         match outcome {

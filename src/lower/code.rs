@@ -81,7 +81,7 @@ impl Code {
     pub fn emit<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N], position: Position) {
         if self.is_reachable {
             let operands = std::array::from_fn(|place| if place < N { operands[place] } else { 0 });
-            self.instructions.push(Instruction { opcode, typed: None, operands, position });
+            self.instructions.push(Instruction { opcode, typed: None, if_missing: None, operands, position });
             self.is_reachable = opcode.info().falls_through;
         }
     }
@@ -191,7 +191,9 @@ impl Code {
             }
         }
         let Self { frame_size: registers, constants, instructions: code, handlers, .. } = self;
-        Function { registers, constants, code, handlers, ..header }
+        let mut function = Function { registers, constants, code, handlers, ..header };
+        function.note_missing_classes();
+        function
     }
 }
 

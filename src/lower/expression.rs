@@ -21,8 +21,20 @@ pub(super) enum Usage {
     Read,
     /// Like `Read`, and it takes slices.
     Spread,
+    /// Like `Spread`, and it has no use for a vector, so a slice that a function has returned is one again.
+    Numeric,
     /// Like `Kept`, and it takes slices.
     SpreadKept,
+}
+
+impl Usage {
+    pub(super) fn of(op: BinaryOp) -> Self {
+        match op {
+            BinaryOp::Identical | BinaryOp::NotIdentical => Self::SpreadKept,
+            BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::Concat | BinaryOp::In => Self::Spread,
+            _ => Self::Numeric,
+        }
+    }
 }
 
 /// Whether a result may be a slice.
@@ -55,6 +67,17 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.reserve();
     }
 
+    /// Like [`Self::push`], for an argument or an element: the missing result of a call is passed on as it is.
+    pub(super) fn push_passed(&mut self, expr: &'a Expr<'a>) {
+        match expr.bare().kind {
+            ExprKind::Call(call) if !self.func.in_library => {
+                self.call_for_any_result(call, expr.bare().pos, false);
+                self.code.reserve();
+            }
+            _ => self.push(expr, Usage::Kept),
+        }
+    }
+
     /// A constant, a variable's register, or else the first free register, which it takes.
     #[inline]
     pub(super) fn operand(&mut self, expr: &'a Expr<'a>, usage: Usage) -> (Operand, IsSlice) {
@@ -69,7 +92,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn computed_operand(&mut self, expr: &'a Expr<'a>, usage: Usage) -> (Operand, IsSlice) {
         let direct = match expr.kind {
             ExprKind::Paren(inner) => return self.operand(inner, usage),
-            ExprKind::String(codes) if matches!(usage, Usage::Read | Usage::Spread) => {
+            ExprKind::String(codes) if matches!(usage, Usage::Read | Usage::Spread | Usage::Numeric) => {
                 Some(self.code.constant(Constant::String(codes.to_vec())))
             }
             ExprKind::This => Some(self.this()),
@@ -82,6 +105,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let is_slice = match usage {
             Usage::Spread | Usage::SpreadKept => self.lower_into(expr, self.code.top),
+            Usage::Numeric => self.lower_into(expr, self.code.top) || self.slice_result_again(expr),
             Usage::Kept | Usage::Read => {
                 self.value_into(expr, self.code.top);
                 false
@@ -198,7 +222,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             ExprKind::Interpolation(pieces) => self.interpolation_into(pieces, dst, pos),
             ExprKind::Fold(op, operand) => {
-                let (operand, _) = self.operand(operand, Usage::Spread);
+                let (operand, _) = self.operand(operand, Usage::Numeric);
                 self.emit(fold_opcode(op), [dst, operand.0], pos);
             }
             ExprKind::And(_) | ExprKind::Or(_) => {
@@ -238,18 +262,18 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn unary_into(&mut self, op: UnaryOp, operand: &'a Expr<'a>, dst: u32, pos: Pos) -> IsSlice {
         let (opcode, usage) = match op {
-            UnaryOp::Plus => (Opcode::ToNumber, Usage::Spread),
-            UnaryOp::Minus => (Opcode::Negate, Usage::Spread),
-            UnaryOp::Not => (Opcode::Not, Usage::Spread),
-            UnaryOp::Complement => (Opcode::Complement, Usage::Spread),
+            UnaryOp::Plus => (Opcode::ToNumber, Usage::Numeric),
+            UnaryOp::Minus => (Opcode::Negate, Usage::Numeric),
+            UnaryOp::Not => (Opcode::Not, Usage::Numeric),
+            UnaryOp::Complement => (Opcode::Complement, Usage::Numeric),
             UnaryOp::Length => (Opcode::Length, Usage::Spread),
             UnaryOp::Final => (Opcode::Freeze, Usage::SpreadKept),
             UnaryOp::New => (Opcode::Copy, Usage::Spread),
             UnaryOp::TypeOf => (Opcode::TypeOf, Usage::Spread),
-            UnaryOp::ToChar => (Opcode::ToChar, Usage::Spread),
-            UnaryOp::ToInt => (Opcode::ToInt, Usage::Spread),
-            UnaryOp::ToLong => (Opcode::ToLong, Usage::Spread),
-            UnaryOp::ToFloat => (Opcode::ToFloat, Usage::Spread),
+            UnaryOp::ToChar => (Opcode::ToChar, Usage::Numeric),
+            UnaryOp::ToInt => (Opcode::ToInt, Usage::Numeric),
+            UnaryOp::ToLong => (Opcode::ToLong, Usage::Numeric),
+            UnaryOp::ToFloat => (Opcode::ToFloat, Usage::Numeric),
             UnaryOp::ToVec => (Opcode::ToVector, Usage::SpreadKept),
             UnaryOp::ToTab => (Opcode::ToTable, Usage::Spread),
         };
@@ -260,8 +284,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     #[inline]
     pub(super) fn binary_operands(&mut self, op: BinaryOp, [left, right]: &'a [Expr<'a>; 2]) -> ([u32; 2], IsSlice) {
-        let usage =
-            if matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) { Usage::SpreadKept } else { Usage::Spread };
+        let usage = Usage::of(op);
         self.operands([(left, usage), (right, usage)])
     }
 
@@ -346,7 +369,7 @@ impl<'a> Lowerer<'_, 'a> {
             let ([count, item], _) = self.operands([(count, Usage::Read), (item, Usage::Kept)]);
             self.emit(Opcode::Repeat, [vector, count, item], pos);
         } else {
-            elements[..gathered].iter().for_each(|element| self.push(&element.first, Usage::Kept));
+            elements[..gathered].iter().for_each(|element| self.push_passed(&element.first));
             self.emit(Opcode::NewVector, [vector, top, gathered as u32], pos);
         }
         for element in rest {
@@ -377,9 +400,13 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn try_into(&mut self, operator: &'a TryOperator<'a>, dst: u32, pos: Pos) {
         let guard = self.code.begin_guard();
+        let done = self.code.label();
+        let outer = self.try_operator_end.replace((done, self.enclosures.len()));
         self.enclosures.push(Enclosure::Guarded);
         self.statement(&operator.statement);
         self.enclosures.pop();
+        self.try_operator_end = outer;
+        self.code.bind(done);
         let end = self.code.next_pc();
         self.truth_into(dst, pos, |lowerer| {
             lowerer.code.begin_handler(guard, end);

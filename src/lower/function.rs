@@ -87,7 +87,18 @@ pub(super) fn lower_function(linker: &mut Linker, id: FuncId, number: FunctionId
 impl<'l, 'a> Lowerer<'l, 'a> {
     fn new(linker: &'l mut Linker<'a>, id: FuncId, scope: ScopeId) -> Self {
         let (model, code, scope_registers) = (linker.model, Code::new(), Default::default());
-        Self { model, linker, id, func: &model[id], code, scope, scope_registers, enclosures: Vec::new(), memo: None }
+        Self {
+            model,
+            linker,
+            id,
+            func: &model[id],
+            code,
+            scope,
+            scope_registers,
+            enclosures: Vec::new(),
+            memo: None,
+            try_operator_end: None,
+        }
     }
 
     fn finish(self, header: Function, pos: Pos) -> Function {
@@ -178,16 +189,19 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    /// Returns what a `!pure` function gave for these arguments before, if anything. Yields the register from which
-    /// the arguments are kept.
-    fn recall(&mut self, number: FunctionId, pos: Pos) -> u32 {
-        let count = self.func.parameters.len() as u32;
-        let mut arguments = FIRST_PARAMETER;
-        if self.func.parameters.iter().any(|&parameter| self.model[parameter].is_assigned) {
+    /// Returns what a `!pure` function gave for these arguments before, if anything. Yields the run of registers in
+    /// which the arguments are kept.
+    fn recall(&mut self, number: FunctionId, pos: Pos) -> [u32; 2] {
+        // A method or a closure has results of its own for each context, whose register is the one before.
+        let has_context = self.model.instance_around(self.func.parent).is_some();
+        let count = self.func.parameters.len() as u32 + u32::from(has_context);
+        let first = if has_context { CONTEXT_REGISTER } else { FIRST_PARAMETER };
+        let mut arguments = first;
+        if has_context || self.func.parameters.iter().any(|&parameter| self.model[parameter].is_assigned) {
             arguments = self.code.top;
             for index in 0..count {
                 let copy = self.code.reserve();
-                self.copy(copy, Operand::register(FIRST_PARAMETER + index), pos);
+                self.copy(copy, Operand::register(first + index), pos);
             }
         }
         let (result, known, compute) = (self.code.reserve(), self.code.label(), self.code.label());
@@ -198,17 +212,17 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         self.emit(Opcode::Return, [Operand::register(result).0], pos);
         self.code.bind(compute);
         self.memo = Some((result, self.code.label()));
-        arguments
+        [arguments, count]
     }
 
-    fn memorize(&mut self, number: FunctionId, arguments: u32, pos: Pos) {
+    fn memorize(&mut self, number: FunctionId, [arguments, count]: [u32; 2], pos: Pos) {
         let Some((result, exit)) = self.memo else { return };
         let (result, has_result) = (Operand::register(result).0, self.code.label());
         self.code.bind(exit);
         self.emit_jump(Opcode::JumpAssigned, [result], has_result, pos);
         self.emit(Opcode::Return, [result], pos);
         self.code.bind(has_result);
-        self.emit(Opcode::Memorize, [result, number, arguments, self.func.parameters.len() as u32], pos);
+        self.emit(Opcode::Memorize, [result, number, arguments, count], pos);
         self.emit(Opcode::Return, [result], pos);
     }
 
@@ -240,6 +254,19 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 self.statements(statements);
                 self.return_nothing(end);
             }
+        }
+    }
+
+    /// Outside a function, `return` stands only in `try (…)`, where it just evaluates its value.
+    pub(super) fn return_statement(&mut self, value: Option<&'a Expr<'a>>, pos: Pos) {
+        match (self.try_operator_end.filter(|_| self.id == FuncId::MAIN), value) {
+            (Some((end, depth)), _) => {
+                value.into_iter().for_each(|value| self.evaluate(value));
+                self.leave_enclosures(depth, pos);
+                self.jump(end, pos);
+            }
+            (None, Some(value)) => self.return_value(value),
+            (None, None) => self.return_nothing(pos),
         }
     }
 

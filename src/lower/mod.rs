@@ -13,6 +13,7 @@ mod iteration;
 mod linker;
 mod pattern;
 mod position;
+mod returned_slice;
 mod statement;
 mod variable;
 
@@ -39,6 +40,8 @@ struct Lowerer<'l, 'a> {
     enclosures: Vec<Enclosure>,
     /// Where a `!pure` function stores its result: the register for it, and the code.
     memo: Option<(u32, Label)>,
+    /// The end of the innermost `try (…)`, and how many enclosures lie around it.
+    try_operator_end: Option<(Label, usize)>,
 }
 
 enum Enclosure {

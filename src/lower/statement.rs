@@ -34,8 +34,7 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Match(cases) => self.match_cases(cases),
             StmtKind::Break => self.escape(true, pos),
             StmtKind::Continue => self.escape(false, pos),
-            StmtKind::Return(Some(value)) => self.return_value(value),
-            StmtKind::Return(None) => self.return_nothing(pos),
+            StmtKind::Return(value) => self.return_statement(value, pos),
             StmtKind::Throw(exception) => {
                 let exception = self.value(exception);
                 self.keep_scopes_alive(pos);
@@ -60,7 +59,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Evaluates an expression whose value, if it has one, is not wanted.
-    fn evaluate(&mut self, expr: &'a Expr<'a>) {
+    pub(super) fn evaluate(&mut self, expr: &'a Expr<'a>) {
         let expr = expr.bare();
         match expr.kind {
             ExprKind::Name(_) => {}

@@ -195,7 +195,10 @@ impl Replica<'_> {
 
     /// Hands `result` to the caller, and jumps past the copy.
     fn deliver(&self, mut result: u32, code: &mut Vec<Instruction>) {
-        let mut emit = |opcode, operands: &[u32]| code.push(Instruction::new(opcode, operands, self.call.position));
+        let mut emit = |opcode, operands: &[u32]| {
+            let if_missing = self.call.if_missing.filter(|_| opcode == Opcode::CheckAssigned);
+            code.push(Instruction { if_missing, ..Instruction::new(opcode, operands, self.call.position) });
+        };
         if self.call.opcode == Opcode::Call {
             if let Source::Constant(_) = Source::decode(result) {
                 emit(Opcode::Move, &[self.window, result]);

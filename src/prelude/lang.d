@@ -20,12 +20,13 @@ priv fun row (name, element) {
   element;
 }
 
-priv fun integer_result (name, result) {
-  var number;
-  if (!try (number = int (result)))
+// The sign of a callback's result, as an int. NaN has the sign `of_nan`.
+priv fun sign_of_result (name, result, of_nan) {
+  var number = result;
+  if (type (result) != float && !try (number = +result))
     throw invresult ("the function given to `" @ name @ "` must return a number, not a value of type "
                      @ sprint (type (result)));
-  number;
+  number < 0 ? -1 : number > 0 ? 1 : number == 0 ? 0 : of_nan;
 }
 
 // A new vector of `f (element)` for each element of `vector`, which is entered `depth` levels deep.
@@ -65,7 +66,7 @@ fun filter (f, vector, depth = 1) {
   for (var i = 0; i < count; i++) {
     val element = kept[i];
     var verdict = f (element);
-    if (type (verdict) != int) verdict = integer_result ("filter", verdict);
+    if (type (verdict) != int) verdict = sign_of_result ("filter", verdict, 1);
     if (verdict) {
       kept[length] = element;
       length++;
@@ -108,7 +109,7 @@ fun sort (vector, compare = sort) {
       for (; left < middle && right < end; out++) {
         val first = from[left], second = from[right];
         var order = compare (first, second);
-        if (type (order) != int) order = integer_result ("sort", order);
+        if (type (order) != int) order = sign_of_result ("sort", order, 0);
         if (order <= 0) {
           to[out] = first;
           left++;

@@ -321,9 +321,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn try_operator(&mut self, operator: &'a TryOperator<'a>) -> Kind {
-        let can_break = std::mem::take(&mut self.here.control.can_break);
+        let outside = self.here.control;
+        (self.here.control.can_break, self.here.control.in_try_operator) = (false, true);
         self.dependent_statement(&operator.statement);
-        self.here.control.can_break = can_break;
+        self.here.control = outside;
         self.exception_classes(operator.classes);
         Kind::Unknown
     }

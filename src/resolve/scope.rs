@@ -50,6 +50,7 @@ pub(super) struct OpenScope<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Control {
     pub can_break: bool,
+    pub in_try_operator: bool,
     pub in_wait_condition: bool,
 }
 

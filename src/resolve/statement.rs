@@ -165,6 +165,7 @@ impl<'a> Resolver<'a> {
 
     fn return_statement(&mut self, pos: Pos, value: Option<&'a Expr<'a>>) {
         match self.model[self.here.func].kind {
+            _ if self.here.func == FuncId::MAIN && self.here.control.in_try_operator => {}
             _ if self.here.func == FuncId::MAIN => self.error(pos, "`return` can stand only in a function or a class"),
             FunctionKind::Class if value.is_some() => self.error(pos, "a class cannot return a value"),
             FunctionKind::Fiber if value.is_some() => self.error(pos, "a fiber cannot return a value"),

@@ -17,7 +17,7 @@ use super::verify::{FindBuiltin, verify};
 use super::{FunctionKind, Hint, Program};
 
 /// The version that is written, and the newest that is read.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 
@@ -54,9 +54,11 @@ pub fn read(file: &[u8], find_builtin: FindBuiltin) -> Result<Program, Refusal> 
         line: 1 + memchr::memchr_iter(b'\n', &file[..error.valid_up_to()]).count() as u32,
         message: "a bytecode file is UTF-8 text, and this is not".to_owned(),
     })?;
-    let (program, lines) = parse::parse(text.strip_prefix('\u{feff}').unwrap_or(text))?;
-    match verify(&program, find_builtin) {
-        Ok(()) => Ok(program),
-        Err(violation) => Err(Refusal { line: lines.of(violation.place), message: violation.message }),
+    let (mut program, version, lines) = parse::parse(text.strip_prefix('\u{feff}').unwrap_or(text))?;
+    verify(&program, find_builtin)
+        .map_err(|violation| Refusal { line: lines.of(violation.place), message: violation.message })?;
+    if version == 1 {
+        program.functions.iter_mut().for_each(super::Function::note_missing_classes);
     }
+    Ok(program)
 }

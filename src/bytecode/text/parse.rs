@@ -25,10 +25,11 @@ impl LineNumbers {
     }
 }
 
-pub fn parse(text: &str) -> Result<(Program, LineNumbers), Refusal> {
+/// Also gives the version of the format.
+pub fn parse(text: &str) -> Result<(Program, u32, LineNumbers), Refusal> {
     let lines: Vec<Line> = (1..).zip(text.lines().map(Tokens::new)).filter(|line| !line.1.is_empty()).collect();
     let (number, first) = lines.first().copied().unwrap_or((1, Tokens::new("")));
-    check_version(first).map_err(|message| Refusal { line: number, message })?;
+    let version = version(first).map_err(|message| Refusal { line: number, message })?;
     let (last_number, mut last) = lines[lines.len() - 1];
     if !(last.accept("end") && last.is_empty()) {
         return Err(Refusal { line: last_number, message: "the file is cut short: its last line is not `end`".into() });
@@ -36,17 +37,17 @@ pub fn parse(text: &str) -> Result<(Program, LineNumbers), Refusal> {
     let opcodes = Opcode::ALL.iter().map(|&opcode| (opcode.info().name, opcode)).collect();
     let mut parser = Parser { opcodes, line: number, ..Parser::default() };
     match parser.program(&lines[1..lines.len() - 1]) {
-        Ok(()) => Ok((parser.program, parser.lines)),
+        Ok(()) => Ok((parser.program, version, parser.lines)),
         Err(message) => Err(Refusal { line: parser.line, message }),
     }
 }
 
-fn check_version(mut line: Tokens) -> Parsed<()> {
+fn version(mut line: Tokens) -> Parsed<u32> {
     if !(line.accept("dino") && line.accept("bytecode")) {
         return Err("this is not a bytecode file: those start with `dino bytecode`".to_owned());
     }
     match line.number()? {
-        1..=FORMAT_VERSION => line.finish(),
+        version @ 1..=FORMAT_VERSION => line.finish().map(|()| version),
         version => Err(format!("the file has format {version}, and this dino reads formats 1 to {FORMAT_VERSION}")),
     }
 }
@@ -353,9 +354,11 @@ impl<'a> Parser<'a> {
                 operands[operand.place + 1] = line.number().map_err(explain)?;
             }
         }
+        let class = |name: &str| crate::bytecode::missing::CLASSES.into_iter().find(|class| class.info().name == name);
+        let if_missing = line.accept("else").then(|| line.take("the class for a missing value", class)).transpose()?;
         let previous = function.code.last().map_or(function.position, |previous| previous.position);
         let position = if line.is_empty() { previous } else { position(line, previous.file)? };
-        function.code.push(Instruction::new(opcode, &operands, position));
+        function.code.push(Instruction { if_missing, ..Instruction::new(opcode, &operands, position) });
         Ok(())
     }
 

@@ -183,6 +183,9 @@ impl Printer<'_> {
                 self.source_line(out, here);
             }
             let (mut line, slot_name) = self.instruction(function, instruction);
+            if let Some(class) = instruction.if_missing {
+                put!(line, " else {}", class.info().name);
+            }
             if here != previous {
                 line = format!("{line:POSITION_COLUMN$} {}", position(here, Some(previous.file)));
             }

@@ -3,7 +3,7 @@ use crate::bytecode::{Constant, Opcode};
 use crate::prelude::{LibraryKind, Signature};
 
 /// Uses every kind of line, operand and constant, as `print` spells them but for the spaces.
-const SAMPLE: &str = r#"dino bytecode 1
+const SAMPLE: &str = r#"dino bytecode 2
 
 file 0 "a b.d"
 file 1 "é\".d"
@@ -118,8 +118,8 @@ fn no_instruction_is_spelled_like_a_section() {
 fn each_broken_rule_is_refused_on_its_line() {
     // The text to replace, its replacement, the message, and how many lines further down the refusal points.
     let edits = [
-        ("bytecode 1", "bytecode 2", "format 2", 0),
-        ("dino bytecode 1", "putln (1);", "not a bytecode file", 0),
+        ("bytecode 2", "bytecode 99", "format 99", 0),
+        ("dino bytecode 2", "putln (1);", "not a bytecode file", 0),
         ("\nend\n", "\n", "cut short", -1),
         ("run @main", "run @point", "not of kind `main`", 0),
         ("\"hypot\" at", "\"f(); g\" at", "not an identifier", 0),

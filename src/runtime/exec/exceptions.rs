@@ -80,6 +80,18 @@ impl Vm {
         self.raise(Class::Accessop, "the function gave no result to use")
     }
 
+    /// Gives the exception that was just thrown at `place` the class that the bytecode names for a missing value.
+    #[inline]
+    pub(super) fn blame_missing_value(&mut self, place: Place) {
+        let exception = self.raw.exception;
+        if let Some(class) = self.image.program.functions[place.function as usize].code[place.pc as usize].if_missing
+            && self.image.is_instance(exception, Class::Accessop as u32)
+            && let Ok(message) = self.member(exception, "msg")
+        {
+            self.raw.exception = self.new_standard_instance(class, message).into();
+        }
+    }
+
     /// Notes that the exception has reached a frame. A frame that rethrows was noted when it caught.
     #[inline]
     pub(super) fn trace(&mut self, place: Place) {

@@ -4,7 +4,6 @@ mod calls;
 mod driver;
 mod exceptions;
 mod fibers;
-mod missing;
 mod ring;
 pub mod site;
 mod stack;

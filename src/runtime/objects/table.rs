@@ -345,6 +345,13 @@ impl Table {
         Some(position)
     }
 
+    /// Where the first entry at or after the position `from` is, for C code. A store there needs [`Self::touch`].
+    pub fn lend_entry_from(self, from: usize) -> Option<*mut Value> {
+        let entry = self.contents().entries.get_mut(from..)?.iter_mut().find(|entry| !entry[0].is_unassigned())?;
+        entry[1] = entry[1].plain();
+        Some(entry.as_mut_ptr())
+    }
+
     pub fn entry_at(self, position: usize) -> Option<(Value, Value)> {
         self.contents().entries.get(position).filter(|entry| !entry[0].is_unassigned()).map(|&entry| entry.into())
     }

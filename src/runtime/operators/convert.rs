@@ -68,6 +68,11 @@ impl Value {
             object.set_flags(FLAG_FROZEN);
         }
     }
+
+    /// Undoes [`Self::freeze`], which only C code can.
+    pub fn thaw(self) {
+        self.object().filter(|object| !object.has(FLAG_PERMANENT)).inspect(|object| object.clear_flags(FLAG_FROZEN));
+    }
 }
 
 /// Each conversion gives `None` for a value that it does not apply to.

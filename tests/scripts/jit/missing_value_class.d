@@ -13,3 +13,7 @@ putln (rounded ()); // expect: 0
 fun plain {}
 fun chosen (flag) { try (1 ^ (flag ? plain () : 2), optype) @ try (1 ^ (flag ? empty () : 2), optype); }
 putln (chosen (1)); // expect: 00
+
+// The class is chosen before the optimizer fuses, inlines or removes the operation.
+fun fused (a, flag) { var x; if (flag) x = 2; int (a) * 3 + x; }
+putln (try (fused (1, 0), optype)); // expect: 0

@@ -3,7 +3,7 @@ fun double (x) { x * 2; }
 fun add (a, b) { a + b; }
 val grid = [[1, 2], [3]];
 println (map (double, [1, 2.5]), map (double, grid, 2), map (double, grid, 0), map (double, [])); // expect: [2, 5][[2, 4], [6]][[1, 2], [3]][]
-println (filter (fun (x) { x % 2; }, grid, 2), filter (fun (c) { c != 'b'; }, "abc"), filter (double, [0.2, 0.5])); // expect: [[1], [3]]"ac"[0.5]
+println (filter (fun (x) { x % 2; }, grid, 2), filter (fun (c) { c != 'b'; }, "abc"), filter (double, [0.2, 0.5])); // expect: [[1], [3]]"ac"[0.2, 0.5]
 putln (fold (add, [1, 2, 3], 10), " ", fold (add, grid, 0, 2), " ", fold (add, grid, 7, 0)); // expect: 16 6 7
 println (map (fun (x) {}, [1]), map (math.sqrt, [4, 9])); // expect: [nil][2, 3]
 

@@ -2,31 +2,28 @@
 //!
 //! An unassigned variable, or a call that gave no result, throws `accessop` as soon as it is read. The language lets
 //! the operation that wanted the value choose the class, so `f () + 1` raises `optype`. That operation is found here,
-//! after the fact, which keeps the check out of every operator.
+//! before the optimizer can move or remove it, and noted on the read. That keeps the check out of every operator.
 
-use super::Place;
-use crate::bytecode::{CONTEXT_REGISTER, Constant, Function, Instruction, Opcode, Source};
+use super::{CONTEXT_REGISTER, Constant, Function, Instruction, Opcode, Source};
 use crate::prelude::Class;
-use crate::runtime::Vm;
 
 /// How many instructions ahead the operation may be.
 const REACH: usize = 256;
 
-impl Vm {
-    /// Changes the class of the exception that was just thrown at `place`, if it is for a missing value.
-    #[inline]
-    pub(super) fn blame_missing_value(&mut self, place: Place) {
-        let exception = self.raw.exception;
-        if self.image.is_instance(exception, Class::Accessop as u32)
-            && let Some(class) = class_for(&self.image.program.functions[place.function as usize], place.pc as usize)
-            && let Ok(message) = self.member(exception, "msg")
-        {
-            self.raw.exception = self.new_standard_instance(class, message).into();
+/// The classes that [`Instruction::if_missing`] can hold.
+pub(super) const CLASSES: [Class; 6] =
+    [Class::Optype, Class::Indexop, Class::Indextype, Class::Callop, Class::Keyop, Class::Partype];
+
+impl Function {
+    /// Sets [`Instruction::if_missing`] throughout.
+    pub fn note_missing_classes(&mut self) {
+        for pc in 0..self.code.len() {
+            self.code[pc].if_missing = class_for(self, pc);
         }
     }
 }
 
-#[cold]
+#[inline]
 fn class_for(function: &Function, pc: usize) -> Option<Class> {
     let source = &function.code[pc];
     let (mut register, mut next) = (source.operands[0], pc + 1);
@@ -34,8 +31,10 @@ fn class_for(function: &Function, pc: usize) -> Option<Class> {
         Opcode::Call => true,
         // The check of a result has no name. It may be followed by a move.
         Opcode::CheckAssigned if is_nameless(function, source) => {
-            if function.code[next].opcode == Opcode::Move && function.code[next].operands[1] == register {
-                (register, next) = (function.code[next].operands[0], next + 1);
+            if let Some(copy) =
+                function.code.get(next).filter(|it| it.opcode == Opcode::Move && it.operands[1] == register)
+            {
+                (register, next) = (copy.operands[0], next + 1);
             }
             true
         }
