@@ -34,6 +34,9 @@ OP(jump_not_caught, IN(exception), IN(class), TARGET(target)) {
     SLOW_ENTRY(not_caught, 2);
 }
 
+/* Stores in an exception that was just caught where it was thrown, for `backtrace` and for a later throw. */
+OP(note_origin, IN(exception)) { IS(effect, total); SLOW(note_origin); }
+
 /* Passes on an exception that no clause wanted. It keeps the place where it was first thrown. */
 OP(rethrow, IN(src)) { IS(effect, final); SLOW(rethrow); }
 

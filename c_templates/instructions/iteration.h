@@ -19,6 +19,7 @@ OP(element, OUT(dst), IN(source), IN(cursor)) {
     ELEMENT(Any, Values)
     ELEMENT(Char, Bytes)
     ELEMENT(Char, Chars)
+    ELEMENT(Bool, Bools)
     CASE(Any, Tab, Int) { Value item = RT(value_at)(source, cursor); REQUIRE(item.tag != TAG_UNDEF); dst = item; }
     SLOW(element);
 }

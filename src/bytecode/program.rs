@@ -14,6 +14,9 @@ pub type NameId = u32;
 /// The block of the top-level variables that others can see. It has one instance.
 pub const TOP_LEVEL: BlockId = 0;
 
+/// The name of the last slot of an exception, which tells where it was thrown and is no part of its value.
+pub const ORIGIN_SLOT: &str = "$origin";
+
 /// The most registers of one function.
 pub const MAX_REGISTERS: u32 = 1 << 20;
 /// The most parameters of one function.
@@ -111,12 +114,37 @@ pub struct Function {
     pub code: Vec<Instruction>,
     /// Innermost first.
     pub handlers: Vec<Handler>,
+    /// For people only, outer scopes first. A bytecode file has none.
+    pub variables: Vec<Variable>,
+}
+
+/// A variable that lives in a register.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    pub register: u32,
+    /// Where its block starts and ends.
+    pub scope: [Position; 2],
+}
+
+impl Variable {
+    /// Whether its block holds `position`.
+    pub fn is_in_scope(&self, position: Position) -> bool {
+        let [start, end] = self.scope.map(|limit| (limit.line, limit.column));
+        position.file == self.scope[0].file && (start..=end).contains(&(position.line, position.column))
+    }
 }
 
 impl Function {
     /// Where an exception thrown by instruction `pc` goes.
     pub fn handler_at(&self, pc: u32) -> Option<u32> {
         self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&pc)).map(|handler| handler.target)
+    }
+
+    /// The name of the variable that a register holds in the code at `position`.
+    pub fn variable_name(&self, register: u32, position: Position) -> Option<&str> {
+        let holds = |variable: &&Variable| variable.register == register && variable.is_in_scope(position);
+        self.variables.iter().rfind(holds).map(|variable| &*variable.name)
     }
 
     /// The block of the instances that a scope register holds.
@@ -191,6 +219,7 @@ pub enum Constant {
     Unassigned,
     Nil,
     Int(i64),
+    Bool(bool),
     Float(f64),
     Char(u32),
     /// Decimal digits, perhaps after a minus sign.

@@ -265,7 +265,12 @@ impl Verifier<'_> {
                 (name, Named::Variable { .. }) => Err(format!("`{name}` is a variable, not a constant")),
                 _ => Ok(()),
             },
-            Constant::Unassigned | Constant::Nil | Constant::Int(_) | Constant::Float(_) | Constant::Type(_) => Ok(()),
+            Constant::Unassigned
+            | Constant::Nil
+            | Constant::Int(_)
+            | Constant::Bool(_)
+            | Constant::Float(_)
+            | Constant::Type(_) => Ok(()),
         }
     }
 }

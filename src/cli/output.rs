@@ -26,3 +26,7 @@ pub fn tell(text: &str) {
 pub fn diagnose(errors: &Diagnostics) {
     tell(&errors.render(colour_on_stderr()));
 }
+
+pub fn warn(warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|warning| tell(&warning.render_warning(colour_on_stderr())));
+}

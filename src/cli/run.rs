@@ -13,7 +13,10 @@ use crate::vm::{self, Purpose, Session, Source, report};
 
 pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostics> {
     let options = arguments.options();
-    let mut program = vm::compile(source, &options, Purpose::Command).map_err(|errors| explain(source, errors))?;
+    let mut warnings = Vec::new();
+    let compiled = vm::compile_with_warnings(source, &options, Purpose::Command, &mut warnings);
+    let mut program = compiled.map_err(|errors| explain(source, errors))?;
+    output::warn(&warnings);
     if arguments.dump {
         return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
     }

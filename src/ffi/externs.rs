@@ -45,8 +45,10 @@ impl State {
         self.plugins.get_or_insert_with(|| self.setup.as_ref().map(load).unwrap_or_default())
     }
 
-    fn find(&mut self, name: &str, kind: SymbolKind) -> Option<NonNull<c_void>> {
-        let mut own = self.loaded.iter().filter_map(|(_, module)| module.symbol(name, kind));
+    /// The unit `nearest` comes first, so that two modules can each have a C function of one name.
+    fn find(&mut self, name: &str, kind: SymbolKind, nearest: Option<u32>) -> Option<NonNull<c_void>> {
+        let near = self.loaded.iter().find(|loaded| Some(loaded.0) == nearest && !self.interactive);
+        let mut own = near.into_iter().chain(&self.loaded).filter_map(|(_, module)| module.symbol(name, kind));
         let found = if self.interactive { own.next_back() } else { own.next() };
         found.or_else(|| self.plugins().modules.iter().find_map(|module| module.symbol(name, kind)))
     }
@@ -126,8 +128,9 @@ fn build(vm: &mut Vm, index: u32, inherited: &Inheritance) -> Result<std::result
 /// Shows the collector every declared variable that exists, since C code may store to one that Dino has yet to use.
 fn root_variables(vm: &mut Vm) {
     let variables = vm.image.program.externs.iter().filter(|external| external.kind == ExternKind::Variable);
-    for name in variables.map(|external| external.name.clone()).collect::<Vec<_>>() {
-        let Some(root) = state(vm).find(&name, SymbolKind::Variable) else { continue };
+    for (name, unit) in variables.map(|external| (external.name.clone(), unit_beside(vm, external))).collect::<Vec<_>>()
+    {
+        let Some(root) = state(vm).find(&name, SymbolKind::Variable, unit) else { continue };
         let root = root.cast().as_ptr();
         if !state(vm).roots.contains(&root) {
             state(vm).roots.push(root);
@@ -148,12 +151,18 @@ fn address(vm: &mut Vm, index: u32, kind: SymbolKind) -> Result<NonNull<c_void>>
 #[cold]
 fn bind(vm: &mut Vm, index: u32, kind: SymbolKind) -> Result<NonNull<c_void>> {
     let (name, count) = (vm.image.program.externs[index as usize].name.clone(), vm.image.program.externs.len());
-    let Some(address) = state(vm).find(&name, kind) else { return Err(not_found(vm, &name, kind)) };
+    let unit = unit_beside(vm, &vm.image.program.externs[index as usize]);
+    let Some(address) = state(vm).find(&name, kind, unit) else { return Err(not_found(vm, &name, kind)) };
     root_variables(vm);
     let bound = &mut state(vm).bound;
     bound.resize(count, None);
     bound[index as usize] = Some(address);
     Ok(address)
+}
+
+/// The inline C of the file that declares an extern.
+fn unit_beside(vm: &Vm, external: &crate::bytecode::Extern) -> Option<u32> {
+    vm.image.program.c_units.iter().position(|unit| unit.file == external.position.file).map(|index| index as u32)
 }
 
 fn not_found(vm: &mut Vm, name: &str, kind: SymbolKind) -> Thrown {

@@ -1,10 +1,12 @@
 //! Assignments to variables, elements, members and slices.
 
 use super::expression::Usage;
+use super::pattern::split_rest;
 use super::{Lowerer, Operand};
-use crate::bytecode::Opcode;
+use crate::bytecode::{Opcode, TypeName};
+use crate::prelude::Class;
 use crate::syntax::Pos;
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
+use crate::syntax::ast::{BinaryOp, Element, Expr, ExprKind};
 
 /// A place in a container, ready to be read or written.
 enum Part {
@@ -38,6 +40,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let (operands, _) = self.operands([(container, Usage::Read), (key, Usage::Read), (value, Usage::Kept)]);
                 self.emit(Opcode::SetIndex, operands, target.pos);
             }
+            (ExprKind::Vector(targets), None) => self.assign_several(targets, value, pos),
             (ExprKind::Member(name, object), None) => {
                 let ([object, value], _) = self.operands([(object, Usage::Kept), (value, Usage::Kept)]);
                 let name = self.linker.name(self.linker.workspace.names.text(*name));
@@ -53,6 +56,67 @@ impl<'a> Lowerer<'_, 'a> {
             }
         }
         self.code.top = top;
+    }
+
+    /// `[a, b] = value`. All the values are read before any target is assigned.
+    fn assign_several(&mut self, targets: &'a [Element<'a>], value: &'a Expr<'a>, pos: Pos) {
+        let first = self.code.top;
+        match value.bare().kind {
+            ExprKind::Vector(values)
+                if values.len() == targets.len()
+                    && split_rest(targets).1.is_none()
+                    && values.iter().all(|value| value.second.is_none()) =>
+            {
+                values.iter().for_each(|value| self.push(&value.first, Usage::Kept));
+                self.assign_each(targets, first);
+            }
+            _ => {
+                self.push(value, Usage::Kept);
+                self.assign_elements(targets, Operand::register(first), pos);
+            }
+        }
+    }
+
+    fn assign_elements(&mut self, targets: &'a [Element<'a>], vector: Operand, pos: Pos) {
+        let (top, mismatch, fits) = (self.code.top, self.code.label(), self.code.label());
+        let (single, rest) = split_rest(targets);
+        let (length, count) =
+            (self.container_length(vector, TypeName::Vector, mismatch, pos), self.code.int(single.len() as i64));
+        self.emit_jump(
+            if rest.is_some() { Opcode::JumpNotLess } else { Opcode::JumpEqual },
+            [length, count.0],
+            fits,
+            pos,
+        );
+        self.code.bind(mismatch);
+        let at_least = if rest.is_some() { "at least " } else { "" };
+        self.raise(
+            Class::Patternmatch,
+            &format!("the value is not a vector of {at_least}{} elements", single.len()),
+            pos,
+        );
+        self.code.bind(fits);
+        let first = self.code.top;
+        for index in 0..single.len() {
+            let (register, index) = (self.code.reserve(), self.code.int(index as i64));
+            self.emit(Opcode::Index, [register, vector.0, index.0], pos);
+        }
+        if let Some(Some(_)) = rest {
+            self.push_tail(vector, count, pos);
+        }
+        self.assign_each(targets, first);
+        self.code.top = top;
+    }
+
+    /// Assigns the registers from `first` on.
+    fn assign_each(&mut self, targets: &'a [Element<'a>], first: u32) {
+        for (register, Element { first: target, .. }) in (first..).zip(targets) {
+            match target.kind {
+                ExprKind::Wildcard | ExprKind::Rest(None) => {}
+                ExprKind::Rest(Some(rest)) => self.assign_target(rest, Operand::register(register)),
+                _ => self.assign_target(target, Operand::register(register)),
+            }
+        }
     }
 
     /// Evaluates what an element, member or slice belongs to, and its key or bounds.
@@ -102,6 +166,8 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn assign_target(&mut self, target: &'a Expr<'a>, value: Operand) {
         if let Some(decl) = self.named(target) {
             return self.store(decl, value, target.pos);
+        } else if let ExprKind::Vector(targets) = target.kind {
+            return self.assign_elements(targets, value, target.pos);
         }
         let (top, part) = (self.code.top, self.part(target));
         self.write_part(&part, value, target.pos);

@@ -3,8 +3,8 @@
 use super::code::Variables;
 use super::linker::Assurance;
 use super::{Enclosure, Lowerer, Operand};
-use crate::bytecode::{CONTEXT_REGISTER, Opcode};
-use crate::resolve::{Place, ScopeId, ScopeKind};
+use crate::bytecode::{CONTEXT_REGISTER, Opcode, Variable};
+use crate::resolve::{DeclId, Place, ScopeId, ScopeKind};
 use crate::syntax::Pos;
 use crate::syntax::ast::Block;
 
@@ -20,15 +20,18 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Gives registers to the variables of a scope, and empties those that may be read before they are written.
-    pub(super) fn allocate_variables(&mut self, scope: ScopeId, pos: Pos) {
-        let model = self.model;
+    pub(super) fn allocate_variables(&mut self, scope: ScopeId, [pos, end]: [Pos; 2]) {
+        let (model, first) = (self.model, self.code.variables.len());
         self.enclosures.extend(model.has_destroy.then_some(Enclosure::Holding(scope)));
         let is_body = model[scope].kind == ScopeKind::Body;
         for &decl in model[scope].decls.iter().filter(|&&decl| model[decl].place == Place::Register) {
             if is_body && self.func.parameters.binary_search(&decl).is_ok() {
+                let register = self.linker.home(decl).register;
+                self.name_register(register, decl);
                 continue;
             }
             let register = self.code.reserve();
+            self.name_register(register, decl);
             let assurance = match self.code.tracked {
                 _ if model[decl].is_initialized => Assurance::Always,
                 bit if bit < Variables::BITS => {
@@ -45,6 +48,15 @@ impl<'a> Lowerer<'_, 'a> {
                 self.emit(Opcode::Unassign, [register], pos);
             }
         }
+        if self.code.variables.len() > first {
+            let [end, start] = [end, pos].map(|pos| self.linker.position(pos));
+            self.code.variables[first..].iter_mut().for_each(|variable| variable.scope = [start, end]);
+        }
+    }
+
+    fn name_register(&mut self, register: u32, decl: DeclId) {
+        let name = self.linker.workspace.names.shared_text(self.model[decl].name);
+        self.code.variables.push(Variable { name, register, scope: Default::default() });
     }
 
     /// Lowers a block, whose code starts with what `prologue` emits inside its scope.
@@ -59,7 +71,7 @@ impl<'a> Lowerer<'_, 'a> {
             self.emit(Opcode::NewInstance, [instance, number, context, 0], pos);
         }
         self.scope = scope;
-        self.allocate_variables(scope, pos);
+        self.allocate_variables(scope, [pos, block.end]);
         prologue(self);
         self.statements(block.statements);
         self.leave_enclosures(depth, block.end);
@@ -73,7 +85,7 @@ impl<'a> Lowerer<'_, 'a> {
             match self.enclosures[index] {
                 Enclosure::Critical => self.emit(Opcode::EndSync, [], pos),
                 Enclosure::Holding(scope) => self.keep_alive(scope, pos),
-                Enclosure::Breakable { .. } | Enclosure::Guarded => {}
+                Enclosure::Breakable { .. } | Enclosure::Guarded | Enclosure::Cleaned(_) => {}
             }
         }
     }

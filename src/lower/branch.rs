@@ -30,8 +30,8 @@ impl<'a> Lowerer<'_, 'a> {
     fn branch_at(&mut self, condition: &'a Expr<'a>, when: bool, target: Label, pos: Pos) {
         let (condition, top) = (condition.bare(), self.code.top);
         match condition.kind {
-            ExprKind::Int(value) if (value != 0) == when => self.jump(target, pos),
-            ExprKind::Int(_) => {}
+            _ if self.constant_truth(condition) == Some(when) => self.jump(target, pos),
+            _ if self.constant_truth(condition).is_some() => {}
             ExprKind::Unary(UnaryOp::Not, operand) => self.branch_at(operand, !when, target, condition.pos),
             ExprKind::And([left, right]) | ExprKind::Or([left, right]) => {
                 let decisive = matches!(condition.kind, ExprKind::Or(_));
@@ -47,6 +47,16 @@ impl<'a> Lowerer<'_, 'a> {
             }
         }
         self.code.top = top;
+    }
+
+    /// The truth of an int literal, `true` or `false`.
+    #[inline]
+    pub(super) fn constant_truth(&self, condition: &Expr) -> Option<bool> {
+        match condition.kind {
+            ExprKind::Int(value) => Some(value != 0),
+            ExprKind::Name(_) => self.model.truth(self.decl(&condition.mark)),
+            _ => None,
+        }
     }
 
     fn branch_on_binary(&mut self, op: BinaryOp, operands: &'a [Expr<'a>; 2], when: bool, target: Label, pos: Pos) {

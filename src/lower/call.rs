@@ -3,7 +3,7 @@
 use super::expression::Usage;
 use super::{Lowerer, Operand};
 use crate::bytecode::{Constant, MAX_PARAMETERS, Opcode};
-use crate::prelude::{Class, LibraryKind, LibraryName, Signature};
+use crate::prelude::{Class, LibraryKind, LibraryName, Signature, Space};
 use crate::resolve::{DeclId, DeclKind, Definition, FuncId, Place, ScopeKind};
 use crate::syntax::Pos;
 use crate::syntax::ast::{Call, Expr, ExprKind, FunctionKind};
@@ -27,6 +27,17 @@ impl<'a> Lowerer<'_, 'a> {
     /// Leaves the first free register unassigned if the callee gives no result.
     pub(super) fn call_for_any_result(&mut self, call: &'a Call<'a>, pos: Pos, can_replace_frame: bool) {
         self.call(call, if can_replace_frame { Outcome::Tail } else { Outcome::Optional }, pos);
+    }
+
+    /// A call whose result is not wanted. That of `inspect` is written out, since it has no other use.
+    pub(super) fn call_statement(&mut self, call: &'a Call<'a>, pos: Pos) {
+        self.call(call, Outcome::Optional, pos);
+        let callee = self.named(&call.callee).map(|decl| self.model[decl].kind);
+        if let Some(DeclKind::Builtin(LibraryName { space: Space::Lang, name: "inspect", .. })) = callee {
+            let (putln, text) = (self.linker.library_name(Space::Io, "putln"), self.code.reserve());
+            self.emit(Opcode::CallBuiltin, [text, putln, text, 1], pos);
+            self.code.top = text;
+        }
     }
 
     fn call(&mut self, call: &'a Call<'a>, outcome: Outcome, pos: Pos) {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Operand;
-use crate::bytecode::{Constant, FIRST_PARAMETER, Function, Handler, Instruction, Opcode, Position, Source};
+use crate::bytecode::{Constant, FIRST_PARAMETER, Function, Handler, Instruction, Opcode, Position, Source, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Label(u32);
@@ -51,6 +51,7 @@ pub(super) struct Code {
     /// The first free register.
     pub top: u32,
     frame_size: u32,
+    pub variables: Vec<Variable>,
 }
 
 impl Code {
@@ -69,6 +70,7 @@ impl Code {
             tracked: 0,
             top: FIRST_PARAMETER,
             frame_size: FIRST_PARAMETER + 1,
+            variables: Vec::new(),
         }
     }
 
@@ -143,6 +145,7 @@ impl Code {
         let key = match constant {
             Constant::Int(value) => return self.int(value),
             Constant::Unassigned | Constant::Nil => scalar(0),
+            Constant::Bool(truth) => scalar(truth.into()),
             Constant::Float(value) => scalar(value.to_bits()),
             Constant::Char(number) | Constant::Function(number) | Constant::Library(number) => scalar(number.into()),
             Constant::Type(name) => scalar(name as u64),
@@ -190,8 +193,8 @@ impl Code {
                 call.operands[3] = 0;
             }
         }
-        let Self { frame_size: registers, constants, instructions: code, handlers, .. } = self;
-        let mut function = Function { registers, constants, code, handlers, ..header };
+        let Self { frame_size: registers, constants, instructions: code, handlers, variables, .. } = self;
+        let mut function = Function { registers, constants, code, handlers, variables, ..header };
         function.note_missing_classes();
         function
     }

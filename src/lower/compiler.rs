@@ -29,7 +29,7 @@ struct Inputs {
 struct State<'a> {
     resolver: Resolver<'a>,
     numbers: Numbers,
-    included: Included,
+    included: Included<'a>,
 }
 
 self_cell::self_cell! {
@@ -76,6 +76,13 @@ impl Compiler {
     /// The names that the inputs so far have declared or exposed at top level.
     pub fn top_level_names(&self) -> Vec<String> {
         self.0.with_dependent(|_, state| state.resolver.top_level_names().map(str::to_owned).collect())
+    }
+
+    /// What the inputs since the last call have done that is allowed, but is likely a mistake.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        self.0.with_dependent_mut(|Inputs { workspace, .. }, state| {
+            state.resolver.warnings.drain(..).map(|warning| workspace.sources.diagnostic(warning)).collect()
+        })
     }
 
     fn compile(
@@ -133,6 +140,7 @@ impl<'a> State<'a> {
     ) -> Vec<Problem> {
         let c_fragments = std::mem::take(&mut self.resolver.model.c_fragments);
         let library_code = std::mem::take(&mut self.resolver.model.library_code);
+        let module_flags = std::mem::take(&mut self.resolver.model.new_module_flags);
         let model = &self.resolver.model;
         let mut linker = Linker::new(model, workspace, program, &mut self.numbers);
         linker.position(file.start);
@@ -144,7 +152,11 @@ impl<'a> State<'a> {
         for (index, _) in model.funcs.iter().enumerate().skip(first_func).filter(|(_, func)| !func.in_library) {
             linker.function(FuncId(index as u32));
         }
-        linker.program.functions[main as usize] = lower_main(&mut linker, &library_code, statements, file, first_func);
+        linker.program.functions[main as usize] =
+            lower_main(&mut linker, &library_code, &module_flags, statements, file, first_func);
+        if workspace.options.interactive {
+            linker.renew_trust_of_modules();
+        }
         linker.describe_top_level();
         loop {
             while let Some((func, id)) = linker.queue.pop_front() {

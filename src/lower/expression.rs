@@ -82,7 +82,14 @@ impl<'a> Lowerer<'_, 'a> {
     #[inline]
     pub(super) fn operand(&mut self, expr: &'a Expr<'a>, usage: Usage) -> (Operand, IsSlice) {
         let direct = match expr.kind {
-            ExprKind::Name(_) => self.direct(self.decl(&expr.mark), expr.pos),
+            ExprKind::Name(_) => {
+                let decl = self.decl(&expr.mark);
+                match self.model.truth(decl) {
+                    // Operators are quickest with plain ints.
+                    Some(truth) if matches!(usage, Usage::Spread | Usage::Numeric) => Some(self.code.int(truth.into())),
+                    _ => self.direct(decl, expr.pos),
+                }
+            }
             ExprKind::Int(value) => Some(self.code.int(value)),
             _ => None,
         };
@@ -118,6 +125,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn literal(&mut self, expr: &Expr) -> Option<Operand> {
         let constant = match expr.kind {
             ExprKind::Nil => Constant::Nil,
+            ExprKind::Name(_) => Constant::Bool(self.model.truth(self.decl(&expr.mark))?),
             ExprKind::Int(value) => Constant::Int(value),
             ExprKind::Float(value) => Constant::Float(value),
             ExprKind::Char(code) => Constant::Char(code),

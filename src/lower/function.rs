@@ -1,12 +1,13 @@
 //! Whole functions: their frames, parameters and returns.
 
 use super::code::Code;
+use super::exception::Exit;
 use super::linker::Linker;
 use super::{Enclosure, Lowerer, Operand};
 use crate::bytecode::{
     self, CONTEXT_REGISTER, Constant, FIRST_PARAMETER, Function, FunctionId, MAX_PARAMETERS, MAX_REGISTERS, Opcode,
 };
-use crate::resolve::{Base, Definition, FuncId, Place, ScopeId};
+use crate::resolve::{Base, DeclId, Definition, FuncId, Place, ScopeId};
 use crate::syntax::ast::{self, Block, Expr, ExprKind, Extern, FunctionKind, Hint, Stmt, StmtKind};
 use crate::syntax::{Pos, SourceFile};
 
@@ -14,6 +15,7 @@ use crate::syntax::{Pos, SourceFile};
 pub(super) fn lower_main<'a>(
     linker: &mut Linker<'a>,
     library_code: &[(ScopeId, &'a [Stmt<'a>])],
+    module_flags: &[DeclId],
     statements: &'a [Stmt<'a>],
     file: &SourceFile,
     first_func: usize,
@@ -32,6 +34,7 @@ pub(super) fn lower_main<'a>(
     for &block in library_blocks.chain(&model[ScopeId::TOP].blocks[first_block..]) {
         lowerer.reserve_scope_registers(block);
     }
+    lowerer.clear_module_flags(module_flags, file.start);
     for &(scope, statements) in library_code {
         lowerer.scope = scope;
         lowerer.statements(statements);
@@ -41,7 +44,7 @@ pub(super) fn lower_main<'a>(
         lowerer.store_top_level_functions(FuncId(first_func as u32), file.start);
         lowerer.statements_with_result(statements, end);
     } else {
-        lowerer.allocate_variables(ScopeId::TOP, file.start);
+        lowerer.allocate_variables(ScopeId::TOP, [file.start, end]);
         if lowerer.linker.workspace.options.gives_result {
             lowerer.statements_with_result(statements, end);
         } else {
@@ -98,6 +101,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             enclosures: Vec::new(),
             memo: None,
             try_operator_end: None,
+            is_duplicated: false,
         }
     }
 
@@ -176,7 +180,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             let block = self.linker.block(scope);
             self.emit(Opcode::NewInstance, [instance, block, CONTEXT_REGISTER, in_slots.min(given) as u32], pos);
         }
-        self.allocate_variables(scope, pos);
+        self.allocate_variables(scope, [pos, source.body.as_ref().map_or(pos, |body| body.end)]);
         for (index, parameter) in source.parameters.iter().enumerate() {
             let Some(default) = &parameter.default else { continue };
             let (register, is_given) = (FIRST_PARAMETER + index as u32, self.code.label());
@@ -262,8 +266,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         match (self.try_operator_end.filter(|_| self.id == FuncId::MAIN), value) {
             (Some((end, depth)), _) => {
                 value.into_iter().for_each(|value| self.evaluate(value));
-                self.leave_enclosures(depth, pos);
-                self.jump(end, pos);
+                self.jump_out(depth, end, pos);
             }
             (None, Some(value)) => self.return_value(value),
             (None, None) => self.return_nothing(pos),
@@ -310,11 +313,14 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             && self.enclosures.iter().all(|enclosure| match *enclosure {
                 Enclosure::Breakable { .. } => true,
                 Enclosure::Holding(scope) => self.model[scope].destroy.is_none(),
-                Enclosure::Guarded | Enclosure::Critical => false,
+                Enclosure::Guarded | Enclosure::Cleaned(_) | Enclosure::Critical => false,
             })
     }
 
-    fn return_operand(&mut self, result: Operand, pos: Pos) {
+    pub(super) fn return_operand(&mut self, result: Operand, pos: Pos) {
+        if self.detour(Exit::Return, Some(result), pos) {
+            return;
+        }
         self.leave_enclosures(0, pos);
         match self.memo {
             Some((register, exit)) => {

@@ -84,7 +84,8 @@ impl<'a> Lowerer<'_, 'a> {
 
         // The entry at the cursor was removed, or the table has ended.
         self.code.bind(in_table);
-        let zero = self.code.int(0);
+        let (zero, one) = (self.code.int(0), self.code.int(1));
+        self.emit(Opcode::Sub, [cursor, cursor, one.0], pos);
         self.emit(Opcode::NextEntry, [cursor, source, cursor], pos);
         self.emit_jump(Opcode::JumpLess, [cursor, zero.0], exit, pos);
 

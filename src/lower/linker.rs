@@ -6,11 +6,11 @@ use foldhash::HashMap;
 
 use super::position::{Cursor, FileIndices};
 use crate::bytecode::{
-    self, Block, BlockId, CUnit, Declaration, FunctionId, MAX_SLOTS, Member, NameId, Opcode, Position, Program,
-    TOP_LEVEL, TypeName,
+    self, Block, BlockId, CUnit, Declaration, FunctionId, MAX_SLOTS, Member, NameId, ORIGIN_SLOT, Opcode, Position,
+    Program, TOP_LEVEL, TypeName,
 };
 use crate::prelude::{Class, Space};
-use crate::resolve::{DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind};
+use crate::resolve::{Base, DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind};
 use crate::syntax::ast::{CType, Extern, ExternKind};
 use crate::syntax::{Pos, Problem, Workspace};
 
@@ -215,6 +215,11 @@ impl<'a> Linker<'a> {
                 self.add_slot(block, decl);
             }
         }
+        let is_exception = |base: &Base| *base == Base::Library(Class::Except);
+        if scope.kind == ScopeKind::Body && model[scope.func].bases.iter().any(is_exception) {
+            let origin = self.name(ORIGIN_SLOT);
+            self.program.blocks[block as usize].slots.push(origin);
+        }
         if scope.is_visible {
             self.describe(block, id, &scope.decls);
             if scope.decls.iter().any(|&decl| !model[decl].is_public) {
@@ -265,6 +270,19 @@ impl<'a> Linker<'a> {
         funcs.sort_unstable();
         funcs.dedup();
         funcs.into_iter().map(|func| self.function(func)).collect()
+    }
+
+    /// A class of a later input of the REPL may `use` one of a module, and so need its private names.
+    pub fn renew_trust_of_modules(&mut self) {
+        let model = self.model;
+        for &module in model.module_flags.keys() {
+            if let DeclKind::Object(func) = model[module].kind
+                && let Some((body, &block)) =
+                    model[func].body.and_then(|body| Some((body, self.numbers.blocks.get(&body)?)))
+            {
+                self.program.blocks[block as usize].trusted = self.trusted(body);
+            }
+        }
     }
 
     /// Lists the top level's new members, as far as the program can get at them.

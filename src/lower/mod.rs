@@ -6,11 +6,13 @@ mod branch;
 mod call;
 mod code;
 mod compiler;
+mod exception;
 mod expression;
 mod function;
 mod interpolation;
 mod iteration;
 mod linker;
+mod module;
 mod pattern;
 mod position;
 mod returned_slice;
@@ -20,6 +22,7 @@ mod variable;
 pub use compiler::{Compiler, Options};
 
 use self::code::{Code, Label};
+use self::exception::Cleanup;
 use self::linker::Linker;
 use crate::bytecode::{Opcode, Source};
 use crate::resolve::{DeclId, Func, FuncId, InlayId, Model, ScopeId};
@@ -42,6 +45,8 @@ struct Lowerer<'l, 'a> {
     memo: Option<(u32, Label)>,
     /// The end of the innermost `try (…)`, and how many enclosures lie around it.
     try_operator_end: Option<(Label, usize)>,
+    /// This code is in a `finally` that is lowered twice.
+    is_duplicated: bool,
 }
 
 enum Enclosure {
@@ -49,6 +54,8 @@ enum Enclosure {
     Breakable { exit: Label, next: Label },
     /// Code with an exception handler.
     Guarded,
+    /// Code that a `finally` follows.
+    Cleaned(Cleanup),
     /// The body of a `wait`.
     Critical,
     /// A scope of a program that has a `destroy`. Its instance and its variables must live to its end.

@@ -8,16 +8,17 @@ use crate::prelude::{Class, Space};
 use crate::syntax::Pos;
 use crate::syntax::ast::{Call, Element, Expr, ExprKind, Match, Variable};
 
-fn is_rest(pattern: &Expr) -> bool {
-    matches!(pattern.kind, ExprKind::Rest)
+/// A closing `...` if there is one, with its name if it has one.
+type Rest<'a> = Option<Option<&'a Expr<'a>>>;
+
+fn as_rest<'a>(pattern: &Expr<'a>) -> Rest<'a> {
+    if let ExprKind::Rest(name) = pattern.kind { Some(name) } else { None }
 }
 
-/// The elements before a closing `...`, and whether there is one.
-fn split_rest<'a>(elements: &'a [Element<'a>]) -> (&'a [Element<'a>], bool) {
-    match elements.split_last() {
-        Some((last, before)) if is_rest(&last.first) => (before, true),
-        _ => (elements, false),
-    }
+/// The elements before a closing `...`, and that.
+pub(super) fn split_rest<'a>(elements: &'a [Element<'a>]) -> (&'a [Element<'a>], Rest<'a>) {
+    let rest = elements.last().and_then(|last| as_rest(&last.first));
+    (&elements[..elements.len() - usize::from(rest.is_some())], rest)
 }
 
 impl<'a> Lowerer<'_, 'a> {
@@ -56,14 +57,24 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn match_cases(&mut self, statement: &'a Match<'a>) {
         let (subject, exit) = (self.subject(&statement.subject), self.code.label());
         for case in statement.cases {
-            let (next, pos, top) = (self.code.label(), case.pattern.pos, self.code.top);
-            let found = statement.is_regex.then(|| self.regex_match(&case.pattern, subject, next)).flatten();
+            let (next, pos, top) = (self.code.label(), case.patterns[0].pos, self.code.top);
+            if statement.is_regex {
+                self.any_of(case.patterns, next, |lowerer, regex, mismatch| {
+                    lowerer.regex_match(regex, subject, mismatch)
+                });
+                self.code.reserve();
+            }
             self.enclosures.push(Enclosure::Breakable { exit, next });
             self.block(&case.body, pos, |lowerer| {
-                if let Some(found) = found {
-                    lowerer.store(lowerer.model[lowerer.scope].decls[0], found, pos);
-                } else if !statement.is_regex {
-                    lowerer.pattern(&case.pattern, subject, next);
+                if statement.is_regex {
+                    let found = lowerer.model[lowerer.scope].decls[0];
+                    if lowerer.model[found].is_initialized || case.patterns.len() > 1 {
+                        lowerer.store(found, Operand::register(top), pos);
+                    }
+                } else {
+                    lowerer.any_of(case.patterns, next, |lowerer, pattern, mismatch| {
+                        lowerer.pattern(pattern, subject, mismatch)
+                    });
                 }
                 if let Some(guard) = &case.guard {
                     lowerer.branch(guard, false, next);
@@ -77,12 +88,27 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.bind(exit);
     }
 
-    /// The offsets at which a case's regular expression matches. The wildcard has none.
-    fn regex_match(&mut self, regex: &'a Expr<'a>, subject: Operand, mismatch: Label) -> Option<Operand> {
-        if let ExprKind::Wildcard = regex.kind {
-            return None;
+    /// Falls through after the first alternative that `test` lets through, or jumps to `mismatch`.
+    fn any_of(&mut self, alternatives: &'a [Expr<'a>], mismatch: Label, test: impl Fn(&mut Self, &'a Expr<'a>, Label)) {
+        let Some((last, others)) = alternatives.split_last() else { return };
+        let matched = self.code.label();
+        for alternative in others {
+            let next = self.code.label();
+            test(self, alternative, next);
+            self.jump(matched, alternative.pos);
+            self.code.bind(next);
         }
+        test(self, last, mismatch);
+        self.code.bind(matched);
+    }
+
+    /// Leaves in the first free register the offsets at which a regular expression matches. The wildcard has none.
+    fn regex_match(&mut self, regex: &'a Expr<'a>, subject: Operand, mismatch: Label) {
         let (first, pos) = (self.code.top, regex.pos);
+        if let ExprKind::Wildcard = regex.kind {
+            let nil = self.code.constant(Constant::Nil);
+            return self.copy(first, nil, pos);
+        }
         self.push(regex, Usage::Read);
         if !matches!(regex.kind, ExprKind::String(_)) {
             self.emit(Opcode::ToString, [first, Operand::register(first).0], pos);
@@ -92,7 +118,7 @@ impl<'a> Lowerer<'_, 'a> {
         let (search, nil) = (self.linker.library_name(Space::Re, "match"), self.code.constant(Constant::Nil));
         self.emit(Opcode::CallBuiltin, [first, search, first, 2], pos);
         self.emit_jump(Opcode::JumpSame, [Operand::register(first).0, nil.0], mismatch, pos);
-        Some(Operand::register(first))
+        self.code.top = first;
     }
 
     /// Assigns the pattern's variables, or jumps to `mismatch`.
@@ -128,7 +154,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Tests the value's type, and gives its length.
-    fn container_length(&mut self, value: Operand, wanted: TypeName, mismatch: Label, pos: Pos) -> u32 {
+    pub(super) fn container_length(&mut self, value: Operand, wanted: TypeName, mismatch: Label, pos: Pos) -> u32 {
         let (scratch, wanted) = (self.code.reserve(), self.code.constant(Constant::Type(wanted)));
         self.emit(Opcode::TypeOf, [scratch, value.0], pos);
         self.emit_jump(Opcode::JumpNotEqual, [Operand::register(scratch).0, wanted.0], mismatch, pos);
@@ -137,9 +163,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn vector_pattern(&mut self, elements: &'a [Element<'a>], vector: Operand, mismatch: Label, pos: Pos) {
-        let (elements, has_rest) = split_rest(elements);
+        let (elements, rest) = split_rest(elements);
         let length = self.container_length(vector, TypeName::Vector, mismatch, pos);
-        let wrong_length = if has_rest { Opcode::JumpLess } else { Opcode::JumpNotEqual };
+        let wrong_length = if rest.is_some() { Opcode::JumpLess } else { Opcode::JumpNotEqual };
         if elements.iter().all(|element| element.second.is_none()) {
             let count = self.code.int(elements.len() as i64);
             self.emit_jump(wrong_length, [length, count.0], mismatch, pos);
@@ -147,7 +173,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let index = self.code.int(index as i64);
                 self.part_pattern(&element.first, Opcode::Index, [vector.0, index.0], mismatch);
             }
-            return;
+            return self.bind_tail(rest, vector, count);
         }
         let (cursor, zero, one) = (self.code.reserve(), self.code.int(0), self.code.int(1));
         let at = Operand::register(cursor).0;
@@ -163,6 +189,27 @@ impl<'a> Lowerer<'_, 'a> {
             }
         }
         self.emit_jump(wrong_length, [length, at], mismatch, pos);
+        self.bind_tail(rest, vector, Operand(at));
+    }
+
+    fn bind_tail(&mut self, rest: Rest<'a>, vector: Operand, start: Operand) {
+        if let Some(Some(name)) = rest {
+            let tail = self.push_tail(vector, start, name.pos);
+            self.bind_or_raise(name, tail);
+        }
+    }
+
+    /// Puts `vector[start:]` in the first free register, and takes that.
+    pub(super) fn push_tail(&mut self, vector: Operand, start: Operand, pos: Pos) -> Operand {
+        let first = self.code.top;
+        for bound in [start, self.code.int(-1), self.code.int(1)] {
+            let register = self.code.reserve();
+            self.copy(register, bound, pos);
+        }
+        self.emit(Opcode::Slice, [first, vector.0, first, 3], pos);
+        self.emit(Opcode::Unslice, [first, first], pos);
+        self.code.top = first + 1;
+        Operand::register(first)
     }
 
     /// `count : item`: so many equal elements from the cursor on, which moves past them.
@@ -200,14 +247,15 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn table_pattern(&mut self, elements: &'a [Element<'a>], table: Operand, mismatch: Label, pos: Pos) {
-        let (elements, has_rest) = split_rest(elements);
+        let (elements, rest) = split_rest(elements);
         let length = self.container_length(table, TypeName::Table, mismatch, pos);
-        if !has_rest {
+        if rest.is_none() {
             let count = self.code.int(elements.len() as i64);
             self.emit_jump(Opcode::JumpNotEqual, [length, count.0], mismatch, pos);
         }
-        let top = self.code.top;
+        let mut keys = Vec::new();
         for Element { first: key, second: item } in elements {
+            let top = self.code.top;
             let (key, scratch) = (self.operand(key, Usage::Read).0, self.code.top);
             self.emit(Opcode::Contains, [scratch, key.0, table.0], pos);
             self.branch_on_value(Operand::register(scratch), false, mismatch, pos);
@@ -218,16 +266,34 @@ impl<'a> Lowerer<'_, 'a> {
                 self.emit(Opcode::Index, [scratch, table.0, key.0], pos);
                 self.emit_jump(Opcode::JumpNotSame, [Operand::register(scratch).0, nil.0], mismatch, pos);
             }
-            self.code.top = top;
+            keys.push(key);
+            if rest.flatten().is_none() {
+                self.code.top = top;
+            }
+        }
+        if let Some(Some(name)) = rest {
+            let others = self.code.reserve();
+            self.emit(Opcode::Copy, [others, table.0], pos);
+            keys.into_iter().for_each(|key| self.emit(Opcode::Delete, [others, others, key.0], pos));
+            self.bind_or_raise(name, Operand::register(others));
         }
     }
 
     fn object_pattern(&mut self, call: &'a Call<'a>, object: Operand, mismatch: Label, pos: Pos) {
-        let has_rest = call.arguments.last().is_some_and(is_rest);
-        let parameters = &call.arguments[..call.arguments.len() - usize::from(has_rest)];
+        let rest = call.arguments.last().and_then(as_rest);
+        let parameters = &call.arguments[..call.arguments.len() - usize::from(rest.is_some())];
         let (top, class) = (self.code.top, self.value(&call.callee));
-        let form = 2 * parameters.len() as u32 + u32::from(has_rest);
+        let form = 2 * parameters.len() as u32 + u32::from(rest.is_some());
         self.emit_jump(Opcode::JumpNotInstance, [object.0, class.0, form], mismatch, pos);
+        if let Some(Some(name)) = rest {
+            let (first, builtin) = (self.code.top, self.linker.library_name(Space::Hidden, "parameters_from"));
+            for argument in [object, class, self.code.int(parameters.len() as i64)] {
+                let register = self.code.reserve();
+                self.copy(register, argument, pos);
+            }
+            self.emit(Opcode::CallBuiltin, [first, builtin, first, 3], pos);
+            self.bind_or_raise(name, Operand::register(first));
+        }
         self.code.top = top;
         for (number, parameter) in parameters.iter().enumerate() {
             self.part_pattern(parameter, Opcode::GetParameter, [object.0, number as u32], mismatch);

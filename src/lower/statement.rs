@@ -5,9 +5,9 @@ use super::expression::Usage;
 use super::{Enclosure, Lowerer, Operand};
 use crate::bytecode::Opcode;
 use crate::prelude::Class;
-use crate::resolve::DeclKind;
+use crate::resolve::{DeclId, DeclKind};
 use crate::syntax::Pos;
-use crate::syntax::ast::{Expr, ExprKind, For, ForIn, Function, If, Stmt, StmtKind, Try, Wait};
+use crate::syntax::ast::{Expr, ExprKind, For, ForIn, If, Stmt, StmtKind, Wait};
 
 /// The most nodes of a loop's guard that is worth emitting twice.
 const MAX_REPEATED_GUARD: u32 = 40;
@@ -42,14 +42,17 @@ impl<'a> Lowerer<'_, 'a> {
             }
             StmtKind::Wait(wait) => self.wait(wait, pos),
             StmtKind::Block(block) => self.block(block, pos, |_| {}),
-            StmtKind::Try(attempt) => self.try_block(attempt, pos),
+            StmtKind::Try(attempt) => self.try_statement(attempt, pos),
             StmtKind::CCode(_) => {
                 let unit = self.linker.c_unit(pos);
                 self.emit(Opcode::LoadC, [unit], pos);
             }
             StmtKind::Include(statements) => self.statements(statements),
             StmtKind::Variables(variables) => variables.items.iter().for_each(|item| self.initialize(item)),
-            StmtKind::Object(class) => self.make_object(class),
+            StmtKind::Object(class) => {
+                class.name.iter().for_each(|name| self.make_object(self.decl(&name.mark), class.pos))
+            }
+            StmtKind::Import(imports) => imports.iter().for_each(|import| self.import(import)),
             // Typed externs are wrapped when their file's C is compiled, so all must be known by then.
             StmtKind::Externs(_, items) => items.iter().for_each(|item| _ = self.linker.external(item)),
             StmtKind::Empty | StmtKind::Function(_) | StmtKind::Friends(_) | StmtKind::Use(_) | StmtKind::Expose(_) => {
@@ -63,7 +66,7 @@ impl<'a> Lowerer<'_, 'a> {
         let expr = expr.bare();
         match expr.kind {
             ExprKind::Name(_) => {}
-            ExprKind::Call(call) => self.call_for_any_result(call, expr.pos, false),
+            ExprKind::Call(call) => self.call_statement(call, expr.pos),
             ExprKind::Conditional([condition, then, otherwise]) => {
                 let (other, done) = (self.code.label(), self.code.label());
                 self.branch(condition, false, other);
@@ -129,7 +132,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         self.loop_part(&header.body, exit);
         self.loop_part(&header.step, exit);
-        if header.guard.as_ref().is_none_or(|guard| matches!(guard.bare().kind, ExprKind::Int(_))) {
+        if header.guard.as_ref().is_none_or(|guard| self.constant_truth(guard.bare()).is_some()) {
             self.keep_scopes_alive(pos);
         }
         match repeated {
@@ -179,8 +182,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn escape(&mut self, is_break: bool, pos: Pos) {
         for index in (0..self.enclosures.len()).rev() {
             if let Enclosure::Breakable { exit, next } = self.enclosures[index] {
-                self.leave_enclosures(index, pos);
-                return self.jump(if is_break { exit } else { next }, pos);
+                return self.jump_out(index, if is_break { exit } else { next }, pos);
             }
         }
     }
@@ -205,36 +207,9 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.bind(done);
     }
 
-    fn try_block(&mut self, attempt: &'a Try<'a>, pos: Pos) {
-        if attempt.catches.is_empty() {
-            return self.block(&attempt.body, pos, |_| {});
-        }
-        let (guard, done) = (self.code.begin_guard(), self.code.label());
-        self.enclosures.push(Enclosure::Guarded);
-        self.block(&attempt.body, pos, |_| {});
-        self.enclosures.pop();
-        let end = self.code.next_pc();
-        self.jump(done, attempt.body.end);
-        self.code.begin_handler(guard, end);
-        let exception = self.code.reserve();
-        self.emit(Opcode::Catch, [exception], attempt.body.end);
-        for catch in attempt.catches {
-            let other = self.code.label();
-            self.test_exception(exception, catch.classes, other);
-            self.block(&catch.body, catch.pos, |lowerer| {
-                lowerer.store(lowerer.model[lowerer.scope].decls[0], Operand::register(exception), catch.pos);
-            });
-            self.jump(done, catch.body.end);
-            self.code.bind(other);
-        }
-        self.emit(Opcode::Rethrow, [Operand::register(exception).0], pos);
-        self.code.bind(done);
-    }
-
-    fn make_object(&mut self, class: &'a Function<'a>) {
-        let Some(decl) = class.name.as_ref().map(|name| self.decl(&name.mark)) else { return };
+    pub(super) fn make_object(&mut self, decl: DeclId, pos: Pos) {
         let DeclKind::Object(func) = self.model[decl].kind else { return };
-        let (window, pos) = (self.code.top, class.pos);
+        let window = self.code.top;
         self.closure_into(func, window, pos);
         self.code.reserve();
         self.code.reserve();

@@ -60,6 +60,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn constant_value(&mut self, decl: DeclId) -> Option<Operand> {
         let entry = &self.model[decl];
         let constant = match (entry.place, entry.kind) {
+            _ if self.model.truth(decl).is_some() => Constant::Bool(self.model.truth(decl)?),
             (Place::Literal, _) => return self.literal(entry.literal?),
             (Place::Nowhere, DeclKind::Function(func)) if !self.model[func].is_abstract() => {
                 return self.top_level_function(func);

@@ -39,6 +39,7 @@ impl Number {
     fn of(fact: &Fact) -> Option<Self> {
         match fact.value? {
             Scalar::Int(int) => Some(Self::Int(int)),
+            Scalar::Bool(truth) => Some(Self::Int(truth.into())),
             Scalar::Char(code) => Some(Self::Int(code.into())),
             Scalar::Float(bits) => Some(Self::Float(f64::from_bits(bits))),
             _ => None,

@@ -69,6 +69,8 @@ impl Sub for Types {
 pub enum Scalar {
     Nil,
     Int(i64),
+    /// Its type is `OTHER`, since a typed instruction must not take it for a plain int.
+    Bool(bool),
     /// By its bits, so that 0.0 and -0.0 differ.
     Float(u64),
     Char(u32),
@@ -81,6 +83,7 @@ impl From<Scalar> for Constant {
         match scalar {
             Scalar::Nil => Self::Nil,
             Scalar::Int(int) => Self::Int(int),
+            Scalar::Bool(truth) => Self::Bool(truth),
             Scalar::Float(bits) => Self::Float(f64::from_bits(bits)),
             Scalar::Char(code) => Self::Char(code),
             Scalar::Type(name) => Self::Type(name),
@@ -127,6 +130,7 @@ impl From<&Constant> for Fact {
             Constant::Unassigned => Types::UNASSIGNED.into(),
             Constant::Nil => Scalar::Nil.into(),
             Constant::Int(int) => Scalar::Int(int).into(),
+            Constant::Bool(truth) => Scalar::Bool(truth).into(),
             Constant::Float(float) => Scalar::Float(float.to_bits()).into(),
             Constant::Char(code) => Scalar::Char(code).into(),
             Constant::Type(name) => Scalar::Type(name).into(),

@@ -22,16 +22,24 @@ impl<'a> Resolver<'a> {
             if let Some(value) = &item.value {
                 self.expression(value);
             }
-            let binder =
-                Binder { access: variables.access, is_val: variables.is_val, is_optional: item.value.is_none() };
+            let binder = Binder {
+                access: variables.access,
+                is_val: variables.is_val,
+                is_optional: item.value.is_none(),
+                ..Binder::default()
+            };
             if !self.pattern(&item.pattern, binder) {
                 self.error(item.pos, "the pattern declares no variable");
             } else if let ExprKind::Name(_) = item.pattern.kind {
                 // A function that is declared ahead could read the variable before this line runs.
                 let is_first_read_later = self.here.open_forwards + self.here.named_early == 0;
+                let is_truth = |value: &Expr| {
+                    matches!(value.kind, ExprKind::Name(_)) && self.model.truth(DeclId(value.mark.get())).is_some()
+                };
+                let literal = item.value.as_ref().filter(|value| is_scalar_literal(value) || is_truth(value));
                 let decl = &mut self.model[DeclId(item.pattern.mark.get())];
                 let is_sure = decl.is_initialized && is_first_read_later;
-                decl.literal = item.value.as_ref().filter(|value| is_sure && is_scalar_literal(value));
+                decl.literal = literal.filter(|_| is_sure);
             } else if item.value.is_none() {
                 self.error(item.pos, "a pattern needs `=` and a value");
             }
@@ -149,10 +157,12 @@ impl<'a> Resolver<'a> {
             }
             let decl = self.new_decl(parameter.name.name, parameter.name.pos, DeclKind::Variable, parameter.access);
             let decl = self.declare(Decl { is_val: parameter.is_val, ..decl });
+            parameter.name.mark.set(decl.0);
             self.model[func].parameters.push(decl);
         }
-        if let Some(pos) = function.rest {
-            let decl = self.declare(self.implicit_variable("args", pos));
+        if let Some(rest) = &function.rest {
+            let decl = self.declare(self.implicit_variable(self.text(rest.name), rest.pos));
+            rest.mark.set(decl.0);
             self.model[func].parameters.push(decl);
             self.model[func].is_variadic = true;
         }
@@ -175,14 +185,18 @@ impl<'a> Resolver<'a> {
             self.require_object(decl, step.pos)?;
             let member = self.static_member(decl, step.name, step.pos)?;
             if !self.model[member].is_public {
-                let (holder, name) = (self.text(self.model[decl].name), self.text(step.name));
-                let problem = Problem::new(step.pos, format!("`{name}` is private to `{holder}`"));
-                self.problems.push(self.with_origin(problem, member, "it"));
+                self.report_private(decl, member, step.pos);
                 return None;
             }
             decl = member;
         }
         Some(decl)
+    }
+
+    pub(super) fn report_private(&mut self, holder: DeclId, member: DeclId, pos: Pos) {
+        let (holder, name) = (self.text(self.model[holder].name), self.text(self.model[member].name));
+        let problem = Problem::new(pos, format!("`{name}` is private to `{holder}`"));
+        self.problems.push(self.with_origin(problem, member, "it").hint("`pub` before its declaration offers it"));
     }
 
     fn require_object(&mut self, decl: DeclId, pos: Pos) -> Option<()> {

@@ -1,7 +1,7 @@
 //! Expressions and assignment targets.
 
 use super::kind::{self, Kind, Need};
-use super::{DeclId, DeclKind, FuncId, MAX_EXPRESSION_DEPTH, Resolver, with_suggestion};
+use super::{DeclId, DeclKind, MAX_EXPRESSION_DEPTH, Resolver, with_suggestion};
 use crate::prelude::LibraryKind;
 use crate::syntax::ast::{BinaryOp, Call, Element, Expr, ExprKind, FunctionKind, Slice, TryOperator, UnaryOp};
 use crate::syntax::{Pos, Problem, Symbol};
@@ -62,7 +62,7 @@ impl<'a> Resolver<'a> {
             }
             ExprKind::This => self.this(expr.pos),
             ExprKind::Wildcard => self.misplaced(expr.pos, "`_` can stand only in a pattern"),
-            ExprKind::Rest => self.misplaced(expr.pos, "`...` can stand only at the end of a list in a pattern"),
+            ExprKind::Rest(_) => self.misplaced(expr.pos, "`...` can stand only at the end of a list in a pattern"),
             ExprKind::Paren(inner) => self.expression(inner),
             ExprKind::Unary(op, operand) => self.unary(op, operand),
             ExprKind::Fold(op, operand) => {
@@ -143,7 +143,9 @@ impl<'a> Resolver<'a> {
         let known_problems = self.problems.len();
         let holder = self.designator(object);
         let Some(holder) = holder.filter(|&holder| self.has_static_members(holder)) else {
-            self.value_of(holder);
+            if holder.is_some_and(|holder| !matches!(self.model[holder].kind, DeclKind::Variable)) {
+                self.value_of(holder);
+            }
             if self.problems.len() == known_problems {
                 self.member_uses.push((name, expr.pos));
             }
@@ -151,8 +153,10 @@ impl<'a> Resolver<'a> {
             return None;
         };
         let member = self.static_member(holder, name, expr.pos)?;
-        // Access rules do not apply to a member that is found at compile time.
-        if !self.model[member].is_public {
+        // In Dino 0.97, access rules do not apply to a member of an `obj` that is found at compile time.
+        if !self.model[member].is_public && self.model.is_module(holder) {
+            self.report_private(holder, member, expr.pos);
+        } else if !self.model[member].is_public {
             self.trust_current_function(self.model[member].scope);
         }
         expr.mark.set(member.0);
@@ -211,7 +215,6 @@ impl<'a> Resolver<'a> {
     fn value_of(&mut self, decl: Option<DeclId>) -> Kind {
         let Some(decl) = decl else { return Kind::Unknown };
         match self.model[decl].kind {
-            DeclKind::Variable => return Kind::Unknown,
             DeclKind::Space(space) => self.keep_whole_space(space),
             _ => self.model[decl].escapes = true,
         }
@@ -229,7 +232,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn this(&mut self, pos: Pos) -> Kind {
-        if self.here.func == FuncId::MAIN {
+        if self.is_in_top_level_code() {
             return self.misplaced(pos, "`this` can stand only in a function or a class");
         }
         self.model[self.here.scope].has_this = true;
@@ -330,9 +333,28 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn exception_classes(&mut self, classes: &'a [Expr<'a>]) {
+        self.here.control.in_catch_list = true;
         for class in classes {
             let (_, kind) = self.applied(class);
             self.check_kind(kind, kind::CAUGHT, class.pos);
+        }
+        self.here.control.in_catch_list = false;
+    }
+
+    /// The left side of a plain assignment, which may be a list of targets.
+    #[inline]
+    pub(super) fn targets(&mut self, target: &'a Expr<'a>) {
+        let ExprKind::Vector(elements) = target.kind else { return self.target(target, false) };
+        for (index, Element { first, second }) in elements.iter().enumerate() {
+            match first.kind {
+                _ if second.is_some() => self.error(first.pos, "a target of an assignment takes no count"),
+                ExprKind::Rest(_) if index + 1 < elements.len() => {
+                    self.error(first.pos, "`...` must come last in its list")
+                }
+                ExprKind::Wildcard | ExprKind::Rest(None) => {}
+                ExprKind::Rest(Some(rest)) => self.target(rest, false),
+                _ => self.targets(first),
+            }
         }
     }
 
@@ -347,10 +369,11 @@ impl<'a> Resolver<'a> {
             _ => return self.error(target.pos, "only a variable, an element, a member or a slice can be assigned"),
         };
         let Some(id) = decl else { return };
+        let in_module = self.model[self.model[self.model[id].scope].func].is_module;
         let decl = &mut self.model[id];
         decl.is_assigned = true;
         // Dino 0.97 checks `val` only where the variable is named directly.
-        let is_checked = decl.is_val && !is_loop_key && matches!(target.kind, ExprKind::Name(_));
+        let is_checked = decl.is_val && !is_loop_key && (in_module || matches!(target.kind, ExprKind::Name(_)));
         if is_checked || !matches!(decl.kind, DeclKind::Variable) {
             self.check_assignable(id, target);
         }
@@ -366,6 +389,7 @@ impl<'a> Resolver<'a> {
                 LibraryKind::Function(_) => "a function",
             },
             DeclKind::Variable => "a `val`",
+            DeclKind::Object(_) if self.model.is_module(decl) => "a module",
             DeclKind::Object(_) => "an `obj`",
             DeclKind::Space(_) => "a space",
             _ if self.kind_of(decl) == Kind::Class => "a class",

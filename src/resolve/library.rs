@@ -5,7 +5,7 @@ use super::scope::Surroundings;
 use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
 use crate::prelude::{CLASSES, Class, SOURCES, Source, Space};
 use crate::syntax::ast::FunctionKind;
-use crate::syntax::{Included, Pos, Problem, Symbol};
+use crate::syntax::{Included, Pos, Problem, Symbol, member_hint};
 
 fn sources(space: Space) -> impl Iterator<Item = &'static Source> {
     SOURCES.iter().filter(move |source| source.space == space)
@@ -158,7 +158,7 @@ impl<'a> Resolver<'a> {
         let uses = std::mem::take(&mut self.member_uses);
         self.model.member_names.extend(uses.iter().map(|member| member.0));
         // A later input of the REPL may still declare it.
-        if uses.is_empty() || self.workspace.options.interactive {
+        if uses.is_empty() || self.has_unknown_members || self.workspace.options.interactive {
             return;
         }
         let mut unknown = self.model.member_names.clone();
@@ -175,9 +175,14 @@ impl<'a> Resolver<'a> {
         for (name, pos) in uses.into_iter().filter(|member| unknown.contains(&member.0)) {
             let name = self.text(name);
             let mut problem = Problem::new(pos, format!("nothing in the program has a member `{name}`"));
-            if self.absences.len() < super::scope::MAX_SUGGESTIONS {
+            if let Some(hint) = member_hint(name) {
+                problem = problem.hint(hint);
+            } else if self.absences.len() < super::scope::MAX_SUGGESTIONS {
                 let public = self.model.decls.iter().filter(|decl| decl.is_public);
                 problem = with_suggestion(problem, name, public.map(|decl| self.text(decl.name)));
+            }
+            if problem.notes.is_empty() {
+                problem = problem.hint(format!("an entry of a table is written `t[\"{name}\"]`"));
             }
             self.absences.push(problem);
         }

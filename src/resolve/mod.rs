@@ -16,6 +16,7 @@ mod inlay;
 mod kind;
 mod library;
 mod model;
+mod module;
 mod pattern;
 mod released;
 mod scope;
@@ -39,6 +40,7 @@ pub struct Resolver<'a> {
     pub model: Model<'a>,
     here: Surroundings<'a>,
     problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
     /// Complaints that something is missing, which a statement lost to a syntax error may explain.
     absences: Vec<Problem>,
     /// The names of this input that have been reported as not declared.
@@ -48,6 +50,8 @@ pub struct Resolver<'a> {
     library_names: HashMap<(Option<Space>, Symbol), DeclId>,
     /// Each `.name` to be looked up at run time.
     member_uses: Vec<(Symbol, Pos)>,
+    /// A module of this input could not be read.
+    has_unknown_members: bool,
     /// The first declaration of the current input.
     first_decl: DeclId,
     /// How much of the model has its storage decided: declarations, then scopes.
@@ -75,11 +79,13 @@ impl<'a> Resolver<'a> {
             model,
             here: Surroundings::new(ScopeId::TOP, false),
             problems: Vec::new(),
+            warnings: Vec::new(),
             absences: Vec::new(),
             undeclared: HashSet::default(),
             members: HashMap::default(),
             library_names: HashMap::default(),
             member_uses: Vec::new(),
+            has_unknown_members: false,
             first_decl: DeclId::NONE,
             placed: (1, 0),
             depth: 0,
@@ -90,7 +96,7 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, statements: &'a [Stmt<'a>], is_whole: bool) -> Vec<Problem> {
         self.first_decl = DeclId(self.model.decls.len() as u32);
         self.undeclared.clear();
-        self.here.named_early = 0;
+        (self.here.named_early, self.has_unknown_members) = (0, false);
         self.scope_statements(statements);
         self.settle_scope();
         self.check_member_uses();
@@ -113,6 +119,7 @@ impl<'a> Resolver<'a> {
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) {
         self.here.unbind_to(checkpoint.shadowed);
         self.model.c_fragments.clear();
+        self.model.new_module_flags.clear();
         let top = &mut self.model[ScopeId::TOP];
         top.decls.truncate(checkpoint.decls);
         top.funcs.truncate(checkpoint.funcs);

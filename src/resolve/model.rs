@@ -69,6 +69,10 @@ pub struct Model<'a> {
     pub has_destroy: bool,
     /// The names that follow a dot and are looked up at run time.
     pub member_names: HashSet<Symbol>,
+    /// For each module, the variable that tells whether it has run.
+    pub module_flags: HashMap<DeclId, DeclId>,
+    /// Those of them that have yet to be cleared.
+    pub new_module_flags: Vec<DeclId>,
     /// The inline C that has yet to be compiled in.
     pub c_fragments: Vec<(Pos, &'a str)>,
     /// The parts of the library written in Dino that were read and have yet to run.
@@ -205,6 +209,8 @@ pub struct Func<'a> {
     /// The copies that led from its tree to it, in order.
     pub inlays: Vec<InlayId>,
     pub in_library: bool,
+    /// It is the top-level code of a module, and so the class of an `obj`.
+    pub is_module: bool,
 }
 
 /// What one `use` turned each part of the used class into.
@@ -257,6 +263,7 @@ impl<'a> Func<'a> {
             bases,
             inlays,
             in_library: false,
+            is_module: false,
         }
     }
 
@@ -286,6 +293,19 @@ impl<'a> Model<'a> {
         self.funcs.push(func);
         self[parent].funcs.push(id);
         id
+    }
+
+    /// The value of `true` or `false`.
+    #[inline]
+    pub fn truth(&self, decl: DeclId) -> Option<bool> {
+        match self[decl].kind {
+            DeclKind::Builtin(LibraryName { space: Space::Lang, name, .. }) => name.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn is_module(&self, decl: DeclId) -> bool {
+        matches!(self[decl].kind, DeclKind::Object(func) if self[func].is_module)
     }
 
     /// `scope`, its parent, and so on.

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::inlay::AwaitedName;
 use super::{Decl, DeclId, DeclKind, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
 use crate::syntax::ast::{Access, Function, FunctionKind, Ident, Stmt};
-use crate::syntax::{Pos, Problem, Symbol};
+use crate::syntax::{Pos, Problem, Symbol, habit_hint};
 
 /// Suggestions take a search of all names, so only the first errors get them.
 pub(super) const MAX_SUGGESTIONS: usize = 100;
@@ -52,6 +52,7 @@ pub(super) struct Control {
     pub can_break: bool,
     pub in_try_operator: bool,
     pub in_wait_condition: bool,
+    pub in_catch_list: bool,
 }
 
 impl Surroundings<'_> {
@@ -164,8 +165,9 @@ impl<'a> Resolver<'a> {
     /// A declaration for the current scope, not yet added to it.
     pub(super) fn new_decl(&self, name: Symbol, pos: Pos, kind: DeclKind<'a>, access: Option<Access>) -> Decl<'a> {
         let scope = &self.model[self.here.scope];
-        let in_class = scope.kind == ScopeKind::Body && self.model[scope.func].kind == FunctionKind::Class;
-        let in_space = scope.kind == ScopeKind::Top && self.here.in_library;
+        let (func, is_body) = (&self.model[scope.func], scope.kind == ScopeKind::Body);
+        let in_class = is_body && func.kind == FunctionKind::Class && !func.is_module;
+        let in_space = self.here.in_library && (scope.kind == ScopeKind::Top || is_body && func.is_module);
         Decl {
             is_public: access.map_or(in_class || in_space, |access| access == Access::Public),
             is_incidental: self.here.open.is_nested,
@@ -245,10 +247,15 @@ impl<'a> Resolver<'a> {
     fn report_undeclared(&mut self, name: Symbol, pos: Pos) {
         let name = self.text(name);
         let mut problem = Problem::new(pos, format!("`{name}` is not declared"));
-        if let Some(space) = self.space_that_has(name) {
-            problem = problem.hint(format!("did you mean `{}.{name}`?", space.name()));
-        } else if let Some(hint) = foreign_word_hint(name) {
+        if self.here.control.in_catch_list && matches!(name, "e" | "ex" | "exc" | "err" | "exception" | "Exception") {
+            problem = problem.hint("`catch (error) { … }` names the classes to catch, and the exception is `e`");
+        } else if let Some(hint) = habit_hint(name) {
             problem = problem.hint(hint);
+        } else if let Some(space) = self.space_that_has(name) {
+            problem = problem.hint(format!("did you mean `{}.{name}`?", space.name()));
+        } else if name == "while" {
+            problem =
+                problem.hint("the program uses `while` as a name, so this is a call; put the loop's body in braces");
         } else if self.problems.len() < MAX_SUGGESTIONS {
             problem = with_suggestion(problem, name, self.top_level_names().chain(self.predeclared_names()));
         }
@@ -266,16 +273,5 @@ impl<'a> Resolver<'a> {
                 self.touch(object);
             }
         }
-    }
-}
-
-/// Help with words that other languages have.
-fn foreign_word_hint(name: &str) -> Option<&'static str> {
-    match name {
-        "while" => Some("the program uses `while` as a name, so this is a call; put the loop's statement in braces"),
-        "true" | "false" => Some("truth values are the numbers 1 and 0"),
-        "null" | "None" | "NULL" => Some("did you mean `nil`?"),
-        "len" => Some("the length of `v` is `#v`"),
-        _ => None,
     }
 }

@@ -3,21 +3,27 @@
 use super::pattern::Binder;
 use super::{Decl, DeclKind, FuncId, Resolver, ScopeKind, kind};
 use crate::syntax::Pos;
-use crate::syntax::ast::{Block, Expr, ExprKind, For, ForIn, ForOf, FunctionKind, Match, Stmt, StmtKind, Try, Wait};
+use crate::syntax::ast::{
+    BinaryOp, Block, Expr, ExprKind, For, ForIn, ForOf, FunctionKind, Match, Stmt, StmtKind, Try, Wait,
+};
 
 impl<'a> Resolver<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Stmt<'a>]) {
         for statement in statements {
             match statement.kind {
-                StmtKind::Assign(_, operands) => self.assignment(operands),
+                StmtKind::Assign(op, operands) => self.assignment(op, operands),
                 _ => self.statement(statement),
             }
         }
     }
 
     #[inline]
-    fn assignment(&mut self, [target, value]: &'a [Expr<'a>; 2]) {
-        self.target(target, false);
+    fn assignment(&mut self, op: Option<BinaryOp>, [target, value]: &'a [Expr<'a>; 2]) {
+        if op.is_none() {
+            self.targets(target)
+        } else {
+            self.target(target, false)
+        }
         self.expression(value);
     }
 
@@ -26,7 +32,7 @@ impl<'a> Resolver<'a> {
         match statement.kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => _ = self.expression(expr),
-            StmtKind::Assign(_, operands) => self.assignment(operands),
+            StmtKind::Assign(op, operands) => self.assignment(op, operands),
             StmtKind::If(branches) => {
                 self.expect(&branches.condition, kind::CONDITION);
                 self.dependent_statement(&branches.then);
@@ -50,6 +56,7 @@ impl<'a> Resolver<'a> {
             StmtKind::Try(attempt) => self.try_block(attempt),
             StmtKind::CCode(text) => self.model.c_fragments.push((pos, text)),
             StmtKind::Include(statements) => self.statements(statements),
+            StmtKind::Import(imports) => imports.iter().for_each(|import| self.import(import)),
             StmtKind::Variables(variables) => self.variables(variables),
             StmtKind::Externs(access, externs) => externs.iter().for_each(|item| self.external(item, access)),
             StmtKind::Function(function) => self.function(function),
@@ -105,7 +112,7 @@ impl<'a> Resolver<'a> {
             match header.declares_val {
                 Some(is_val) if matches!(header.key.kind, ExprKind::Name(_)) => {
                     let was_nested = std::mem::replace(&mut resolver.here.open.is_nested, true);
-                    resolver.pattern(&header.key, Binder { access: None, is_val, is_optional: true });
+                    resolver.pattern(&header.key, Binder { is_val, is_optional: true, ..Binder::default() });
                     resolver.here.open.is_nested = was_nested;
                 }
                 _ => resolver.target(&header.key, true),
@@ -123,7 +130,7 @@ impl<'a> Resolver<'a> {
                 for variable in header.key.into_iter().chain([header.item]) {
                     match header.declares_val {
                         Some(is_val) => _ = resolver.pattern(&variable.pattern, Binder { is_val, ..Binder::default() }),
-                        None => resolver.target(&variable.pattern, false),
+                        None => resolver.targets(&variable.pattern),
                     }
                 }
             });
@@ -134,16 +141,20 @@ impl<'a> Resolver<'a> {
         self.expression(&statement.subject);
         let could_break = std::mem::replace(&mut self.here.control.can_break, true);
         for case in statement.cases {
-            let is_wildcard = matches!(case.pattern.kind, ExprKind::Wildcard);
-            if statement.is_regex && !is_wildcard {
-                self.expression(&case.pattern);
+            let is_wildcard = |pattern: &Expr| matches!(pattern.kind, ExprKind::Wildcard);
+            for regex in case.patterns.iter().filter(|pattern| statement.is_regex && !is_wildcard(pattern)) {
+                self.expression(regex);
             }
             self.block(&case.body, |resolver| {
                 if statement.is_regex {
-                    let found = resolver.implicit_variable("m", case.pattern.pos);
-                    resolver.declare(Decl { is_val: true, is_initialized: !is_wildcard, ..found });
+                    let found = resolver.implicit_variable("m", case.patterns[0].pos);
+                    resolver.declare(Decl {
+                        is_val: true,
+                        is_initialized: !case.patterns.iter().any(is_wildcard),
+                        ..found
+                    });
                 } else {
-                    resolver.pattern(&case.pattern, Binder::default());
+                    resolver.alternatives(case.patterns);
                 }
                 if let Some(guard) = &case.guard {
                     resolver.expect(guard, kind::CONDITION);
@@ -166,7 +177,7 @@ impl<'a> Resolver<'a> {
     fn return_statement(&mut self, pos: Pos, value: Option<&'a Expr<'a>>) {
         match self.model[self.here.func].kind {
             _ if self.here.func == FuncId::MAIN && self.here.control.in_try_operator => {}
-            _ if self.here.func == FuncId::MAIN => self.error(pos, "`return` can stand only in a function or a class"),
+            _ if self.is_in_top_level_code() => self.error(pos, "`return` can stand only in a function or a class"),
             FunctionKind::Class if value.is_some() => self.error(pos, "a class cannot return a value"),
             FunctionKind::Fiber if value.is_some() => self.error(pos, "a fiber cannot return a value"),
             _ => {}
@@ -189,6 +200,9 @@ impl<'a> Resolver<'a> {
         for catch in attempt.catches {
             self.exception_classes(catch.classes);
             self.block(&catch.body, |resolver| _ = resolver.declare(resolver.implicit_variable("e", catch.pos)));
+        }
+        if let Some(finally) = &attempt.finally {
+            self.block(finally, |_| {});
         }
     }
 }

@@ -62,7 +62,7 @@ fn plan_scope(model: &mut Model, id: ScopeId, inside: Inside, is_interactive: bo
             let object = &model[object];
             !object.escapes && !model[object.scope].is_visible && !model.is_reflective
         })
-        && !is_reached_through_objects(model, scope);
+        && (model[scope.func].is_module || !is_reached_through_objects(model, scope));
     let is_class = scope.kind == ScopeKind::Body && model[scope.func].kind == FunctionKind::Class;
     let is_visible = (is_class && !is_name_space)
         || scope.has_this

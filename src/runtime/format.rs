@@ -191,6 +191,7 @@ impl Formatter<'_> {
                 None => "a string",
             },
             (_, View::Float(float)) => return self.float(conversion, float),
+            (_, View::Int(_) | View::Long(_)) => "a float (`float (x)` makes one)",
             _ => "a float",
         };
         Err(self.vm.refuse(Class::Partype, &format!("`%{}` needs {wanted}, not", char::from(conversion.letter)), value))

@@ -81,6 +81,8 @@ pub struct Image {
     pub globals: Instance,
     /// By run-time block id.
     pub slot_counts: Vec<u32>,
+    /// By block: whether the last of those is a [`crate::bytecode::ORIGIN_SLOT`].
+    pub(super) has_origin: Vec<bool>,
     /// By run-time function id. Frames point into it, so it never grows past its first capacity.
     pub(super) callables: Vec<Callable>,
     pub(super) subtype_tables: Vec<Box<[u8]>>,
@@ -92,7 +94,9 @@ pub struct Image {
 impl Image {
     pub(super) fn new(builtins: Vec<&'static Builtin>, heap: &mut Heap) -> Self {
         let mut empty = |block| Instance(heap.allocate_permanent(KIND_INSTANCE, block, Instance::size(0)));
-        let class_slots = CLASSES.iter().map(|info| u32::from(info.class != Class::Except));
+        let is_exception = |class: Class| class.lineage().any(|base| base == Class::Except);
+        let class_slots =
+            CLASSES.iter().map(|info| u32::from(info.class != Class::Except) + u32::from(is_exception(info.class)));
         Self {
             program: Program::default(),
             builtins,
@@ -101,6 +105,7 @@ impl Image {
             // The first load makes the real one, when its size is known.
             globals: empty(FIRST_SPACE_BLOCK),
             slot_counts: class_slots.chain(Space::ALL.map(|_| 0)).collect(),
+            has_origin: CLASSES.iter().map(|info| is_exception(info.class)).chain(Space::ALL.map(|_| false)).collect(),
             callables: Vec::new(),
             subtype_tables: Vec::new(),
             spaces: Space::ALL.map(|space| empty(FIRST_SPACE_BLOCK + space as u32)),

@@ -75,6 +75,9 @@ impl Vm {
         }
         image.slot_counts.truncate(FIRST_PROGRAM_BLOCK as usize);
         image.slot_counts.extend(image.program.blocks.iter().map(|block| block.slots.len() as u32));
+        let is_origin = |&name: &u32| image.program.names[name as usize] == crate::bytecode::ORIGIN_SLOT;
+        image.has_origin.truncate(FIRST_PROGRAM_BLOCK as usize);
+        image.has_origin.extend(image.program.blocks.iter().map(|block| block.slots.last().is_some_and(is_origin)));
         image.callables.iter_mut().for_each(|callable| callable.subtypes = std::ptr::null_mut());
         image.subtype_tables.clear();
 
@@ -114,6 +117,7 @@ impl Vm {
             constants.push(match constant {
                 Constant::Unassigned => Value::UNASSIGNED,
                 Constant::Nil => Value::NIL,
+                &Constant::Bool(truth) => Value::bool(truth),
                 &Constant::Int(int) => int.into(),
                 &Constant::Float(float) => float.into(),
                 &Constant::Char(code) => Value::char(code),

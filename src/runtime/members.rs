@@ -30,7 +30,13 @@ impl Vm {
     /// `accessor` is the function that asks; without one, only public members are found.
     fn look_up(&mut self, object: Value, name: &str, accessor: Option<FunctionId>) -> Result<Meaning> {
         let Some(instance) = object.as_instance() else {
-            return Err(self.refuse(Class::Accessop, &format!("`.{name}` needs an object, not"), object));
+            let hint = match crate::syntax::member_hint(name) {
+                Some(hint) if object.as_vector().is_some() || object.as_table().is_some() => format!("; {hint}"),
+                _ if object.as_table().is_some() => format!("; an entry of a table is written `t[\"{name}\"]`"),
+                _ => String::new(),
+            };
+            let found = super::print::describe(self, object);
+            return Err(self.raise(Class::Accessop, format_args!("`.{name}` needs an object, not {found}{hint}")));
         };
         let program = &self.image.program;
         let found = match self.image.home(instance.block()) {
@@ -68,7 +74,7 @@ impl Vm {
 
     #[inline]
     fn read_slot(&mut self, instance: Instance, slot: usize) -> Result<Value> {
-        let value = instance.slots(self)[slot];
+        let value = instance.slots(self).get(slot).copied().unwrap_or(Value::UNASSIGNED);
         if value.is_unassigned() { Err(self.unassigned_slot(instance, slot)) } else { Ok(value) }
     }
 
@@ -106,6 +112,29 @@ impl Vm {
             }
             _ => Err(self.raise(Class::Accessop, format_args!("`{name}` is not a variable that can be assigned"))),
         }
+    }
+
+    /// The variables of an instance that have values, in the order of declaration.
+    pub fn fields(&self, instance: Instance, with_private: bool) -> Vec<(String, Value)> {
+        let slots = instance.slots(self);
+        let mut fields = match self.image.home(instance.block()) {
+            Home::Class(class) if class.has_message() => vec![("msg".to_owned(), slots[0])],
+            _ => Vec::new(),
+        };
+        let members = self.image.block(instance.block()).map_or(&[][..], |block| &block.members);
+        // Of two with one name, the later counts.
+        let mut seen = foldhash::HashSet::default();
+        for declared in
+            members.iter().rev().filter(|member| seen.insert(member.name) && (member.public || with_private))
+        {
+            if let Member::Variable(slot) | Member::Value(slot) = declared.member {
+                let name = &self.image.program.names[declared.name as usize];
+                fields.extend(slots.get(slot as usize).map(|&value| (name.clone(), value)));
+            }
+        }
+        fields.retain(|field| !field.1.is_unassigned());
+        fields.reverse();
+        fields
     }
 
     /// A public member, as `object.name` gives it.

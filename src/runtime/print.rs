@@ -6,6 +6,7 @@ use super::image::Home;
 use super::operators::numerals;
 use super::{Instance, Result, Table, TextBuffer, Value, Vector, View, Vm};
 use crate::bytecode::{FunctionKind, TypeName};
+use crate::prelude::Class;
 
 /// About the most characters that a message shows of a value.
 const BRIEF: usize = 60;
@@ -16,6 +17,7 @@ enum Open {
     Vector(Vector, usize),
     Key(Table, usize),
     Value(Table, usize),
+    Fields(Instance, usize),
 }
 
 struct Printer<'a> {
@@ -23,6 +25,10 @@ struct Printer<'a> {
     out: &'a mut TextBuffer,
     /// For a message: long values are cut short, and letters outside ASCII are not escaped.
     is_brief: bool,
+    /// For `inspect`: objects show their fields, and `true` and `false` their names.
+    shows_fields: bool,
+    /// The fields that each open object has yet to show, last first.
+    fields: Vec<Vec<(String, Value)>>,
     open: Vec<Open>,
     /// The addresses of the open containers, but for the innermost.
     enclosing: foldhash::HashSet<i64>,
@@ -30,7 +36,12 @@ struct Printer<'a> {
 
 /// Adds what `print` writes. A container within itself is shown as `[...]` or `tab [...]`.
 pub fn write_value(vm: &mut Vm, out: &mut TextBuffer, value: Value) -> Result<()> {
-    Printer { vm, out, is_brief: false, open: Vec::new(), enclosing: Default::default() }.run(value)
+    Printer::new(vm, out).run(value)
+}
+
+/// Adds what `inspect` gives.
+pub fn write_with_fields(vm: &mut Vm, out: &mut TextBuffer, value: Value) -> Result<()> {
+    Printer { shows_fields: true, ..Printer::new(vm, out) }.run(value)
 }
 
 /// The start of what `print` writes, for a message.
@@ -42,7 +53,7 @@ pub fn brief(vm: &mut Vm, value: Value) -> String {
 
 fn write_briefly(vm: &mut Vm, out: &mut TextBuffer, value: Value) {
     // A brief printer never throws.
-    let _ = Printer { vm, out, is_brief: true, open: Vec::new(), enclosing: Default::default() }.run(value);
+    let _ = Printer { is_brief: true, ..Printer::new(vm, out) }.run(value);
 }
 
 /// A short account of `value` for a message, such as `the int 5` or `nil`. It never throws.
@@ -98,15 +109,25 @@ fn type_name(name: TypeName) -> &'static str {
 }
 
 impl Open {
+    fn closing(self) -> &'static str {
+        if let Self::Fields(..) = self { ")" } else { "]" }
+    }
+
     fn address(self) -> i64 {
         match self {
             Self::Vector(vector, _) => Value::from(vector).bits,
             Self::Key(table, _) | Self::Value(table, _) => Value::from(table).bits,
+            Self::Fields(instance, _) => Value::from(instance).bits,
         }
     }
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(vm: &'a mut Vm, out: &'a mut TextBuffer) -> Self {
+        let (fields, open, enclosing) = Default::default();
+        Self { vm, out, is_brief: false, shows_fields: false, fields, open, enclosing }
+    }
+
     fn run(&mut self, value: Value) -> Result<()> {
         let first = self.out.len();
         self.start(value)?;
@@ -128,6 +149,10 @@ impl Printer<'_> {
                 Open::Value(table, position) => {
                     table.entry_at(position).map(|entry| (":", entry.1, Open::Key(table, position + 1)))
                 }
+                Open::Fields(instance, shown) => self.fields.last_mut().and_then(Vec::pop).map(|(name, value)| {
+                    self.write(format_args!("{}{name}", if shown == 0 { "" } else { ", " }));
+                    (" = ", value, Open::Fields(instance, shown + 1))
+                }),
             };
             self.open.pop();
             if let Some((separator, value, after)) = step {
@@ -135,7 +160,8 @@ impl Printer<'_> {
                 self.out.push_str(separator);
                 self.start(value)?;
             } else {
-                self.out.push_str("]");
+                self.out.push_str(innermost.closing());
+                self.fields.pop_if(|_| matches!(innermost, Open::Fields(..)));
                 self.open.last().map(|outer| self.enclosing.remove(&outer.address()));
             }
         }
@@ -146,7 +172,10 @@ impl Printer<'_> {
         self.out.push_str(opening);
         let outer = self.open.last().map(|outer| outer.address());
         if outer == Some(container.address()) || self.enclosing.contains(&container.address()) {
-            return self.out.push_str("...]");
+            return self.write(format_args!("...{}", container.closing()));
+        }
+        if let Open::Fields(instance, _) = container {
+            self.fields.push(self.vm.fields(instance, false).into_iter().rev().collect());
         }
         self.enclosing.extend(outer);
         self.open.push(container);
@@ -157,6 +186,16 @@ impl Printer<'_> {
         match value.view() {
             View::Unassigned => self.out.push_str("undef"),
             View::Nil => self.out.push_str("nil"),
+            View::Int(int) if self.shows_fields && value.as_bool().is_some() => {
+                self.write(format_args!("{}", int != 0))
+            }
+            View::Instance(instance)
+                if self.shows_fields && self.vm.is_object(instance) && instance.block() != Class::File as u32 =>
+            {
+                let class = self.vm.image.function_of_block(instance.block());
+                class.into_iter().for_each(|class| self.function_name(class));
+                self.enter(" (", Open::Fields(instance, 0));
+            }
             View::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
             View::Float(float) => numerals::write_float(self.out.tail(), float, 6),
             View::Long(long) if self.is_brief => match long.get().significant_bits() as usize {
@@ -228,7 +267,9 @@ impl Printer<'_> {
             7..=13 => self.out.tail().extend([b'\\', b"abtnvfr"[code as usize - 7]]),
             0x22 | 0x27 | 0x5c => self.out.tail().extend([b'\\', code as u8]),
             0x20..0x7f => self.out.push(code),
-            _ if self.is_brief && char::from_u32(code).is_some_and(char::is_alphanumeric) => self.out.push(code),
+            _ if (self.is_brief || self.shows_fields) && char::from_u32(code).is_some_and(char::is_alphanumeric) => {
+                self.out.push(code)
+            }
             ..0x100 => self.write(format_args!("\\x{code:x}")),
             0x100..0x1_0000 => self.write(format_args!("\\u{code:04x}")),
             _ => self.write(format_args!("\\U{code:08x}")),

@@ -199,6 +199,11 @@ pub fn throw(vm: &mut Vm, src: Value) -> Result<()> {
     Err(vm.throw(src))
 }
 
+pub fn note_origin(vm: &mut Vm, exception: Value) -> Result<()> {
+    vm.note_origin(exception);
+    Ok(())
+}
+
 pub fn rethrow(vm: &mut Vm, src: Value) -> Result<()> {
     Err(vm.rethrow(src))
 }

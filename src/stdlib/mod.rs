@@ -23,6 +23,8 @@ const MAX_NESTING: usize = 10_000;
 
 const GROUPS: &[&[Builtin]] = &[
     lang::BUILTINS,
+    lang::objects::BUILTINS,
+    lang::objects::hidden::BUILTINS,
     lang::order::BUILTINS,
     lang::reflection::BUILTINS,
     lang::vectors::BUILTINS,

@@ -40,8 +40,8 @@ pub enum ExprKind<'a> {
     This,
     /// `_`
     Wildcard,
-    /// `...`
-    Rest,
+    /// `...`, and the name that may follow it.
+    Rest(Option<&'a Expr<'a>>),
     /// Kept because parentheses turn a pattern into an expression.
     Paren(&'a Expr<'a>),
     Unary(UnaryOp, &'a Expr<'a>),
@@ -198,8 +198,8 @@ pub struct Function<'a> {
     pub access: Option<Access>,
     pub is_final: bool,
     pub parameters: &'a [Parameter<'a>],
-    /// Where the parameters end in `...`.
-    pub rest: Option<Pos>,
+    /// The `...` that ends the parameters, under the name that follows it, or else `args`.
+    pub rest: Option<Ident>,
     pub hint: Option<Hint>,
     /// `None` in a forward declaration.
     pub body: Option<Block<'a>>,
@@ -251,6 +251,7 @@ pub enum StmtKind<'a> {
     CCode(&'a &'a str),
     /// The statements of an included file. They belong to the surrounding block.
     Include(&'a &'a [Stmt<'a>]),
+    Import(&'a &'a [Import<'a>]),
     Variables(&'a Variables<'a>),
     Externs(Option<Access>, &'a &'a [Extern<'a>]),
     Function(&'a Function<'a>),
@@ -305,7 +306,8 @@ pub struct Match<'a> {
 
 #[derive(Debug)]
 pub struct Case<'a> {
-    pub pattern: Expr<'a>,
+    /// The alternatives: one at least.
+    pub patterns: &'a [Expr<'a>],
     pub guard: Option<Expr<'a>>,
     pub body: Block<'a>,
 }
@@ -320,6 +322,7 @@ pub struct Wait<'a> {
 pub struct Try<'a> {
     pub body: Block<'a>,
     pub catches: &'a [Catch<'a>],
+    pub finally: Option<Block<'a>>,
 }
 
 #[derive(Debug)]
@@ -366,6 +369,26 @@ pub enum CType {
     Vec,
     Hide,
     Nil,
+}
+
+#[derive(Debug)]
+pub struct Import<'a> {
+    /// As written, without `.d`.
+    pub path: &'a str,
+    pub pos: Pos,
+    /// The name that it gets here.
+    pub name: Ident,
+    pub module: Module<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Module<'a> {
+    /// The file as the class of an `obj`. Every import of it has the same one.
+    Parsed(&'a Function<'a>),
+    /// No folder has it. These are the paths that were tried.
+    Missing(&'a str),
+    /// The parser has reported why, or was told to read no other file.
+    Unread,
 }
 
 #[derive(Debug)]

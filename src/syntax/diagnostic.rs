@@ -12,6 +12,7 @@ const EXCERPT_REACH: usize = 100;
 
 const BOLD: &str = "1";
 const RED: &str = "1;31";
+const YELLOW: &str = "1;33";
 const BLUE: &str = "1;34";
 const CYAN: &str = "1;36";
 
@@ -105,6 +106,15 @@ impl Diagnostic {
 
     /// The whole report, ending in a line break.
     pub fn render(&self, colour: bool) -> String {
+        self.render_as("error:", RED, colour)
+    }
+
+    /// The same, for something that does not stop the program.
+    pub fn render_warning(&self, colour: bool) -> String {
+        self.render_as("warning:", YELLOW, colour)
+    }
+
+    fn render_as(&self, severity: &str, style: &str, colour: bool) -> String {
         let mut page = Page { text: String::new(), colour };
         match &self.location {
             Some(location) => page.paint(BOLD, format_args!("{location}: ")),
@@ -112,9 +122,9 @@ impl Diagnostic {
         }
         match &self.exception {
             Some(class) => page.paint(RED, format_args!("run time error - {class}:")),
-            None => page.paint(RED, "error:"),
+            None => page.paint(style, severity),
         }
-        page.message(&self.message, self.location.as_ref(), RED);
+        page.message(&self.message, self.location.as_ref(), style);
         for note in &self.notes {
             page.text.push(' ');
             if let Some(location) = &note.location {

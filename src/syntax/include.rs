@@ -1,22 +1,29 @@
-//! Finds the file that an `include` names.
+//! Finds the file that an `include` or an `import` names.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
+use foldhash::HashMap;
+
+use super::ast::Function;
 use super::{Pos, Problem, SourceFile, Workspace, decode};
 use crate::encoding::{self, Converter};
 
 /// What identifies an included file, however its path is spelled.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Identity {
     File(PathBuf),
     Module(&'static str),
 }
 
-/// The files already inserted into one block.
+/// The files that earlier inputs of a program have read.
 #[derive(Clone, Debug, Default)]
-pub struct Included(pub(super) Vec<Identity>);
+pub struct Included<'a> {
+    /// Those inserted into the top level.
+    pub(super) files: Vec<Identity>,
+    pub(super) modules: HashMap<Identity, &'a Function<'a>>,
+}
 
 pub(super) enum Found {
     File(PathBuf),
@@ -44,8 +51,8 @@ impl Found {
     }
 }
 
-/// Looks beside the including file, then in the include paths, then among the embedded modules.
-pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str, at: Pos) -> Result<Found, Problem> {
+/// Looks beside the including file, then in the include paths, then among the embedded modules. Fails with a hint.
+pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str) -> Result<Found, String> {
     let options = &workspace.options;
     let stem = name.strip_suffix(".d").unwrap_or(name);
     let module = options.modules.iter().find(|module| module.0 == stem).map(|&(name, text)| Found::Module(name, text));
@@ -55,14 +62,13 @@ pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str, at: Pos
         other => other,
     };
     let file_name = encode(&format!("{stem}.d"), options.encoding.as_deref())
-        .ok_or_else(|| Problem::new(at, "the current encoding cannot spell this file name"))?;
+        .ok_or("the current encoding cannot spell this file name")?;
     let folders = || from.folder.iter().chain(&options.include_paths);
     let file = folders().map(|folder| folder.join(&file_name)).find(|path| path.is_file());
     file.map(Found::File).or(module).ok_or_else(|| {
         let shown = |folder: &PathBuf| format!("`{}`", folder.join(&file_name).display());
         let tried: Vec<_> = folders().map(shown).collect();
-        Problem::new(at, format!("cannot find `{stem}.d` to include"))
-            .hint(format!("tried {}; -I and DINO_PATH add folders", tried.join(", ")))
+        format!("tried {}; -I and DINO_PATH add folders", tried.join(", "))
     })
 }
 

@@ -182,6 +182,11 @@ const IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+/// Whether the whole text is one name.
+pub fn is_name(text: &str) -> bool {
+    scan(text, 0) == (Tok::Ident, 0, text.len())
+}
+
 /// The first token at or after the offset `start`.
 pub fn next_token(text: &str, start: usize) -> Token {
     let (kind, start, length) = scan(text, start);

@@ -7,6 +7,7 @@ pub mod ast;
 mod decode;
 mod diagnostic;
 mod grammar;
+mod habits;
 mod include;
 mod lexer;
 mod literal;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use bumpalo::Bump;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Note, colour_on_stderr};
+pub use habits::{habit_hint, member_hint};
 pub use include::Included;
 pub use lexer::KEYWORDS;
 pub use names::{Names, Symbol};
@@ -130,8 +132,8 @@ impl Workspace {
         self.sources.add(&format!("<{name}>"), None, text.to_owned(), included_at)
     }
 
-    /// Parses a file and those that it includes. `included` holds the files already inserted at top level.
-    pub fn parse<'a>(&'a self, file: &'a SourceFile, included: &mut Included) -> Parsed<'a> {
+    /// Parses a file and those that it includes. `included` holds the files that earlier inputs have read.
+    pub fn parse<'a>(&'a self, file: &'a SourceFile, included: &mut Included<'a>) -> Parsed<'a> {
         grammar::program(self, file, included)
     }
 }

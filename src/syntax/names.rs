@@ -1,7 +1,7 @@
 //! Interned identifiers.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use elsa::FrozenVec;
 use foldhash::HashMap;
@@ -21,14 +21,16 @@ const RECENT_BITS: u32 = 9;
 pub struct Names {
     /// Short names seen lately, each packed into a word, which spares most lookups the hash table.
     recent: Box<[Cell<(u64, Symbol)>; 1 << RECENT_BITS]>,
-    symbols: RefCell<HashMap<Rc<str>, Symbol>>,
-    texts: FrozenVec<Rc<str>>,
+    symbols: RefCell<HashMap<Arc<str>, Symbol>>,
+    texts: FrozenVec<Arc<str>>,
+    /// The same again, since a `FrozenVec` lends only the contents.
+    shared: RefCell<Vec<Arc<str>>>,
 }
 
 impl Default for Names {
     fn default() -> Self {
         let recent = Box::new([const { Cell::new((0, Symbol(0))) }; 1 << RECENT_BITS]);
-        Self { recent, symbols: RefCell::default(), texts: FrozenVec::new() }
+        Self { recent, symbols: RefCell::default(), texts: FrozenVec::new(), shared: RefCell::default() }
     }
 }
 
@@ -61,10 +63,16 @@ impl Names {
         &self.texts[symbol.index()]
     }
 
+    /// The text, for keeping past the workspace.
+    pub fn shared_text(&self, symbol: Symbol) -> Arc<str> {
+        self.shared.borrow()[symbol.index()].clone()
+    }
+
     #[cold]
     fn add(&self, text: &str) -> Symbol {
-        let (symbol, text) = (Symbol(self.texts.len() as u32), Rc::<str>::from(text));
+        let (symbol, text) = (Symbol(self.texts.len() as u32), Arc::<str>::from(text));
         self.texts.push(text.clone());
+        self.shared.borrow_mut().push(text.clone());
         self.symbols.borrow_mut().insert(text, symbol);
         symbol
     }

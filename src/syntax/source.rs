@@ -1,6 +1,6 @@
 //! Source files, and positions in them.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -23,6 +23,8 @@ pub struct SourceFile {
     pub start: Pos,
     /// The `include` that brought the file in.
     pub included_at: Option<Pos>,
+    /// That was an `import`.
+    pub is_module: Cell<bool>,
     line_starts: OnceCell<Vec<u32>>,
 }
 
@@ -93,7 +95,15 @@ impl Sources {
             return Err(super::decode::too_large(name));
         }
         let (name, start) = (name.to_owned(), Pos(start as u32));
-        let file = SourceFile { name, folder, text, start, included_at, line_starts: OnceCell::new() };
+        let file = SourceFile {
+            name,
+            folder,
+            text,
+            start,
+            included_at,
+            is_module: Cell::new(false),
+            line_starts: OnceCell::new(),
+        };
         Ok(self.files.push_get(Rc::new(file)))
     }
 
@@ -122,8 +132,12 @@ impl Sources {
     /// Gives a problem its file, line and column, and a note for each `include` that led there.
     pub fn diagnostic(&self, problem: Problem) -> Diagnostic {
         let locate = |pos| self.file_at(pos).location(pos);
-        let includes = self.trail(problem.pos).into_iter().rev().skip(1);
-        let notes = problem.notes.into_iter().chain(includes.map(|pos| (Some(pos), "included from here".to_owned())));
+        let trail = self.trail(problem.pos);
+        let includes = trail.windows(2).rev().map(|step| {
+            let how = if self.file_at(step[1]).is_module.get() { "imported" } else { "included" };
+            (Some(step[0]), format!("{how} from here"))
+        });
+        let notes = problem.notes.into_iter().chain(includes);
         let mut diagnostic = Diagnostic::error(Some(locate(problem.pos)), problem.message);
         diagnostic.notes = notes.map(|(pos, message)| Note { location: pos.map(locate), message }).collect();
         diagnostic

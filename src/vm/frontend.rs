@@ -56,12 +56,23 @@ pub fn compiler(options: &Options, purpose: Purpose) -> Compiler {
 }
 
 pub fn compile(source: &Source, options: &Options, purpose: Purpose) -> Result<Program, Diagnostics> {
-    let mut program = Program::default();
+    compile_with_warnings(source, options, purpose, &mut Vec::new())
+}
+
+pub fn compile_with_warnings(
+    source: &Source,
+    options: &Options,
+    purpose: Purpose,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Program, Diagnostics> {
+    let (mut program, mut compiler) = (Program::default(), compiler(options, purpose));
     match source {
-        Source::File(path) => compiler(options, purpose).compile_file(path, &mut program)?,
-        Source::Text(text) => compiler(options, purpose).compile_bytes("", text.clone(), &mut program)?,
+        Source::File(path) => compiler.compile_file(path, &mut program)?,
+        Source::Text(text) => compiler.compile_bytes("", text.clone(), &mut program)?,
         Source::Bytecode(path) => program = read_bytecode(path)?,
     }
+    warnings.extend(compiler.take_warnings());
+    drop(compiler);
     match source {
         _ if options.unoptimized => {}
         Source::Bytecode(_) => optimize::infer_types(&mut program),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::bytecode::{Function, FunctionKind, Position, Program};
+use crate::bytecode::{Function, FunctionKind, Opcode, Position, Program};
 use crate::runtime::{Failure, Place};
 use crate::syntax::{Diagnostic, Location};
 
@@ -43,6 +43,8 @@ pub fn trace(program: &Program, frames: &[Place]) -> String {
     let frames: Vec<&Place> = frames.iter().filter(|place| !function(place).in_library).collect();
     let calls: Vec<_> = frames
         .windows(2)
+        // Where an exception was thrown again, nothing was called.
+        .filter(|pair| function(pair[1]).code[pair[1].pc as usize].opcode != Opcode::Throw)
         .map(|pair| (function(pair[1]).code[pair[1].pc as usize].position, pair[0].function))
         .collect();
 

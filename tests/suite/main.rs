@@ -11,6 +11,7 @@ mod ffi;
 mod fuzz;
 mod install;
 mod limits;
+mod modules;
 mod native_code;
 mod optimizer;
 mod profile;

@@ -403,6 +403,7 @@ fn literal(token: &str) -> Option<Constant> {
     Some(match (token, token.split_once('.')) {
         ("unassigned", _) => Constant::Unassigned,
         ("nil", _) => Constant::Nil,
+        ("true" | "false", _) => Constant::Bool(token == "true"),
         _ if token.starts_with('"') => Constant::String(unquoted('"', token)?),
         _ if token.starts_with('\'') => Constant::Char(<[u32; 1]>::try_from(unquoted('\'', token)?).ok()?[0]),
         (_, Some(("type", name))) => Constant::Type(type_name(name)?),

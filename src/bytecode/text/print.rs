@@ -256,6 +256,7 @@ impl Printer<'_> {
         match constant {
             Constant::Unassigned => "unassigned".to_owned(),
             Constant::Nil => "nil".to_owned(),
+            Constant::Bool(truth) => truth.to_string(),
             Constant::Int(value) => value.to_string(),
             Constant::Float(value) if value.is_nan() => format!("nan.{:x}", value.to_bits()),
             Constant::Float(value) => format!("{value:?}"),

@@ -35,7 +35,9 @@ impl<'a> Evaluator<'a> {
         }
         self.inputs += 1;
         let name = format!("<input-{}>", self.inputs);
-        if let Err(errors) = self.compiler.compile_bytes(&name, input, &mut self.session.vm.image.program) {
+        let compiled = self.compiler.compile_bytes(&name, input, &mut self.session.vm.image.program);
+        output::warn(&self.compiler.take_warnings());
+        if let Err(errors) = compiled {
             output::diagnose(&errors);
             return Ok(Continue(()));
         }
@@ -88,7 +90,9 @@ impl<'a> Evaluator<'a> {
 }
 
 fn show(vm: &mut Vm, value: Value) -> Finish {
-    match vm.image.find_builtin("io.println").map(|println| vm.call_builtin(println, &[value])) {
+    let builtins = vm.image.find_builtin("lang.inspect").zip(vm.image.find_builtin("io.putln"));
+    let write = |(inspect, putln)| vm.call_builtin(inspect, &[value]).and_then(|text| vm.call_builtin(putln, &[text]));
+    match builtins.map(write) {
         Some(Err(_)) => {
             let mut failure = vm.failure();
             (failure.trace, failure.position) = (Vec::new(), None);

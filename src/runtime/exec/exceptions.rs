@@ -59,13 +59,17 @@ impl Vm {
 
     /// Throws `exception`, or `optype` if it is not one.
     pub fn throw(&mut self, exception: Value) -> Thrown {
-        self.control.trace.clear();
+        self.restore_trace(exception);
+        self.raw.exception = exception;
         self.rethrow(exception)
     }
 
     pub(in crate::runtime) fn rethrow(&mut self, exception: Value) -> Thrown {
         if !self.image.is_instance(exception, Class::Except as u32) {
             return self.bad_operand("`throw`", "an instance of `except`", exception);
+        }
+        if self.raw.exception.as_instance() != exception.as_instance() {
+            self.restore_trace(exception);
         }
         self.raw.exception = exception;
         Thrown

@@ -4,6 +4,7 @@ mod calls;
 mod driver;
 mod exceptions;
 mod fibers;
+mod origin;
 mod ring;
 pub mod site;
 mod stack;

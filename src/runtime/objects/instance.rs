@@ -58,7 +58,24 @@ impl Instance {
     #[inline]
     pub fn slots(self, vm: &Vm) -> &[Value] {
         // SAFETY: a write needs the `Vm`, which this borrows.
-        unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize) }
+        let slots = unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize) };
+        &slots[..slots.len() - usize::from(vm.image.has_origin[self.block() as usize])]
+    }
+
+    /// What an exception holds after its slots: see `exec::origin`.
+    pub(in crate::runtime) fn origin(self, vm: &Vm) -> Option<Value> {
+        // SAFETY: the count is the block's.
+        let slots = unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize) };
+        slots.last().copied().filter(|_| vm.image.has_origin[self.block() as usize])
+    }
+
+    pub(in crate::runtime) fn set_origin(self, vm: &mut Vm, origin: Value) {
+        // SAFETY: the count is the block's.
+        let slots = unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize) };
+        if let Some(last) = slots.last_mut().filter(|_| vm.image.has_origin[self.block() as usize]) {
+            *last = origin;
+            self.touch(vm);
+        }
     }
 
     /// Throws `immutable` if it is frozen.

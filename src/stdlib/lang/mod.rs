@@ -1,5 +1,6 @@
 //! The space `lang`. Its functions that call back are in `prelude/lang.d`.
 
+pub mod objects;
 pub mod order;
 pub mod reflection;
 pub mod vectors;

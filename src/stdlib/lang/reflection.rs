@@ -1,5 +1,6 @@
 //! What a program can learn about its functions, classes and objects.
 
+use crate::prelude::Class;
 use crate::runtime::image::Home;
 use crate::runtime::{Closure, Instance, Result, Value, View, Vm};
 
@@ -63,6 +64,8 @@ crate::builtins! { Lang;
     fn isa(vm, value: Value, base: Closure) -> bool {
         if vm.image.is_instance(value, base.function) {
             return Ok(true);
+        } else if value.is_nil() {
+            return Err(vm.raise(Class::Partype, "argument 1 of `isa` is nil; write `x != nil && isa (x, c)`"));
         }
         Ok(matches!(bound(vm, "isa", 1, value)?.0, Code::Function(derived) if vm.image.is_subtype(derived, base.function)))
     }

@@ -1,4 +1,4 @@
-//! Declarations, and the clauses `use`, `expose`, `friend`, `include` and `require`.
+//! Declarations, and the clauses `use`, `expose`, `friend` and `require`.
 
 use bumpalo::collections::Vec;
 use nom::Parser;
@@ -6,15 +6,16 @@ use nom::branch::alt;
 use nom::combinator::{opt, value};
 use nom::sequence::terminated;
 
-use super::expression::{characters, expression, number};
-use super::input::{Context, Input, Outcome, after, bracketed, identifier, separated, token};
-use super::statement::{self, Ending, block, end};
+use super::expression::{expression, number};
+use super::files;
+use super::input::{Input, Outcome, after, bracketed, identifier, separated, token};
+use super::statement::{Ending, block, end};
 use crate::syntax::ast::{
-    Access, BinaryOp, CType, Expose, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, Parameter,
-    StmtKind, TypeName, Use, UseItem, Variable, Variables,
+    Access, BinaryOp, Block, CType, Expose, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, Mark,
+    Parameter, StmtKind, TypeName, Use, UseItem, Variable, Variables,
 };
 use crate::syntax::lexer::Tok;
-use crate::syntax::{LANGUAGE_VERSION, Pos, Problem, include};
+use crate::syntax::{LANGUAGE_VERSION, Problem};
 
 const PLUS: Tok = Tok::Binary(BinaryOp::Add);
 const OBJ: Tok = Tok::Type(TypeName::Obj);
@@ -50,7 +51,7 @@ pub(super) fn starts_function(input: Input) -> bool {
     matches!(after_function_keyword(input), Some(Tok::LeftParen | Tok::LeftBrace | Tok::Bang))
 }
 
-/// Whether a declaration starts here. `include` and `require` are keywords only before their operands.
+/// Whether a declaration starts here. `include`, `import` and `require` are keywords only before their operands.
 pub(super) fn starts(input: Input) -> bool {
     let is_string = |input: Input| matches!(input.kind(), Tok::String | Tok::RawString);
     match input.kind() {
@@ -60,6 +61,7 @@ pub(super) fn starts(input: Input) -> bool {
         Tok::Ident if input.text() == "include" => {
             is_string(input.next()) || (input.next().kind() == PLUS && is_string(input.next().next()))
         }
+        Tok::Ident if input.text() == "import" => is_string(input.next()) || input.next().kind() == Tok::Ident,
         Tok::Ident => input.text() == "require" && matches!(input.next().kind(), Tok::SmallInt | Tok::Number),
         _ => after_function_keyword(input) == Some(Tok::Ident),
     }
@@ -89,7 +91,10 @@ pub(super) fn declaration(input: Input, ending: Ending) -> Outcome<StmtKind> {
             separated(Tok::Comma, exposed).map(|items| StmtKind::Expose(input.alloc(items))).parse(rest)?
         }
         Tok::Use if is_plain => use_clause(rest)?,
-        Tok::Ident if is_plain && keyword.text() == "include" => include(rest)?,
+        Tok::Ident if is_plain && keyword.text() == "include" => files::include(rest)?,
+        Tok::Ident if is_plain && keyword.text() == "import" => {
+            separated(Tok::Comma, files::import).map(|items| StmtKind::Import(input.alloc(items))).parse(rest)?
+        }
         Tok::Ident if is_plain => require(rest)?,
         _ => return keyword.expected("`var`, `val`, `fun`, `fiber`, `class`, `obj` or `extern`"),
     };
@@ -176,16 +181,19 @@ fn hint(input: Input) -> Outcome<Option<Hint>> {
     Ok((input.next(), hint))
 }
 
-/// The parameters, and the position of a closing `...`.
-fn parameters<'a>(input: Input<'a>) -> Outcome<'a, (&'a [Parameter<'a>], Option<Pos>)> {
+/// The parameters, and a closing `...`.
+fn parameters<'a>(input: Input<'a>) -> Outcome<'a, (&'a [Parameter<'a>], Option<Ident>)> {
     if input.kind() != Tok::LeftParen {
         return Ok((input, (&[], None)));
     }
     let (mut parameters, mut rest) = (Vec::new_in(input.arena()), None);
     let item = |input: Input<'a>| {
         if input.kind() == Tok::Ellipsis {
-            rest = Some(input.pos());
-            let after = if input.next().kind() == Tok::Comma { input.next().next() } else { input.next() };
+            let (after, name) = opt(identifier).parse(input.next())?;
+            let args =
+                || Ident { name: input.context.workspace.names.intern("args"), pos: input.pos(), mark: Mark::new(0) };
+            rest = Some(name.unwrap_or_else(args));
+            let after = if after.kind() == Tok::Comma { after.next() } else { after };
             return token(Tok::RightParen)(after).map(|_| (after, ()));
         }
         let is_val = opt(alt((value(true, token(Tok::Val)), value(false, token(Tok::Var)))));
@@ -200,7 +208,11 @@ fn parameters<'a>(input: Input<'a>) -> Outcome<'a, (&'a [Parameter<'a>], Option<
 
 fn object(input: Input, access: Option<Access>) -> Outcome<StmtKind> {
     let (rest, (name, body)) = (identifier, block).parse(input)?;
-    let class = Function {
+    Ok((rest, StmtKind::Object(input.alloc(class_of_object(name, access, body)))))
+}
+
+pub(super) fn class_of_object(name: Ident, access: Option<Access>, body: Block) -> Function {
+    Function {
         kind: FunctionKind::Class,
         pos: name.pos,
         name: Some(name),
@@ -210,8 +222,7 @@ fn object(input: Input, access: Option<Access>) -> Outcome<StmtKind> {
         rest: None,
         hint: None,
         body: Some(body),
-    };
-    Ok((rest, StmtKind::Object(input.alloc(class))))
+    }
 }
 
 fn alias(input: Input) -> Outcome<Option<Ident>> {
@@ -253,36 +264,4 @@ fn require(input: Input) -> Outcome<StmtKind> {
         input.report(Problem::new(input.pos(), message));
     }
     Ok((input.next(), StmtKind::Empty))
-}
-
-fn include(input: Input) -> Outcome<StmtKind> {
-    let (input, always) = opt(token(PLUS)).parse(input)?;
-    let Some(codes) = characters(input) else { return Ok((input.next(), StmtKind::Empty)) };
-    let name: String = codes.iter().map(|&code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
-    let kind = insert(input, &name, always.is_some()).unwrap_or_else(|problem| {
-        // What follows would only complain about the names that the file declares.
-        input.abandon(problem);
-        StmtKind::Empty
-    });
-    Ok((input.next(), kind))
-}
-
-fn insert<'a>(input: Input<'a>, name: &str, always: bool) -> Result<StmtKind<'a>, Problem> {
-    let Context { workspace, progress, file, .. } = *input.context;
-    let found = include::find(workspace, file, name, input.pos())?;
-    let identity = found.identity();
-    if !progress.included.borrow().0.contains(&identity) {
-        progress.included.borrow_mut().0.push(identity.clone());
-    } else if !always {
-        return Ok(StmtKind::Empty);
-    }
-    // A file can be open twice in a recursion that a plain `include` then ends.
-    if progress.open_includes.borrow().iter().filter(|open| **open == identity).count() == 2 {
-        return Err(Problem::new(input.pos(), format!("`{name}` includes itself without end")));
-    }
-    let file = found.load(workspace, input.pos())?;
-    progress.open_includes.borrow_mut().push(identity);
-    let statements = statement::file(Input::start(Context::new(workspace, progress, file)));
-    progress.open_includes.borrow_mut().pop();
-    Ok(StmtKind::Include(input.alloc(statements)))
 }

@@ -198,7 +198,10 @@ fn primary(input: Input) -> Outcome<ExprKind> {
         Tok::Nil => ExprKind::Nil,
         Tok::This => ExprKind::This,
         Tok::Underscore => ExprKind::Wildcard,
-        Tok::Ellipsis => ExprKind::Rest,
+        Tok::Ellipsis if input.next().kind() == Tok::Ident => {
+            return operand.map(|name| ExprKind::Rest(Some(input.alloc(name)))).parse(input.next());
+        }
+        Tok::Ellipsis => ExprKind::Rest(None),
         Tok::Number => number(input),
         Tok::String | Tok::RawString => ExprKind::String(input.alloc(characters(input).unwrap_or(&[]))),
         Tok::Interpolation => interpolation::pieces(input),

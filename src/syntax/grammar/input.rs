@@ -15,13 +15,13 @@ use crate::syntax::{KEYWORDS, MAX_NESTING, Pos, Problem, SourceFile, Symbol, Wor
 /// The file being parsed.
 pub(super) struct Context<'a> {
     pub workspace: &'a Workspace,
-    pub progress: &'a Progress,
+    pub progress: &'a Progress<'a>,
     pub file: &'a SourceFile,
     text: &'a str,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(workspace: &'a Workspace, progress: &'a Progress, file: &'a SourceFile) -> &'a Self {
+    pub fn new(workspace: &'a Workspace, progress: &'a Progress<'a>, file: &'a SourceFile) -> &'a Self {
         workspace.arena.alloc(Self { workspace, progress, file, text: &file.text })
     }
 }

@@ -110,6 +110,6 @@ fn element_loop<'a>(
     };
     let (rest, source) = terminated(expression, token(Tok::RightParen)).parse(input.next())?;
     let (rest, body) = statement(rest, ending)?;
-    let body = Block { end: body.pos, statements: input.alloc([body]), mark: Mark::new(0) };
+    let body = Block { end: rest.pos(), statements: input.alloc([body]), mark: Mark::new(0) };
     Ok((rest, StmtKind::ForOf(input.alloc(ForOf { declares_val, key, item, source, body }))))
 }

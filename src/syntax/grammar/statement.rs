@@ -4,8 +4,8 @@ use nom::sequence::terminated;
 use nom::{Err, Parser};
 
 use super::expression::{blank, expression, expression_from, expression_into, operand, operand_into, parenthesized};
-use super::input::{Input, Mismatch, Outcome, after, bracketed, repeated, token};
-use super::{declaration, loops};
+use super::input::{Input, Mismatch, Outcome, after, bracketed, repeated, separated, token};
+use super::{declaration, habits, loops};
 use crate::syntax::ast::{BinaryOp, Block, Case, Catch, Expr, ExprKind, If, Mark, Match, Stmt, StmtKind, Try, Wait};
 use crate::syntax::lexer::Tok;
 use crate::syntax::{Pos, Problem};
@@ -54,8 +54,12 @@ fn statements<'a>(mut input: Input<'a>, closes: impl Fn(Tok) -> bool) -> (Input<
 /// Reports a mismatch and skips the statement that begins at `start`.
 #[cold]
 fn recover<'a>(start: Input<'a>, mismatch: &Mismatch<'a>) -> Input<'a> {
-    mismatch.report();
     let progress = start.context.progress;
+    let known = progress.problems.borrow().len();
+    mismatch.report();
+    if let Some(problem) = progress.problems.borrow_mut().get_mut(known) {
+        problem.notes.extend(habits::hint(start, mismatch.at).map(|hint| (None, hint.to_owned())));
+    }
     if progress.problems.borrow().len() >= MAX_PROBLEMS {
         start.abandon(Problem::new(mismatch.at.pos(), "too many errors; the rest was not read"));
     }
@@ -79,7 +83,8 @@ fn recover<'a>(start: Input<'a>, mismatch: &Mismatch<'a>) -> Input<'a> {
             _ => kind == Tok::OpenString,
         };
         input = rest;
-        if ends && past_fault && braces == 0 && !matches!(rest.kind(), Tok::Else | Tok::Catch) {
+        if ends && past_fault && braces == 0 && !matches!(rest.kind(), Tok::Else | Tok::Catch) && !starts_finally(rest)
+        {
             break;
         }
     }
@@ -87,7 +92,7 @@ fn recover<'a>(start: Input<'a>, mismatch: &Mismatch<'a>) -> Input<'a> {
 }
 
 /// Statements with includes of their own.
-fn scope<'a>(input: Input<'a>, closes: impl Fn(Tok) -> bool) -> (Input<'a>, Block<'a>) {
+pub(super) fn scope<'a>(input: Input<'a>, closes: impl Fn(Tok) -> bool) -> (Input<'a>, Block<'a>) {
     let included = &input.context.progress.included;
     let outer = included.take();
     let (rest, statements) = statements(input, closes);
@@ -112,7 +117,7 @@ pub(super) fn block(input: Input) -> Outcome<Block> {
 
 #[inline]
 pub(super) fn statement(input: Input, ending: Ending) -> Outcome<Stmt> {
-    if input.kind() == Tok::Ident && !matches!(input.text(), "include" | "require" | "while") {
+    if input.kind() == Tok::Ident && !matches!(input.text(), "include" | "import" | "require" | "while") {
         let mut first = blank();
         let (rest, ()) = operand_into(input, &mut first)?;
         return simple(rest, first, input.pos(), ending);
@@ -147,8 +152,8 @@ fn other_statement(input: Input, ending: Ending) -> Outcome<Stmt> {
         Tok::Wait => (parenthesized, inner)
             .map(|(condition, body)| StmtKind::Wait(input.alloc(Wait { condition, body })))
             .parse(rest)?,
-        Tok::Try if rest.kind() != Tok::LeftParen => (block, repeated(Tok::Catch, catch))
-            .map(|(body, catches)| StmtKind::Try(input.alloc(Try { body, catches })))
+        Tok::Try if rest.kind() != Tok::LeftParen => (block, repeated(Tok::Catch, catch), finally)
+            .map(|(body, catches, finally)| StmtKind::Try(input.alloc(Try { body, catches, finally })))
             .parse(rest)?,
         Tok::CCode => (rest, StmtKind::CCode(input.alloc(&input.text()[2..input.text().len() - 2]))),
         Tok::Increment | Tok::Decrement => {
@@ -194,10 +199,10 @@ fn step<'a>(operator: Input<'a>, target: Expr<'a>) -> StmtKind<'a> {
 
 fn match_cases(input: Input, is_regex: bool) -> Outcome<StmtKind> {
     fn case(input: Input) -> Outcome<Case> {
-        let (rest, (pattern, guard, _)) =
-            (expression, after(Tok::If, expression), token(Tok::Colon)).parse(input.next())?;
+        let (rest, (patterns, guard, _)) =
+            (separated(Tok::Comma, expression), after(Tok::If, expression), token(Tok::Colon)).parse(input.next())?;
         let (rest, body) = scope(rest, |kind| matches!(kind, Tok::Case | Tok::RightBrace));
-        Ok((rest, Case { pattern, guard, body }))
+        Ok((rest, Case { patterns, guard, body }))
     }
     let (rest, (subject, _, cases)) = (parenthesized, token(Tok::LeftBrace), repeated(Tok::Case, case)).parse(input)?;
     match rest.kind() {
@@ -212,4 +217,12 @@ fn catch(input: Input) -> Outcome<Catch> {
     }
     let classes = bracketed(Tok::LeftParen, expression, Tok::RightParen);
     (token(Tok::Catch), classes, block).map(|(pos, classes, body)| Catch { pos, classes, body }).parse(input)
+}
+
+fn starts_finally(input: Input) -> bool {
+    input.is_word("finally") && input.next().kind() == Tok::LeftBrace
+}
+
+fn finally(input: Input) -> Outcome<Option<Block>> {
+    if starts_finally(input) { block.map(Some).parse(input.next()) } else { Ok((input, None)) }
 }
