@@ -8,6 +8,7 @@
 #include "instructions/iteration.h"
 #include "instructions/interpolation.h"
 #include "instructions/instances.h"
+#include "instructions/annotations.h"
 #include "instructions/calls.h"
 #include "instructions/control.h"
 #include "instructions/library.h"

@@ -45,6 +45,8 @@ pub mod stdlib;
 #[doc(hidden)]
 pub mod syntax;
 #[doc(hidden)]
+pub mod types;
+#[doc(hidden)]
 pub mod vm;
 
 #[doc(inline)]

@@ -9,6 +9,11 @@ pub const CONTEXT_REGISTER: u32 = 1;
 /// The register of a function's first parameter, and the distance from a call's window to its first argument.
 pub const FIRST_PARAMETER: u32 = 2;
 
+/// In the flags of an annotation's check: the exception is `partype`.
+pub const CHECKS_ARGUMENT: u32 = 1;
+/// In those flags: nil passes.
+pub const CHECK_ALLOWS_NIL: u32 = 2;
+
 /// What an operand place holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OperandKind {
@@ -36,7 +41,7 @@ pub enum OperandKind {
     Global,
     /// A plain number.
     Count,
-    /// An index into [`super::Program::names`]: a member's name.
+    /// An index into [`super::Program::names`]: a member's name, or the start of a check's message.
     Name,
     /// An index into [`super::Program::names`]: a qualified library name such as `io.putln`.
     Library,

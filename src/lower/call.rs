@@ -81,18 +81,26 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let usage = if signature.keeps_arguments { Usage::Kept } else { Usage::Read };
         let name = self.linker.library_name(builtin.space, builtin.name);
+        let element =
+            arguments.first().filter(|_| builtin.name == "ins").and_then(|vector| self.parts_of(vector).read());
+        let checked = |lowerer: &mut Self, item: &'a Expr<'a>| {
+            let (value, demand) =
+                (lowerer.operand(item, usage).0, lowerer.unless_proved(element, || lowerer.types.of(item)));
+            lowerer.checked(value, demand, item.pos)
+        };
         match (self.linker.instruction_for(name, arguments.len()), arguments) {
             (Some(opcode), [only]) => {
                 let (only, _) = self.operand(only, usage);
                 self.emit(opcode, [dst, only.0], pos);
             }
             (Some(opcode), [first, second]) => {
-                let (first, second) = (self.operand(first, usage).0, self.operand(second, usage).0);
+                let (first, second) = (self.operand(first, usage).0, checked(self, second));
                 self.emit(opcode, [dst, first.0, second.0], pos);
             }
             (Some(opcode), [first, second, third]) => {
-                let [first, second, third] = [first, second, third].map(|argument| self.operand(argument, usage).0.0);
-                self.emit(opcode, [dst, first, second, third], pos);
+                let (first, second, third) =
+                    (self.operand(first, usage).0, checked(self, second), self.operand(third, usage).0);
+                self.emit(opcode, [dst, first.0, second.0, third.0], pos);
             }
             _ => {
                 let shows_anything = builtin.name.contains("print");

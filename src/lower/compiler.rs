@@ -9,6 +9,7 @@ use crate::prelude::LibraryName;
 use crate::resolve::{FuncId, Resolver};
 use crate::syntax::ast::Stmt;
 use crate::syntax::{self, Diagnostic, Diagnostics, Included, Problem, SourceFile, Workspace};
+use crate::types::{self, Types};
 
 /// Of more errors than this, only the first are shown.
 const MAX_ERRORS: usize = 100;
@@ -28,6 +29,7 @@ struct Inputs {
 
 struct State<'a> {
     resolver: Resolver<'a>,
+    types: Types<'a>,
     numbers: Numbers,
     included: Included<'a>,
 }
@@ -54,6 +56,7 @@ impl Compiler {
         let inputs = Inputs { workspace: Workspace::new(options.syntax), library: options.library };
         Self(Parts::new(inputs, |inputs| State {
             resolver: Resolver::new(&inputs.workspace, &inputs.library),
+            types: Types::default(),
             numbers: Numbers::default(),
             included: Included::default(),
         }))
@@ -110,12 +113,18 @@ impl<'a> State<'a> {
     ) -> Result<(), Diagnostics> {
         let syntax::Parsed { statements, mut problems, first_gap, incomplete } =
             workspace.parse(file, &mut self.included);
-        let first_func = self.resolver.model.funcs.len();
+        let (first_decl, first_func) = (self.resolver.model.decls.len(), self.resolver.model.funcs.len());
         // After a statement that was lost, other errors may be mere consequences.
         let gap = first_gap.map(|gap| workspace.sources.trail(gap));
         let is_reliable =
             |problem: &Problem| gap.as_ref().is_none_or(|gap| workspace.sources.trail(problem.pos) < *gap);
         problems.extend(self.resolver.resolve(statements, gap.is_none()).into_iter().filter(is_reliable));
+        let model = &self.resolver.model;
+        // A statement that was lost may have been the test that makes the others right.
+        if model.has_annotations && gap.is_none() && !self.resolver.is_too_deep {
+            let input = types::Input { statements, model, workspace, first_decl, first_func };
+            problems.extend(self.types.check(&input, problems.is_empty()));
+        }
         if problems.is_empty() {
             problems = self.lower(workspace, file, statements, first_func, program);
         }
@@ -142,7 +151,7 @@ impl<'a> State<'a> {
         let library_code = std::mem::take(&mut self.resolver.model.library_code);
         let module_flags = std::mem::take(&mut self.resolver.model.new_module_flags);
         let model = &self.resolver.model;
-        let mut linker = Linker::new(model, workspace, program, &mut self.numbers);
+        let mut linker = Linker::new((model, &self.types), workspace, program, &mut self.numbers);
         linker.position(file.start);
         for (pos, text) in c_fragments {
             linker.add_c_fragment(pos, text);

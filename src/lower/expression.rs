@@ -90,7 +90,7 @@ impl<'a> Lowerer<'_, 'a> {
                     _ => self.direct(decl, expr.pos),
                 }
             }
-            ExprKind::Int(value) => Some(self.code.int(value)),
+            ExprKind::Int(value) if !self.model.has_annotations => Some(self.code.int(value)),
             _ => None,
         };
         direct.map_or_else(|| self.computed_operand(expr, usage), |operand| (operand, false))
@@ -140,7 +140,10 @@ impl<'a> Lowerer<'_, 'a> {
             },
             _ => return None,
         };
-        Some(self.code.constant(constant))
+        Some(self.code.constant(match constant {
+            Constant::Int(value) if self.types.is_widened(expr) => Constant::Float(value as f64),
+            _ => constant,
+        }))
     }
 
     fn this(&mut self) -> Operand {
@@ -199,7 +202,12 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Conditional(operands) => self.conditional_into(operands, dst, pos),
             ExprKind::Slice(slice) => {
                 let (vector, [bounds, count]) = self.slice_parts(slice, pos);
-                self.emit(Opcode::Slice, [dst, vector.0, bounds, count], pos);
+                // A variable must not be given a slice that fails its check.
+                let demand = self.parts_of(&slice.vector).read();
+                let made = if demand.is_some() { top } else { dst };
+                self.emit(Opcode::Slice, [made, vector.0, bounds, count], pos);
+                self.check_slice(made, demand, pos);
+                self.copy(dst, Operand::register(made), pos);
                 true
             }
             _ => {
@@ -241,8 +249,12 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Vector(elements) => self.vector_into(elements, dst, pos),
             ExprKind::Table(elements) => self.table_into(elements, dst, pos),
             ExprKind::Index([container, key]) => {
-                let ([container, key], _) = self.operands([(container, Usage::Read), (key, Usage::Read)]);
-                self.emit(Opcode::Index, [dst, container, key], pos);
+                let ([vector, index], _) = self.operands([(container, Usage::Read), (key, Usage::Read)]);
+                let parts = self.parts_of(container);
+                let index = self.checked_key(index, parts, key);
+                self.produce_checked(dst, parts.read(), pos, |lowerer, dst| {
+                    lowerer.emit(Opcode::Index, [dst, vector, index], pos)
+                });
             }
             ExprKind::Call(call) => self.call_into(call, dst, pos),
             ExprKind::Function(_) => _ = self.closure_into(self.marked_func(&expr.mark), dst, pos),

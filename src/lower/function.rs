@@ -1,5 +1,6 @@
 //! Whole functions: their frames, parameters and returns.
 
+use super::annotation::Subject;
 use super::code::Code;
 use super::exception::Exit;
 use super::linker::Linker;
@@ -7,6 +8,7 @@ use super::{Enclosure, Lowerer, Operand};
 use crate::bytecode::{
     self, CONTEXT_REGISTER, Constant, FIRST_PARAMETER, Function, FunctionId, MAX_PARAMETERS, MAX_REGISTERS, Opcode,
 };
+use crate::prelude::Class;
 use crate::resolve::{Base, DeclId, Definition, FuncId, Place, ScopeId};
 use crate::syntax::ast::{self, Block, Expr, ExprKind, Extern, FunctionKind, Hint, Stmt, StmtKind};
 use crate::syntax::{Pos, SourceFile};
@@ -92,6 +94,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let (model, code, scope_registers) = (linker.model, Code::new(), Default::default());
         Self {
             model,
+            types: linker.types,
             linker,
             id,
             func: &model[id],
@@ -174,6 +177,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 || !(self.model[parameter].is_assigned || self.model[scope].is_visible);
             self.linker.home(parameter).register = if is_current { register } else { 0 };
         }
+        (0..given).for_each(|index| self.check_argument(index));
         self.reserve_scope_registers(scope);
         let in_slots = self.linker.slot_parameters(scope).len();
         if let Some(&instance) = self.scope_registers.get(&scope) {
@@ -187,9 +191,23 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             self.emit_jump(Opcode::JumpAssigned, [Operand::register(register).0], is_given, parameter.name.pos);
             self.value_into(default, register);
             self.code.bind(is_given);
+            self.check_argument(index);
             if self.model[self.func.parameters[index]].place == Place::Slot {
-                self.store(self.func.parameters[index], Operand::register(register), parameter.name.pos);
+                self.store_unchecked(self.func.parameters[index], Operand::register(register), parameter.name.pos);
             }
+        }
+    }
+
+    #[inline]
+    fn check_argument(&mut self, index: usize) {
+        let (parameter, register) = (&self.model[self.func.parameters[index]], FIRST_PARAMETER + index as u32);
+        if let Some((&wanted, pos)) = parameter.annotation.zip(parameter.pos.or(parameter.inlaid_by)) {
+            self.check_into(
+                register,
+                Operand::register(register),
+                Some((wanted, Subject::Argument(parameter.name))),
+                pos,
+            );
         }
     }
 
@@ -274,6 +292,10 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     pub(super) fn return_nothing(&mut self, pos: Pos) {
+        if let Some(&wanted) = self.func.result {
+            let message = format!("{}, and the function gave none", self.demand_text(wanted, Subject::Result));
+            return self.raise(Class::Optype, &message, pos);
+        }
         let instance = self.func.body.and_then(|body| self.scope_registers.get(&body));
         let result = match instance {
             Some(&instance) if self.func.kind == FunctionKind::Class => Operand::register(instance),
@@ -284,6 +306,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     pub(super) fn return_value(&mut self, value: &'a Expr<'a>) {
         let (value, top) = (value.bare(), self.code.top);
+        let demand =
+            self.unless_proved(self.func.result.map(|&wanted| (wanted, Subject::Result)), || self.types.of(value));
         let result = match value.kind {
             ExprKind::Conditional([condition, then, otherwise]) => {
                 let other = self.code.label();
@@ -293,15 +317,18 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 return self.return_value(otherwise);
             }
             ExprKind::Call(call) => {
-                self.call_for_any_result(call, value.pos, self.can_replace_frame());
-                Operand::register(top)
+                self.call_for_any_result(call, value.pos, demand.is_none() && self.can_replace_frame());
+                Operand::register(if demand.is_some() { self.code.reserve() } else { top })
             }
             // Returning a variable that holds nothing gives no result, which is no error.
-            ExprKind::Name(_) if self.id != FuncId::MAIN && self.register_of(value).is_some() => {
+            ExprKind::Name(_)
+                if self.id != FuncId::MAIN && self.func.result.is_none() && self.register_of(value).is_some() =>
+            {
                 Operand::register(self.register_of(value).unwrap_or_default())
             }
             _ => self.value(value),
         };
+        let result = self.checked(result, demand, value.pos);
         self.return_operand(result, value.pos);
         self.code.top = top;
     }

@@ -34,9 +34,12 @@ impl<'a> Lowerer<'_, 'a> {
             let (top, declares) = (lowerer.code.top, header.declares_val.is_some());
             let item = lowerer.landing(&header.item.pattern, declares);
             lowerer.fetch(walk, item, exit, header.source.pos);
+            let parts = lowerer.parts_of(header.source.bare());
+            lowerer.check_into(item, Operand::register(item), parts.read(), header.source.pos);
             if let Some(key) = header.key.map(|key| &key.pattern) {
                 let register = lowerer.landing(key, declares);
                 lowerer.emit(Opcode::ElementKey, [register, walk.source, walk.cursor], pos);
+                lowerer.check_into(register, Operand::register(register), parts.key(), header.source.pos);
                 lowerer.bind_or_raise(key, Operand::register(register));
             }
             match declares {
@@ -113,7 +116,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.top = window;
     }
 
-    fn class_operand(&mut self, class: Class) -> Operand {
+    pub(super) fn class_operand(&mut self, class: Class) -> Operand {
         self.code.constant(Constant::Library(self.linker.class_name(class)))
     }
 }

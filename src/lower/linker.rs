@@ -13,6 +13,7 @@ use crate::prelude::{Class, Space};
 use crate::resolve::{Base, DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind};
 use crate::syntax::ast::{CType, Extern, ExternKind};
 use crate::syntax::{Pos, Problem, Workspace};
+use crate::types::Types;
 
 /// How the function that owns a register variable knows whether it has a value.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -52,6 +53,7 @@ pub(super) struct Numbers {
 
 pub(super) struct Linker<'a> {
     pub model: &'a Model<'a>,
+    pub types: &'a Types<'a>,
     pub workspace: &'a Workspace,
     pub program: &'a mut Program,
     numbers: &'a mut Numbers,
@@ -64,7 +66,7 @@ pub(super) struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     pub fn new(
-        model: &'a Model<'a>,
+        (model, types): (&'a Model<'a>, &'a Types<'a>),
         workspace: &'a Workspace,
         program: &'a mut Program,
         numbers: &'a mut Numbers,
@@ -74,7 +76,7 @@ impl<'a> Linker<'a> {
             program.blocks.push(Block::default());
         }
         let cursor = Cursor::new(&workspace.sources);
-        Self { model, workspace, program, numbers, cursor, queue: VecDeque::new(), problems: Vec::new() }
+        Self { model, types, workspace, program, numbers, cursor, queue: VecDeque::new(), problems: Vec::new() }
     }
 
     #[inline]

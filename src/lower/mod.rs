@@ -1,5 +1,6 @@
 //! Tree to register bytecode, and the [`Compiler`] that drives the whole front end.
 
+mod annotation;
 mod assignment;
 mod block;
 mod branch;
@@ -28,10 +29,12 @@ use crate::bytecode::{Opcode, Source};
 use crate::resolve::{DeclId, Func, FuncId, InlayId, Model, ScopeId};
 use crate::syntax::Pos;
 use crate::syntax::ast::Mark;
+use crate::types::Types;
 
 /// Lowers one function.
 struct Lowerer<'l, 'a> {
     model: &'a Model<'a>,
+    types: &'a Types<'a>,
     linker: &'l mut Linker<'a>,
     id: FuncId,
     func: &'a Func<'a>,

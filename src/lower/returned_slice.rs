@@ -67,6 +67,7 @@ impl<'a> Lowerer<'_, 'a> {
             most = most.max(match statement.kind {
                 StmtKind::If(branches) => within(&branches.then).max(branches.otherwise.as_ref().map_or(0, within)),
                 StmtKind::For(header) => within(&header.body),
+                StmtKind::ForOf(header) => self.returned_dimensions(header.body.statements, budget),
                 StmtKind::Block(block) => self.returned_dimensions(block.statements, budget),
                 StmtKind::Return(Some(result)) => self.dimensions(result, budget),
                 _ => 0,

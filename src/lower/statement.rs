@@ -25,6 +25,9 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn statement(&mut self, statement: &'a Stmt<'a>) {
         let (top, pos) = (self.code.top, statement.pos);
         match statement.kind {
+            StmtKind::Expr(expr) if self.func.result.is_some() && self.types.is_final_call(expr) => {
+                self.return_value(expr)
+            }
             StmtKind::Expr(expr) => self.evaluate(expr),
             StmtKind::Assign(op, operands) => self.assignment(op, operands, pos),
             StmtKind::If(branches) => self.if_else(branches, pos),
@@ -148,18 +151,18 @@ impl<'a> Lowerer<'_, 'a> {
         let (cursor, exit) = (self.code.reserve(), self.code.label());
         let (at, before_first, zero) = (Operand::register(cursor).0, self.code.int(-1), self.code.int(0));
         self.copy(cursor, before_first, pos);
-        self.check_key_member(&header.key);
+        self.check_key_member(header.key);
         let head = self.loop_head(pos);
         self.tick(pos);
         self.emit(Opcode::NextEntry, [cursor, table, at], pos);
         self.emit_jump(Opcode::JumpLess, [at, zero.0], exit, pos);
         let read_key = |lowerer: &mut Self, dst| lowerer.emit(Opcode::EntryKey, [dst, table, at], pos);
-        if let Some(decl) = self.named(&header.key) {
+        if let Some(decl) = self.named(header.key) {
             self.store_with(decl, header.key.pos, read_key);
         } else {
             let key = self.code.reserve();
             read_key(self, key);
-            self.assign_target(&header.key, Operand::register(key));
+            self.assign_target(header.key, Operand::register(key));
             self.code.top = key;
         }
         self.loop_part(&header.body, exit);

@@ -1,5 +1,6 @@
 //! Reading and writing what a name stands for.
 
+use super::annotation::Demand;
 use super::linker::Assurance;
 use super::{Lowerer, Operand};
 use crate::bytecode::{Constant, Opcode};
@@ -146,7 +147,14 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Writes `src`, which must not be in a free register.
+    #[inline]
     pub(super) fn store(&mut self, decl: DeclId, src: Operand, pos: Pos) {
+        let (top, src) = (self.code.top, self.checked(src, self.demand_of(decl), pos));
+        self.store_unchecked(decl, src, pos);
+        self.code.top = top;
+    }
+
+    pub(super) fn store_unchecked(&mut self, decl: DeclId, src: Operand, pos: Pos) {
         let entry = &self.model[decl];
         match (entry.place, entry.kind) {
             (Place::Register, _) => {
@@ -183,26 +191,42 @@ impl<'a> Lowerer<'_, 'a> {
     /// Sets a variable to what `produce` leaves in the register that it is given.
     #[inline]
     pub(super) fn store_with(&mut self, decl: DeclId, pos: Pos, produce: impl FnOnce(&mut Self, u32)) {
+        self.store_produced(decl, self.demand_of(decl), pos, produce);
+    }
+
+    /// The same, where only `demand` has to be checked.
+    #[inline]
+    pub(super) fn store_produced(
+        &mut self,
+        decl: DeclId,
+        demand: Demand<'a>,
+        pos: Pos,
+        produce: impl FnOnce(&mut Self, u32),
+    ) {
         if self.model[decl].place == Place::Register {
             let register = self.linker.home(decl).register;
-            produce(self, register);
+            self.produce_checked(register, demand, pos, produce);
             self.note_assigned(decl);
         } else {
-            produce(self, self.code.top);
+            self.produce_checked(self.code.top, demand, pos, produce);
             let value = self.code.reserve();
-            self.store(decl, Operand::register(value), pos);
+            self.store_unchecked(decl, Operand::register(value), pos);
             self.code.top = value;
         }
     }
 
     #[inline]
     pub(super) fn assign_variable(&mut self, decl: DeclId, value: &'a Expr<'a>, pos: Pos) {
+        let demand = self.unless_proved(self.demand_of(decl), || self.types.of(value));
         match self.model[decl].place {
             Place::Literal => {}
-            Place::Register => self.store_with(decl, pos, |lowerer, register| lowerer.value_into(value, register)),
+            Place::Register => {
+                self.store_produced(decl, demand, pos, |lowerer, register| lowerer.value_into(value, register))
+            }
             _ => {
                 let (top, value) = (self.code.top, self.value(value));
-                self.store(decl, value, pos);
+                let value = self.checked(value, demand, pos);
+                self.store_unchecked(decl, value, pos);
                 self.code.top = top;
             }
         }

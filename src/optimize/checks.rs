@@ -1,6 +1,6 @@
 //! Removes the checks that inference has already made.
 
-use super::fact::{Fact, Types};
+use super::fact::{Fact, Types, checked_type};
 use crate::bytecode::{Instruction, Opcode};
 
 /// Tells whether the instruction can go.
@@ -9,6 +9,10 @@ pub fn remove(instruction: &mut Instruction, inputs: &[Fact]) -> bool {
         Opcode::CheckAssigned => !inputs[0].types.may_be(Types::UNASSIGNED),
         Opcode::Unslice if !inputs[0].types.may_be(Types::SLICE) => {
             instruction.opcode = Opcode::Move;
+            false
+        }
+        opcode if checked_type(opcode).is_some_and(|checked| checked == inputs[0].types) => {
+            *instruction = Instruction::new(Opcode::Move, &instruction.operands[..2], instruction.position);
             false
         }
         _ => false,

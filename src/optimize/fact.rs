@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 use super::{constants, typed};
-use crate::bytecode::{CaseType, Constant, FunctionId, Instruction, Opcode, TypeName};
+use crate::bytecode::{CHECK_ALLOWS_NIL, CaseType, Constant, FunctionId, Instruction, Opcode, TypeName};
 
 /// The types that a value may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,7 +154,12 @@ pub fn outcome(instruction: &Instruction, inputs: &[Fact], foreign: Types) -> Ou
     let opcode = instruction.opcode;
     let result = match (opcode, inputs) {
         (Opcode::Move, &[source]) => source,
+        (_, &[source]) if checked_type(opcode) == Some(source.types) => source,
         (Opcode::Unslice, &[source]) if !source.types.may_be(Types::SLICE) => source,
+        _ if checked_type(opcode).is_some() => {
+            let nil = if instruction.operands[3] & CHECK_ALLOWS_NIL == 0 { Types::NONE } else { Types::OTHER };
+            (checked_type(opcode).unwrap_or(foreign) | nil | inputs[0].types & Types::SLICE).into()
+        }
         _ => constants::result(opcode, inputs).map_or_else(|| result_types(opcode, inputs, foreign).into(), Fact::from),
     };
     let jumps = match (opcode, inputs) {
@@ -163,6 +168,17 @@ pub fn outcome(instruction: &Instruction, inputs: &[Fact], foreign: Types) -> Ou
         _ => constants::decision(opcode, inputs),
     };
     Outcome { result, jumps }
+}
+
+/// The scalar type that a check of an annotation gives.
+#[inline]
+pub fn checked_type(opcode: Opcode) -> Option<Types> {
+    match opcode {
+        Opcode::CheckInt => Some(Types::INT),
+        Opcode::CheckFloat => Some(Types::FLOAT),
+        Opcode::CheckChar => Some(Types::CHAR),
+        _ => None,
+    }
 }
 
 fn result_types(opcode: Opcode, inputs: &[Fact], foreign: Types) -> Types {

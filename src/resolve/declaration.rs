@@ -2,7 +2,7 @@
 
 use super::kind::Kind;
 use super::pattern::Binder;
-use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, ScopeId, ScopeKind};
+use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, ScopeId, ScopeKind, Shape, Type};
 use crate::syntax::ast::{
     Access, Expose, Expr, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, UnaryOp, Variables,
 };
@@ -22,6 +22,7 @@ impl<'a> Resolver<'a> {
             if let Some(value) = &item.value {
                 self.expression(value);
             }
+            let stated = self.stated_type(item.annotation);
             let binder = Binder {
                 access: variables.access,
                 is_val: variables.is_val,
@@ -37,8 +38,19 @@ impl<'a> Resolver<'a> {
                     matches!(value.kind, ExprKind::Name(_)) && self.model.truth(DeclId(value.mark.get())).is_some()
                 };
                 let literal = item.value.as_ref().filter(|value| is_scalar_literal(value) || is_truth(value));
+                self.annotate(DeclId(item.pattern.mark.get()), stated, item.pattern.pos);
                 let decl = &mut self.model[DeclId(item.pattern.mark.get())];
-                let is_sure = decl.is_initialized && is_first_read_later;
+                let needs_no_check = |ty: &Type| {
+                    let kind =
+                        literal.map(|it| if let ExprKind::Unary(_, inner) = it.kind { &inner.kind } else { &it.kind });
+                    matches!(
+                        (ty.shape, kind),
+                        (Shape::Int, Some(ExprKind::Int(_)))
+                            | (Shape::Float, Some(ExprKind::Float(_)))
+                            | (Shape::Char, Some(ExprKind::Char(_)))
+                    )
+                };
+                let is_sure = decl.is_initialized && is_first_read_later && decl.annotation.is_none_or(needs_no_check);
                 decl.literal = literal.filter(|_| is_sure);
             } else if item.value.is_none() {
                 self.error(item.pos, "a pattern needs `=` and a value");
@@ -52,7 +64,7 @@ impl<'a> Resolver<'a> {
             ExternKind::Variable => DeclKind::ExternVariable(item),
             _ => DeclKind::Function(self.new_func(Definition::Extern(item), FunctionKind::Fun, Some(&item.name), pos)),
         };
-        self.declare(self.new_decl(name, pos, kind, access));
+        item.name.mark.set(self.declare(self.new_decl(name, pos, kind, access)).0);
     }
 
     fn new_func(&mut self, definition: Definition<'a>, kind: FunctionKind, name: Option<&Ident>, pos: Pos) -> FuncId {
@@ -126,6 +138,9 @@ impl<'a> Resolver<'a> {
             }
             _ => {}
         }
+        if let Some(result) = function.result.filter(|_| function.kind != FunctionKind::Fun) {
+            self.error(result.pos, "only a `fun` can state the type of a result");
+        }
         let mut from_first_default = function.parameters.iter().skip_while(|parameter| parameter.default.is_none());
         let Some(first) = from_first_default.next() else { return };
         if function.rest.is_some() {
@@ -139,6 +154,13 @@ impl<'a> Resolver<'a> {
     /// Resolves a function's parameters and body, if it has one.
     pub(super) fn define(&mut self, func: FuncId, function: &'a Function<'a>) -> Option<ScopeId> {
         self.check_header(function);
+        if function.result.is_some() {
+            let stated = self.stated_type(function.result);
+            self.promise(func, stated, self.model[func].result, function.pos);
+        }
+        if function.body.is_none() {
+            function.parameters.iter().for_each(|parameter| _ = self.stated_type(parameter.annotation));
+        }
         let body = function.body.as_ref()?;
         let outside = (std::mem::replace(&mut self.here.func, func), std::mem::take(&mut self.here.control));
         let scope = self.in_scope(ScopeKind::Body, |resolver, _| {
@@ -156,7 +178,8 @@ impl<'a> Resolver<'a> {
                 self.expression(default);
             }
             let decl = self.new_decl(parameter.name.name, parameter.name.pos, DeclKind::Variable, parameter.access);
-            let decl = self.declare(Decl { is_val: parameter.is_val, ..decl });
+            let annotation = self.stated_type(parameter.annotation);
+            let decl = self.declare(Decl { is_val: parameter.is_val, annotation, ..decl });
             parameter.name.mark.set(decl.0);
             self.model[func].parameters.push(decl);
         }
@@ -181,6 +204,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn follow_path(&mut self, path: &[Ident]) -> Option<DeclId> {
         let (first, rest) = path.split_first()?;
         let mut decl = self.look_up(first.name, first.pos)?;
+        first.mark.set(decl.0);
         for step in rest {
             self.require_object(decl, step.pos)?;
             let member = self.static_member(decl, step.name, step.pos)?;
@@ -189,6 +213,7 @@ impl<'a> Resolver<'a> {
                 return None;
             }
             decl = member;
+            step.mark.set(decl.0);
         }
         Some(decl)
     }

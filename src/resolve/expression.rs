@@ -41,6 +41,7 @@ impl<'a> Resolver<'a> {
     #[cold]
     fn report_depth(&mut self, pos: Pos) {
         let message = format!("the expression has more than {MAX_EXPRESSION_DEPTH} operators in a row");
+        self.is_too_deep = true;
         if self.problems.last().is_none_or(|last| last.message != message) {
             self.error(pos, message);
         }

@@ -61,6 +61,9 @@ impl<'a> Resolver<'a> {
         }
         self.here.open.awaited.extend(awaited);
         self.relink_copies(inlay, first_func);
+        if self.model.has_annotations {
+            self.relink_types(inlay, first_own, first_func);
+        }
         self.inherit_bases(base);
 
         // Inherited code reaches the members of the objects around its class through those objects.
@@ -193,6 +196,11 @@ impl<'a> Resolver<'a> {
             let other = if old.pos == Some(pos) { replacement } else { original };
             self.problems.push(self.with_origin(problem, other, "the other one"));
         }
+        self.annotate(replacement, old.annotation, pos);
+        if let Some((old, new)) = old.func().zip(self.model[replacement].func()) {
+            self.model.overrides.push([old, new]);
+            self.promise(new, self.model[new].result, self.model[old].result, pos);
+        }
         if redirects {
             self.model[inlay].decls.insert(original, replacement);
             let new = &mut self.model[replacement];
@@ -269,6 +277,18 @@ impl<'a> Resolver<'a> {
             self.model[copy].decls.push(decl);
         }
         copy
+    }
+
+    fn relink_types(&mut self, inlay: InlayId, first_decl: DeclId, first_func: usize) {
+        let arena = &self.workspace.arena;
+        for index in first_decl.0 as usize..self.model.decls.len() {
+            let relinked = self.model.decls[index].annotation.map(|&ty| &*arena.alloc(self.relinked(ty, inlay)));
+            self.model.decls[index].annotation = relinked;
+        }
+        for index in first_func..self.model.funcs.len() {
+            self.model.funcs[index].result =
+                self.model.funcs[index].result.map(|&ty| &*arena.alloc(self.relinked(ty, inlay)));
+        }
     }
 
     /// Points the copied functions and scopes at each other, now that all exist.

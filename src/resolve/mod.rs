@@ -10,6 +10,7 @@
 //! | a block | the [`ScopeId`]; a catch's `e` and an `rmatch` case's `m` are its first declaration |
 
 mod ahead;
+mod annotation;
 mod declaration;
 mod expression;
 mod inlay;
@@ -25,6 +26,7 @@ mod storage;
 
 use foldhash::{HashMap, HashSet};
 
+pub use self::annotation::{Shape, Type};
 pub use self::model::*;
 use self::scope::Surroundings;
 use crate::prelude::{LibraryName, Space};
@@ -57,6 +59,8 @@ pub struct Resolver<'a> {
     /// How much of the model has its storage decided: declarations, then scopes.
     placed: (usize, usize),
     depth: u32,
+    /// A part of this input lies too deep to be resolved.
+    pub is_too_deep: bool,
 }
 
 /// The top-level scope as it was before an input.
@@ -89,6 +93,7 @@ impl<'a> Resolver<'a> {
             first_decl: DeclId::NONE,
             placed: (1, 0),
             depth: 0,
+            is_too_deep: false,
         }
     }
 
@@ -96,13 +101,14 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, statements: &'a [Stmt<'a>], is_whole: bool) -> Vec<Problem> {
         self.first_decl = DeclId(self.model.decls.len() as u32);
         self.undeclared.clear();
-        (self.here.named_early, self.has_unknown_members) = (0, false);
+        (self.here.named_early, self.has_unknown_members, self.is_too_deep) = (0, false, false);
         self.scope_statements(statements);
         self.settle_scope();
         self.check_member_uses();
         let absences = std::mem::take(&mut self.absences);
         self.problems.extend(absences.into_iter().filter(|_| is_whole));
-        if self.problems.is_empty() {
+        // The types of a program with errors are still checked, and for that its storage must be known.
+        if self.problems.is_empty() || self.model.has_annotations {
             storage::place(&mut self.model, self.placed, self.workspace.options.interactive);
             self.placed = (self.model.decls.len(), self.model.scopes.len());
         }
@@ -155,7 +161,7 @@ impl<'a> Resolver<'a> {
 }
 
 /// Adds a hint naming the candidate that is nearest in spelling, if one is near enough.
-fn with_suggestion<'n>(problem: Problem, name: &str, candidates: impl Iterator<Item = &'n str>) -> Problem {
+pub fn with_suggestion<'n>(problem: Problem, name: &str, candidates: impl Iterator<Item = &'n str>) -> Problem {
     let tolerance = (name.len() / 3).min(3);
     let distance = |candidate: &str| match candidate.eq_ignore_ascii_case(name) {
         true => 0,

@@ -7,6 +7,7 @@ use std::ops::{Index, IndexMut};
 
 use foldhash::{HashMap, HashSet};
 
+use super::Type;
 use crate::prelude::{Class, LibraryName, Space};
 use crate::syntax::ast::{self, Expr, FunctionKind, Stmt};
 use crate::syntax::{Pos, Symbol};
@@ -65,6 +66,9 @@ pub struct Model<'a> {
     /// The program can get at the context of any function.
     pub is_reflective: bool,
     pub has_fibers: bool,
+    pub has_annotations: bool,
+    /// Each function that `use` has let another replace, with that other.
+    pub overrides: Vec<[FuncId; 2]>,
     /// Some block has a `destroy`, so the program can tell how long a variable keeps its value alive.
     pub has_destroy: bool,
     /// The names that follow a dot and are looked up at run time.
@@ -116,6 +120,7 @@ pub struct Decl<'a> {
     pub scope: ScopeId,
     pub is_public: bool,
     pub is_val: bool,
+    pub annotation: Option<&'a Type<'a>>,
     /// Declared inside an `if`, a loop header or the like, and so not offered to `use`.
     pub is_incidental: bool,
     /// The copy of an incidental declaration: inherited code can use it, but no name finds it.
@@ -188,7 +193,7 @@ pub enum Definition<'a> {
 }
 
 /// A class or function that another one uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Func(FuncId),
     Library(Class),
@@ -205,6 +210,7 @@ pub struct Func<'a> {
     /// Its own, then those that `use` brought in, then `args`.
     pub parameters: Vec<DeclId>,
     pub is_variadic: bool,
+    pub result: Option<&'a Type<'a>>,
     pub bases: Vec<Base>,
     /// The copies that led from its tree to it, in order.
     pub inlays: Vec<InlayId>,
@@ -230,6 +236,7 @@ impl<'a> Decl<'a> {
             scope: ScopeId::TOP,
             is_public: true,
             is_val: false,
+            annotation: None,
             is_incidental: false,
             is_hidden: false,
             is_initialized: false,
@@ -260,6 +267,7 @@ impl<'a> Func<'a> {
             body: None,
             parameters,
             is_variadic: false,
+            result: None,
             bases,
             inlays,
             in_library: false,

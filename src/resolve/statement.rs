@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::pattern::Binder;
-use super::{Decl, DeclKind, FuncId, Resolver, ScopeKind, kind};
+use super::{Decl, DeclId, DeclKind, FuncId, Resolver, ScopeKind, kind};
 use crate::syntax::Pos;
 use crate::syntax::ast::{
     BinaryOp, Block, Expr, ExprKind, For, ForIn, ForOf, FunctionKind, Match, Stmt, StmtKind, Try, Wait,
@@ -112,10 +112,12 @@ impl<'a> Resolver<'a> {
             match header.declares_val {
                 Some(is_val) if matches!(header.key.kind, ExprKind::Name(_)) => {
                     let was_nested = std::mem::replace(&mut resolver.here.open.is_nested, true);
-                    resolver.pattern(&header.key, Binder { is_val, is_optional: true, ..Binder::default() });
+                    let stated = resolver.stated_type(header.annotation);
+                    resolver.pattern(header.key, Binder { is_val, is_optional: true, ..Binder::default() });
+                    resolver.annotate(DeclId(header.key.mark.get()), stated, header.key.pos);
                     resolver.here.open.is_nested = was_nested;
                 }
-                _ => resolver.target(&header.key, true),
+                _ => resolver.target(header.key, true),
             }
             resolver.dependent_statement(&header.body);
         });
@@ -128,10 +130,12 @@ impl<'a> Resolver<'a> {
         self.in_loop(|resolver| {
             resolver.block(&header.body, |resolver| {
                 for variable in header.key.into_iter().chain([header.item]) {
+                    let stated = resolver.stated_type(variable.annotation);
                     match header.declares_val {
                         Some(is_val) => _ = resolver.pattern(&variable.pattern, Binder { is_val, ..Binder::default() }),
                         None => resolver.targets(&variable.pattern),
                     }
+                    resolver.annotate(DeclId(variable.pattern.mark.get()), stated, variable.pos);
                 }
             });
         });

@@ -8,6 +8,7 @@ use super::operators::{containers, convert, equality};
 use super::{Result, Table, Vector, Vm};
 use crate::prelude::{CLASSES, Class};
 
+pub use super::operators::annotations::*;
 pub use super::operators::containers::{index, set_index};
 pub use super::operators::interpolation::join_text;
 pub use super::operators::iteration::{element, element_key, has_element, has_type};

@@ -200,6 +200,7 @@ pub struct Function<'a> {
     pub parameters: &'a [Parameter<'a>],
     /// The `...` that ends the parameters, under the name that follows it, or else `args`.
     pub rest: Option<Ident>,
+    pub result: Option<&'a Annotation<'a>>,
     pub hint: Option<Hint>,
     /// `None` in a forward declaration.
     pub body: Option<Block<'a>>,
@@ -210,7 +211,26 @@ pub struct Parameter<'a> {
     pub name: Ident,
     pub access: Option<Access>,
     pub is_val: bool,
+    pub annotation: Option<&'a Annotation<'a>>,
     pub default: Option<Expr<'a>>,
+}
+
+/// A type after a colon.
+#[derive(Debug)]
+pub struct Annotation<'a> {
+    pub kind: AnnotationKind<'a>,
+    /// It ends in `?`.
+    pub is_optional: bool,
+    pub pos: Pos,
+}
+
+#[derive(Debug)]
+pub enum AnnotationKind<'a> {
+    Keyword(TypeName),
+    Vector(&'a Annotation<'a>),
+    Table([&'a Annotation<'a>; 2]),
+    /// `str`, or a class after the modules and objects that hold it.
+    Path(&'a [Ident]),
 }
 
 #[derive(Debug)]
@@ -280,7 +300,8 @@ pub struct For<'a> {
 pub struct ForIn<'a> {
     /// Set by `var` (false) or `val` (true) before the key, which is then a name.
     pub declares_val: Option<bool>,
-    pub key: Expr<'a>,
+    pub key: &'a Expr<'a>,
+    pub annotation: Option<&'a Annotation<'a>>,
     pub table: Expr<'a>,
     pub body: Stmt<'a>,
 }
@@ -343,6 +364,8 @@ pub struct Variables<'a> {
 #[derive(Debug)]
 pub struct Variable<'a> {
     pub pattern: Expr<'a>,
+    /// Only a name can have one.
+    pub annotation: Option<&'a Annotation<'a>>,
     pub value: Option<Expr<'a>>,
     pub pos: Pos,
 }

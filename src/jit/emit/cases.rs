@@ -134,7 +134,9 @@ impl Emitter<'_> {
         let mut bindings = self.bind_inputs(instruction, case, inputs, fail);
         let result = case.result.map(|result| self.variable(tag_of(result)));
         bindings.extend(result.map(|result| (info.operands[0].name.to_owned(), result.to_string())));
-        for operand in info.operands.iter().filter(|operand| operand.kind == OperandKind::Function) {
+        for operand in
+            info.operands.iter().filter(|operand| matches!(operand.kind, OperandKind::Function | OperandKind::Block))
+        {
             bindings.push((operand.name.to_owned(), self.linked(operand.place).to_string()));
         }
         let throws = template.contains("$throw").then(|| self.new_label("threw"));

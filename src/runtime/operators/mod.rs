@@ -1,5 +1,6 @@
 //! What the operators mean, for operands of every type.
 
+pub mod annotations;
 pub mod arithmetic;
 pub mod containers;
 pub mod convert;

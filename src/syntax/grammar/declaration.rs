@@ -6,6 +6,7 @@ use nom::branch::alt;
 use nom::combinator::{opt, value};
 use nom::sequence::terminated;
 
+use super::annotation::annotation;
 use super::expression::{expression, number};
 use super::files;
 use super::input::{Input, Outcome, after, bracketed, identifier, separated, token};
@@ -104,21 +105,22 @@ pub(super) fn declaration(input: Input, ending: Ending) -> Outcome<StmtKind> {
 pub(super) fn variable(input: Input) -> Outcome<Variable> {
     if input.text().starts_with(|c: char| c.is_ascii_lowercase()) && input.kind() != Tok::Ident {
         // Say that the keyword is no name, rather than what would have to follow it in an expression.
-        if matches!(input.next().kind(), Tok::Assign | Tok::Comma | Tok::Semicolon) {
+        if matches!(input.next().kind(), Tok::Assign | Tok::Colon | Tok::Comma | Tok::Semicolon) {
             return input.expected("a name");
         }
     }
     let (rest, pattern) = expression(input)?;
+    let (rest, annotation) = if let ExprKind::Name(_) = pattern.kind { annotation(rest)? } else { (rest, None) };
     // A pattern has no value of its own in the header of a `for … of`.
     let may_be_bare = match pattern.kind {
         ExprKind::Name(_) => true,
         _ => rest.kind() == Tok::Comma || rest.is_word("of"),
     };
     if rest.kind() != Tok::Assign && may_be_bare {
-        return Ok((rest, Variable { pos: pattern.pos, pattern, value: None }));
+        return Ok((rest, Variable { pos: pattern.pos, pattern, annotation, value: None }));
     }
     let (rest, (pos, value)) = (token(Tok::Assign), expression).parse(rest)?;
-    Ok((rest, Variable { pattern, value: Some(value), pos }))
+    Ok((rest, Variable { pattern, annotation, value: Some(value), pos }))
 }
 
 /// `name [ "(" ")" | "(" [ types ] ")" ":" type ]`
@@ -157,13 +159,13 @@ fn function<'a>(input: Input<'a>, is_named: bool) -> Outcome<'a, &'a Function<'a
     let Some(kind) = function_kind(keyword.kind()) else { return keyword.expected("`fun`, `fiber` or `class`") };
     let (input, name) = nom::combinator::cond(is_named, identifier).parse(keyword.next())?;
     let pos = name.as_ref().map_or(keyword.pos(), |name| name.pos);
-    let (input, ((parameters, rest), hint)) = (parameters, after(Tok::Bang, hint)).parse(input)?;
+    let (input, ((parameters, rest), result, hint)) = (parameters, annotation, after(Tok::Bang, hint)).parse(input)?;
     let (input, body) = match input.kind() {
         Tok::Semicolon if is_named => (input.next(), None),
         _ => block.map(Some).parse(input)?,
     };
     let hint = hint.flatten();
-    Ok((input, input.alloc(Function { kind, name, pos, access, is_final, parameters, rest, hint, body })))
+    Ok((input, input.alloc(Function { kind, name, pos, access, is_final, parameters, rest, result, hint, body })))
 }
 
 fn hint(input: Input) -> Outcome<Option<Hint>> {
@@ -197,9 +199,9 @@ fn parameters<'a>(input: Input<'a>) -> Outcome<'a, (&'a [Parameter<'a>], Option<
             return token(Tok::RightParen)(after).map(|_| (after, ()));
         }
         let is_val = opt(alt((value(true, token(Tok::Val)), value(false, token(Tok::Var)))));
-        let (input, (access, is_val, name, default)) =
-            (access, is_val, identifier, after(Tok::Assign, expression)).parse(input)?;
-        parameters.push(Parameter { name, access, is_val: is_val == Some(true), default });
+        let (input, (access, is_val, name, annotation, default)) =
+            (access, is_val, identifier, annotation, after(Tok::Assign, expression)).parse(input)?;
+        parameters.push(Parameter { name, access, is_val: is_val == Some(true), annotation, default });
         Ok((input, ()))
     };
     let (input, _) = bracketed(Tok::LeftParen, item, Tok::RightParen)(input)?;
@@ -220,6 +222,7 @@ pub(super) fn class_of_object(name: Ident, access: Option<Access>, body: Block) 
         is_final: false,
         parameters: &[],
         rest: None,
+        result: None,
         hint: None,
         body: Some(body),
     }

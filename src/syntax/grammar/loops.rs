@@ -8,7 +8,7 @@ use super::expression::{expression, operand, parenthesized, postfixes, precedenc
 use super::input::{Input, Outcome, bracketed, separated, token};
 use super::statement::{Ending, end, simple, statement};
 use crate::syntax::ast::{
-    BinaryOp, Block, Call, Expr, ExprKind, For, ForIn, ForOf, Mark, Stmt, StmtKind, Variable, Variables,
+    Annotation, BinaryOp, Block, Call, Expr, ExprKind, For, ForIn, ForOf, Mark, Stmt, StmtKind, Variable, Variables,
 };
 use crate::syntax::lexer::Tok;
 
@@ -49,12 +49,15 @@ pub(super) fn for_loop(input: Input, ending: Ending) -> Outcome<StmtKind> {
         Tok::Var | Tok::Val if input.next().kind() == Tok::Ident && input.next().next().kind() == IN => {
             let (rest, key) = operand(input.next())?;
             let (rest, table) = expression(rest.next())?;
-            return key_loop(rest, Some(is_val), key, table, ending);
+            return key_loop(rest, Some(is_val), (input.alloc(key), None), table, ending);
         }
         Tok::Var | Tok::Val => {
             let (rest, items) = separated(Tok::Comma, declaration::variable)(input.next())?;
             if rest.is_word("of") {
                 return element_loop(rest, Some(is_val), items, ending);
+            } else if let (IN, [key @ Variable { value: None, .. }]) = (rest.kind(), items) {
+                let (rest, table) = expression(rest.next())?;
+                return key_loop(rest, Some(is_val), (&key.pattern, key.annotation), table, ending);
             }
             let kind = StmtKind::Variables(input.alloc(Variables { access: None, is_val, items }));
             (end(rest, Ending::Semicolon)?.0, Stmt { kind, pos })
@@ -62,12 +65,12 @@ pub(super) fn for_loop(input: Input, ending: Ending) -> Outcome<StmtKind> {
         Tok::Ident | Tok::This | Tok::LeftParen | Tok::LeftBracket => {
             let (rest, key) = operand(input)?;
             if rest.is_word("of") {
-                let item = input.alloc([Variable { pos: key.pos, pattern: key, value: None }]);
+                let item = input.alloc([Variable { pos: key.pos, pattern: key, annotation: None, value: None }]);
                 return element_loop(rest, None, item, ending);
             } else if rest.kind() == IN {
                 let (after_table, table) = expression(rest.next())?;
                 if after_table.kind() != Tok::Semicolon {
-                    return key_loop(after_table, None, key, table, ending);
+                    return key_loop(after_table, None, (input.alloc(key), None), table, ending);
                 }
                 let test = Expr::new(ExprKind::Binary(BinaryOp::In, input.alloc([key, table])), rest.pos());
                 simple(after_table, test, pos, Ending::Semicolon)?
@@ -87,12 +90,12 @@ pub(super) fn for_loop(input: Input, ending: Ending) -> Outcome<StmtKind> {
 fn key_loop<'a>(
     input: Input<'a>,
     declares_val: Option<bool>,
-    key: Expr<'a>,
+    (key, annotation): (&'a Expr<'a>, Option<&'a Annotation<'a>>),
     table: Expr<'a>,
     ending: Ending,
 ) -> Outcome<'a, StmtKind<'a>> {
     let (rest, body) = statement(token(Tok::RightParen)(input)?.0, ending)?;
-    Ok((rest, StmtKind::ForIn(input.alloc(ForIn { declares_val, key, table, body }))))
+    Ok((rest, StmtKind::ForIn(input.alloc(ForIn { declares_val, key, annotation, table, body }))))
 }
 
 /// `"of" source ")" statement`

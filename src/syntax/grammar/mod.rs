@@ -3,6 +3,7 @@
 //! One or two tokens of lookahead choose each rule, so no rule is ever tried twice. A rule that fails
 //! gives up its statement; the statement list records the failure and resumes at the next statement.
 
+mod annotation;
 mod declaration;
 mod expression;
 mod files;
