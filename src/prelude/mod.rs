@@ -28,13 +28,19 @@ pub enum Space {
     Text,
     Json,
     Csv,
+    Toml,
+    Binary,
+    Path,
+    Process,
+    Time,
+    Script,
     Hidden,
 }
 
 impl Space {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 16] = {
         use Space::*;
-        [Lang, Io, Sys, Math, Re, Yaep, Text, Json, Csv, Hidden]
+        [Lang, Io, Sys, Math, Re, Yaep, Text, Json, Csv, Toml, Binary, Path, Process, Time, Script, Hidden]
     };
 
     pub const fn name(self) -> &'static str {
@@ -48,6 +54,12 @@ impl Space {
             Self::Text => "text",
             Self::Json => "json",
             Self::Csv => "csv",
+            Self::Toml => "toml",
+            Self::Binary => "binary",
+            Self::Path => "path",
+            Self::Process => "process",
+            Self::Time => "time",
+            Self::Script => "script",
             Self::Hidden => "builtin",
         }
     }

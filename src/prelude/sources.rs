@@ -30,8 +30,19 @@ macro_rules! source {
     };
 }
 
-pub static SOURCES: &[Source] =
-    &[Source { is_addition: false, ..source!(Lang, "lang") }, Source { is_addition: false, ..source!(Yaep, "yaep") }];
+pub static SOURCES: &[Source] = &[
+    Source { is_addition: false, ..source!(Lang, "lang") },
+    Source { is_addition: false, ..source!(Yaep, "yaep") },
+    source!(Lang, "collections"),
+    source!(Lang, "queue"),
+    source!(Binary, "binary"),
+    source!(Csv, "csv"),
+    source!(Json, "json"),
+    source!(Re, "re"),
+    source!(Path, "path"),
+    source!(Process, "process"),
+    source!(Script, "script"),
+];
 
 const MOST_NAMES: usize = 16;
 

@@ -1,12 +1,14 @@
 //! The space `json`.
 
+use std::fmt::Display;
+
 use jiter::{Jiter, JiterError, JiterErrorType, NumberAny, NumberInt, Peek};
 use rug::Integer;
 
-use super::search::{check_pieces, malformed, without_mark};
+use super::search::{check_pieces, malformed_from, without_mark};
 use super::{MAX_NESTING, with_stack};
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Table, Text, TextBuffer, Thrown, Value, Vector, View, Vm};
+use crate::runtime::{Elements, Instance, Result, Table, Text, TextBuffer, Thrown, Value, Vector, View, Vm};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// How many keys are remembered, so that records of one shape share their key strings.
@@ -127,6 +129,15 @@ impl Reader<'_> {
     }
 }
 
+/// The public variables of an object of one of the program's classes, if they have values.
+fn fields_of(vm: &mut Vm, object: Instance) -> Result<Option<Table>> {
+    if vm.image.block(object.block()).is_none() {
+        return Ok(None);
+    }
+    let fields = vm.fields(object, false);
+    super::options::record(vm, fields.iter().map(|(name, value)| (name.as_str(), *value))).map(Some)
+}
+
 struct Writer<'a> {
     vm: &'a mut Vm,
     out: TextBuffer,
@@ -148,14 +159,19 @@ impl Writer<'_> {
             View::Vector(vector) if !vector.is_string() => {
                 self.container(*b"[]", vector.iter(), depth, |writer, element| writer.value(element, depth + 1))?;
             }
-            View::Table(table) => self.container(*b"{}", table.iter(), depth, |writer, (key, value)| {
-                writer.string(key, "a key in JSON must be a string, a character or a number, not")?;
-                writer.out.push_str(if writer.indent > 0 { ": " } else { ":" });
-                writer.value(value, depth + 1)
-            })?,
+            View::Table(table) => self.entries(table, depth)?,
+            View::Instance(object) if let Some(fields) = fields_of(self.vm, object)? => self.entries(fields, depth)?,
             _ => self.string(value, "JSON has no way to write")?,
         }
         Ok(())
+    }
+
+    fn entries(&mut self, table: Table, depth: usize) -> Result<()> {
+        self.container(*b"{}", table.iter(), depth, |writer, (key, value)| {
+            writer.string(key, "a key in JSON must be a string, a character or a number, not")?;
+            writer.out.push_str(if writer.indent > 0 { ": " } else { ":" });
+            writer.value(value, depth + 1)
+        })
     }
 
     /// `json.true` and `json.false` are told from other longs by their addresses.
@@ -232,21 +248,44 @@ impl Writer<'_> {
     }
 }
 
+/// `notation` is what a message calls the text, which starts at `first_line` of its file.
+fn parsed(vm: &mut Vm, string: Text, notation: impl Display, first_line: usize) -> Result<Value> {
+    let text = string.utf8();
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).as_bytes();
+    let keys = Keys([None; KNOWN_KEYS]);
+    let parsed = Reader { vm, tokens: Jiter::new(text), keys, elements: Vec::new(), values_read: 0 }.document();
+    parsed.map_err(|fault| match fault {
+        Fault::Thrown(thrown) => thrown,
+        Fault::Malformed(offset, fault) => {
+            let index = text.iter().take(offset).filter(|&&byte| byte & 0xc0 != 0x80).count();
+            malformed_from(vm, &notation.to_string(), without_mark(string.elements()), first_line, index, fault)
+        }
+    })
+}
+
+pub mod hidden {
+    use super::*;
+
+    crate::builtins! { Hidden;
+        /// The value on line `number` of the file `name`.
+        fn json_line(vm, line: Text, name: Text, number: i64) -> Value {
+            parsed(vm, line, format_args!("JSON in {name}"), number as usize)
+        }
+    }
+}
+
 crate::builtins! { Json;
     /// The value of a JSON text. Objects are tables, arrays are vectors, null is nil, and true and false are a 1 and a 0 that `write` spells as they were.
     #[addition]
     fn parse(vm, string: Text) -> Value {
-        let text = string.utf8();
-        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).as_bytes();
-        let keys = Keys([None; KNOWN_KEYS]);
-        let parsed = Reader { vm, tokens: Jiter::new(text), keys, elements: Vec::new(), values_read: 0 }.document();
-        parsed.map_err(|fault| match fault {
-            Fault::Thrown(thrown) => thrown,
-            Fault::Malformed(offset, fault) => {
-                let index = text.iter().take(offset).filter(|&&byte| byte & 0xc0 != 0x80).count();
-                malformed(vm, "JSON", without_mark(string.elements()), index, fault)
-            }
-        })
+        parsed(vm, string, "JSON", 1)
+    }
+
+    /// Like `parse`, for the file at `path`.
+    #[addition]
+    fn read(vm, path: std::path::PathBuf) -> Value {
+        let text = super::path::files::text_of(vm, &path, Default::default())?;
+        parsed(vm, text, format_args!("JSON in {path:?}"), 1)
     }
 
     /// The JSON text of `value`: on one line, or with each level indented by `indent` more spaces.

@@ -144,7 +144,8 @@ crate::builtins! { Math;
     fn rand(_vm) -> f64 { Ok(f64::from(rand()) / f64::from(libc::RAND_MAX)) }
 
     /// Starts the sequence of `rand` that belongs to `seed`, by default the time.
-    fn srand(_vm, seed: Option<i64>) -> () {
+    fn srand(vm, seed: Option<i64>) -> () {
+        seed.inspect(|&seed| vm.state::<super::lang::collections::Random>().0.seed(seed as u64));
         srand(seed.unwrap_or_else(super::sys::seconds_since_1970) as libc::c_uint);
         Ok(())
     }

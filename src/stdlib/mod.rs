@@ -1,5 +1,7 @@
 //! The builtins of the standard spaces, and the embedded modules.
 
+mod binary;
+mod bytes;
 mod csv;
 pub mod errors;
 mod io;
@@ -7,16 +9,26 @@ mod json;
 mod lang;
 mod math;
 pub mod modules;
+mod options;
+mod path;
+mod process;
 mod re;
+mod script;
 mod search;
 mod sys;
 mod text;
+mod time;
+mod toml;
+mod unicode;
 mod yaep;
 
 pub use io::finish;
 
+use std::cell::{RefCell, RefMut};
+
+use crate::prelude::Class;
 use crate::runtime::builtin::Builtin;
-use crate::runtime::{Element, Result, Vector, Vm};
+use crate::runtime::{Element, Opaque, Result, Vector, Vm};
 
 /// How deep vectors and tables may nest in what `scan` and `json` read or write.
 const MAX_NESTING: usize = 10_000;
@@ -36,10 +48,33 @@ const GROUPS: &[&[Builtin]] = &[
     math::BUILTINS,
     sys::BUILTINS,
     re::BUILTINS,
+    re::in_context::BUILTINS,
+    re::in_context::hidden::BUILTINS,
     text::BUILTINS,
     json::BUILTINS,
     csv::BUILTINS,
+    csv::stream::BUILTINS,
+    json::hidden::BUILTINS,
+    io::raw::hidden::BUILTINS,
     yaep::BUILTINS,
+    lang::collections::BUILTINS,
+    lang::keys::BUILTINS,
+    bytes::BUILTINS,
+    unicode::BUILTINS,
+    toml::BUILTINS,
+    binary::BUILTINS,
+    binary::hidden::BUILTINS,
+    binary::pack::BUILTINS,
+    io::raw::BUILTINS,
+    path::BUILTINS,
+    path::files::BUILTINS,
+    path::walk::BUILTINS,
+    path::walk::hidden::BUILTINS,
+    process::BUILTINS,
+    time::BUILTINS,
+    script::BUILTINS,
+    script::arguments::BUILTINS,
+    script::progress::BUILTINS,
 ];
 
 /// Every builtin.
@@ -57,6 +92,13 @@ fn strings_from_system(vm: &mut Vm, items: impl IntoIterator<Item = impl AsRef<[
     Ok(strings)
 }
 
+/// What an object of the library's Dino code keeps in a hideblock. No Dino code runs while it is borrowed.
+#[inline]
+fn state_of<'a, T: 'static>(vm: &mut Vm, state: &'a Opaque) -> Result<RefMut<'a, T>> {
+    let state = state.get::<RefCell<T>>().map(RefCell::borrow_mut);
+    state.ok_or_else(|| vm.raise(Class::Partype, "the hideblock belongs to something else"))
+}
+
 /// Runs one level of a recursion that [`MAX_NESTING`] bounds, however little of the stack is left.
 #[inline]
 fn with_stack<T>(level: impl FnOnce() -> T) -> T {
@@ -69,7 +111,12 @@ mod tests {
 
     #[test]
     fn the_reference_agrees_with_the_definitions() {
-        let page = include_str!("../../docs/library.md");
+        let page = concat!(
+            include_str!("../../docs/library.md"),
+            include_str!("../../docs/data.md"),
+            include_str!("../../docs/scripts.md"),
+            include_str!("../../docs/time.md"),
+        );
         for info in super::builtins().iter().map(|builtin| builtin.info).filter(|info| info.space != Space::Hidden) {
             let row = page.lines().find(|row| row.ends_with(&format!("| {} |", info.doc)));
             let is_right =

@@ -127,7 +127,20 @@ impl<'a> Search<'a> {
 /// Throws `invinput` for a fault at `index` of a text in the notation `format`.
 #[cold]
 pub fn malformed(vm: &mut Vm, format: &str, text: Elements, index: usize, fault: impl Display) -> Thrown {
-    let (mut line, mut column) = (1, 1);
+    malformed_from(vm, format, text, 1, index, fault)
+}
+
+/// Like [`malformed`], for a part of a text that starts at `first_line`.
+#[cold]
+pub fn malformed_from(
+    vm: &mut Vm,
+    format: &str,
+    text: Elements,
+    first_line: usize,
+    index: usize,
+    fault: impl Display,
+) -> Thrown {
+    let (mut line, mut column) = (first_line, 1);
     for (place, character) in text.iter().take(index).enumerate() {
         let is_before_newline = || text.get(place + 1).is_some_and(|next| next.bits == 0x0a);
         if character.bits == 0x0a || character.bits == 0x0d && !is_before_newline() {

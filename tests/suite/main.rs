@@ -16,6 +16,7 @@ mod native_code;
 mod optimizer;
 mod profile;
 mod repl;
+mod scripting;
 mod scripts;
 mod support;
 mod terminal;

@@ -261,7 +261,7 @@ impl Vm {
     /// A number for `object` that survives moves. Numbers repeat after 2^24 objects.
     pub(super) fn identity(&mut self, object: Object) -> u32 {
         if object.identity() == 0 {
-            self.heap.last_identity = self.heap.last_identity % 0xff_ffff + 1;
+            self.heap.last_identity = self.heap.last_identity % (super::NO_IDENTITY - 1) + 1;
             object.set_identity(self.heap.last_identity);
         }
         object.identity()

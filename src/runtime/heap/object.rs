@@ -94,11 +94,11 @@ impl Object {
         self.set_word(self.word() & !(u64::from(flags) << 8));
     }
 
-    pub(super) fn identity(self) -> u32 {
+    pub fn identity(self) -> u32 {
         (self.word() >> 40) as u32
     }
 
-    pub(super) fn set_identity(self, identity: u32) {
+    pub fn set_identity(self, identity: u32) {
         self.set_word(self.word() | u64::from(identity) << 40);
     }
 

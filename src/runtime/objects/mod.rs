@@ -10,6 +10,7 @@ mod storage;
 mod table;
 mod text;
 mod text_buffer;
+mod tuple;
 mod vector;
 
 pub(super) use bytes::{BLOCK, Padded};
@@ -20,6 +21,7 @@ pub use opaque::Opaque;
 pub use table::Table;
 pub use text::Text;
 pub use text_buffer::TextBuffer;
+pub(super) use tuple::NO_IDENTITY;
 pub use vector::{MAX_VECTOR_LENGTH, Vector};
 
 pub use crate::bytecode::Element;

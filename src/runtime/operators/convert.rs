@@ -159,6 +159,15 @@ impl Vm {
     /// Throws `optype`: `user` wants `wanted`.
     #[cold]
     pub(in crate::runtime) fn bad_operand(&mut self, user: &str, wanted: &str, found: Value) -> Thrown {
+        let text = found.as_vector().filter(|text| text.len() < 100).and_then(|text| text.as_text(self));
+        let is_decimal = text.is_some_and(|text| text.utf8().trim().parse::<f64>().is_ok_and(f64::is_finite));
+        if is_decimal && matches!(wanted, "a number" | "an int") {
+            let (found, hint) = (
+                crate::runtime::print::describe(self, found),
+                "`text.number` reads decimal numbers as data spells them",
+            );
+            return self.raise(Class::Optype, format_args!("{user} needs {wanted}, not {found}; {hint}"));
+        }
         self.refuse(Class::Optype, &format!("{user} needs {wanted}, not"), found)
     }
 

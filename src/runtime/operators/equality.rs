@@ -1,6 +1,6 @@
 //! `==`, `===`, and the equality and hashing of keys.
 //!
-//! Vectors, tables and instances are compared one level deep, and their contents by identity.
+//! Vectors, tables and instances are compared one level deep, and their contents by identity; but see `tuple.rs`.
 
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
@@ -13,6 +13,7 @@ pub fn identical(left: Value, right: Value) -> bool {
     match (left.view(), right.view()) {
         (View::Long(left), View::Long(right)) => *left.get() == *right.get(),
         (View::Closure(left), View::Closure(right)) => left.function == right.function,
+        (View::Vector(left), View::Vector(right)) => left == right,
         _ => same_element(left, right),
     }
 }
@@ -26,8 +27,14 @@ fn same_element(left: Value, right: Value) -> bool {
             TAG_NIL | TAG_UNDEF => true,
             TAG_FLOAT => left.as_float() == right.as_float(),
             TAG_LONG => left.as_long().zip(right.as_long()).is_some_and(|(left, right)| *left.get() == *right.get()),
+            TAG_VEC => left.bits == right.bits || same_tuple_part(left, right),
             _ => left.bits == right.bits,
         }
+}
+
+#[inline(never)]
+fn same_tuple_part(left: Value, right: Value) -> bool {
+    left.as_tuple_part().zip(right.as_tuple_part()).is_some_and(|(left, right)| same_vector(left, right))
 }
 
 #[inline]
@@ -201,6 +208,7 @@ impl Vm {
         let payload = match (value.view(), value.object()) {
             (View::Int(int), _) => return int as u64,
             (View::Long(long), _) => self.hashing.hash_one((long.get().cmp0() as i8, long.get().as_limbs())),
+            (View::Vector(_), _) if value.as_tuple_part().is_some() => self.hash_key(value).into(),
             (_, Some(object)) => self.identity(object).into(),
             (View::Float(float), _) => match key.object().filter(|_| float.is_nan()) {
                 Some(holder) => self.identity(holder).into(),

@@ -6,6 +6,7 @@ pub mod input;
 pub mod lines;
 pub mod output;
 pub mod paths;
+pub mod raw;
 mod scan;
 mod stream;
 

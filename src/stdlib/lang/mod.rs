@@ -1,5 +1,7 @@
 //! The space `lang`. Its functions that call back are in `prelude/lang.d`.
 
+pub mod collections;
+pub mod keys;
 pub mod objects;
 pub mod order;
 pub mod reflection;

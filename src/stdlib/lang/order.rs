@@ -75,7 +75,7 @@ fn sort_values(values: &mut [Value]) -> bool {
 }
 
 /// Compares without recursion. A pair that is met again counts as equal: if it is not, its first meeting tells.
-fn deeply_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+pub(super) fn deeply_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     let (mut pending, mut met) = (vec![(left, right)], foldhash::HashSet::default());
     while let Some((left, right)) = pending.pop() {
         vm.check_signal()?;

@@ -3,6 +3,7 @@
 //! As in the original, `gmatch`, `gsub` and `split` go on after a match as if the text began there.
 
 mod dialect;
+pub mod in_context;
 mod pattern;
 mod quick;
 mod tree;
@@ -76,6 +77,27 @@ fn next_cut(vm: &mut Vm, matcher: &mut Matcher, start: usize, length: usize) -> 
     Ok((end, (end < length).then_some(end)))
 }
 
+#[inline]
+fn offsets_of(vm: &mut Vm, matcher: &mut Matcher) -> Result<Vector> {
+    vm.filled_vector(2 * matcher.group_count(), |offsets: &mut [i64]| {
+        for (number, pair) in offsets.as_chunks_mut().0.iter_mut().enumerate() {
+            *pair = matcher.group(number).map_or([-1; 2], |group| [group.start as i64, group.end as i64]);
+        }
+    })
+}
+
+fn groups_of(vm: &mut Vm, matcher: &mut Matcher, string: Text) -> Result<Vector> {
+    let (groups, mut total) = (vm.vector_with_capacity(Element::Value, matcher.group_count())?, 0);
+    for number in 0..matcher.group_count() {
+        let range = matcher.group(number);
+        total += range.as_ref().map_or(0, Range::len);
+        TextBuffer::default().check_room(vm, total)?;
+        let group = range.map(|range| substring(vm, string.elements(), range)).transpose()?;
+        groups.push(vm, Value::from(group))?;
+    }
+    Ok(groups)
+}
+
 crate::builtins! { Re;
     /// The regular expression that `split` uses when it is given none.
     #[variable, assignable]
@@ -85,11 +107,7 @@ crate::builtins! { Re;
     fn r#match(vm, regex: Pattern, string: Text) -> Option<Vector> {
         let mut matcher = regex.matcher(&string);
         let found = matcher.find(vm, 0, Behind::Seen)?;
-        found.map(|_| vm.filled_vector(2 * matcher.group_count(), |offsets: &mut [i64]| {
-            for (number, pair) in offsets.as_chunks_mut().0.iter_mut().enumerate() {
-                *pair = matcher.group(number).map_or([-1; 2], |group| [group.start as i64, group.end as i64]);
-            }
-        })).transpose()
+        found.map(|_| offsets_of(vm, &mut matcher)).transpose()
     }
 
     /// The start and end of every match, or nil.
@@ -132,20 +150,12 @@ crate::builtins! { Re;
 
     /// The first match and then each of its groups (nil if unused) as strings, or nil.
     #[addition]
-    fn groups(vm, regex: Pattern, string: Text) -> Option<Vector> {
+    fn groups(vm, regex: Pattern, string: Text, from: i64 = 0) -> Option<Vector> {
         let mut matcher = regex.matcher(&string);
-        if matcher.find(vm, 0, Behind::Seen)?.is_none() {
+        if matcher.find(vm, from.max(0) as usize, Behind::Seen)?.is_none() {
             return Ok(None);
         }
-        let (groups, mut total) = (vm.vector_with_capacity(Element::Value, matcher.group_count())?, 0);
-        for number in 0..matcher.group_count() {
-            let range = matcher.group(number);
-            total += range.as_ref().map_or(0, Range::len);
-            TextBuffer::default().check_room(vm, total)?;
-            let group = range.map(|range| substring(vm, string.elements(), range)).transpose()?;
-            groups.push(vm, Value::from(group))?;
-        }
-        Ok(Some(groups))
+        groups_of(vm, &mut matcher, string).map(Some)
     }
 
     /// Every match, as a string.

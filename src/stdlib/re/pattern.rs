@@ -113,6 +113,17 @@ impl Pattern {
         Ok(compiled)
     }
 
+    /// The name of each named group, in order, with the numbers of all the groups that have it.
+    pub fn names(&self) -> Vec<(String, Vec<usize>)> {
+        let mut names = Vec::new();
+        self.compiled.regex.foreach_name(|name, numbers| {
+            names.push((name.to_owned(), numbers.iter().map(|&number| number as usize).collect::<Vec<_>>()));
+            true
+        });
+        names.sort_by_key(|name| name.1.first().copied());
+        names
+    }
+
     #[inline(always)]
     pub fn matcher<'a>(&'a self, subject: &'a Text) -> Matcher<'a> {
         let method = match subject.elements() {

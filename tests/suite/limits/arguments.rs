@@ -51,11 +51,18 @@ fn check(calls: impl Iterator<Item = String>) {
 
 #[test]
 fn the_library_takes_any_arguments() {
-    for space in ["lang", "io", "sys", "math", "re", "text", "json", "csv", "yaep"] {
+    for space in ["lang", "io", "sys", "math", "re", "text", "json", "csv", "yaep", "toml", "binary", "time"] {
         let listing = support::run_with_input(&mut support::dino(), &format!("help {space}\n")).stdout;
         let names = listing.split_whitespace().skip(1).filter(|name| !OBEDIENT.contains(name));
         check(names.map(|name| format!("strain (\"{space}.{name}\", {space}.{name});\n")));
     }
+}
+
+#[test]
+fn the_functions_that_only_look_at_paths_take_any_arguments() {
+    let names =
+        "join split parts parent name stem extension normalize absolute relative resolve exists is_link matches read";
+    check(names.split(' ').map(|name| format!("strain (\"path.{name}\", path.{name});\n")));
 }
 
 #[test]

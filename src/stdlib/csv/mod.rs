@@ -1,6 +1,11 @@
 //! The space `csv`. The `csv` crate accepts any input, so it could not tell where a file is malformed.
 
-use super::search::{check_pieces, malformed, substring, without_mark};
+mod reader;
+pub mod stream;
+
+use reader::{Fields, Reader};
+
+use super::search::{check_pieces, without_mark};
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Value, Vector, Vm};
@@ -30,73 +35,16 @@ impl Separator {
     }
 }
 
-/// `codes` and `text` are the same characters.
-struct Reader<'a, T> {
-    codes: &'a [T],
-    text: Elements<'a>,
-    separator: Separator,
-    next: usize,
-}
-
-impl<T: Copy + Into<u32>> Reader<'_, T> {
-    #[inline]
-    fn peek(&self) -> Option<u32> {
-        self.codes.get(self.next).map(|&code| code.into())
+fn all_rows<T: Copy + Into<u32>>(vm: &mut Vm, mut reader: Reader<T>) -> Result<Vector> {
+    let (rows, mut fields, mut count) = (vm.vector_with_capacity(Element::Value, 0)?, Fields::new(), 0);
+    while reader.skip_line_ends() {
+        reader.row(vm, &mut fields).map_err(|fault| fault.throw(vm, "CSV", reader.text, 1))?;
+        count += fields.len() + 1;
+        check_pieces(vm, count)?;
+        let row = vm.new_vector(Elements::Values(&fields))?;
+        rows.push(vm, row.into())?;
     }
-
-    /// Moves to the next character that passes `test`, or to the end.
-    #[inline]
-    fn skip_to(&mut self, test: impl Fn(u32) -> bool) {
-        let rest = &self.codes[self.next..];
-        self.next += rest.iter().position(|&code| test(code.into())).unwrap_or(rest.len());
-    }
-
-    fn rows(&mut self, vm: &mut Vm) -> Result<Vector> {
-        let (rows, mut fields, mut count) = (vm.vector_with_capacity(Element::Value, 0)?, Vec::new(), 0);
-        loop {
-            self.skip_to(|code| code != CR && code != LF);
-            if self.peek().is_none() {
-                return Ok(rows);
-            }
-            fields.clear();
-            loop {
-                count += 1;
-                check_pieces(vm, count + rows.len())?;
-                fields.push(self.field(vm)?.into());
-                if self.peek() != Some(self.separator.0) {
-                    break;
-                }
-                self.next += 1;
-            }
-            let row = vm.new_vector(Elements::Values(&fields))?;
-            rows.push(vm, row.into())?;
-        }
-    }
-
-    #[inline]
-    fn field(&mut self, vm: &mut Vm) -> Result<Vector> {
-        let (start, separator) = (self.next, self.separator);
-        if self.peek() != Some(QUOTE) {
-            self.skip_to(|code| separator.ends_field(code));
-            return substring(vm, self.text, start..self.next);
-        }
-        let (mut field, mut copied) = (TextBuffer::default(), start + 1);
-        while self.peek() == Some(QUOTE) {
-            self.next += 1;
-            self.skip_to(|code| code == QUOTE);
-            if self.peek().is_none() {
-                return Err(malformed(vm, "CSV", self.text, start, "this quote is never closed"));
-            }
-            field.push_all(self.text.part(copied..self.next));
-            self.next += 1;
-            // The second quote of a pair starts the next run.
-            copied = self.next;
-        }
-        if self.peek().is_some_and(|code| !separator.ends_field(code)) {
-            return Err(malformed(vm, "CSV", self.text, self.next, "a field goes on after its closing quote"));
-        }
-        Ok(*field.to_text(vm)?)
-    }
+    Ok(rows)
 }
 
 /// `is_delicate` tells that it would be lost, as a blank line or a byte-order mark, without quotes.
@@ -121,8 +69,8 @@ crate::builtins! { Csv;
     fn parse(vm, string: Text, separator: Option<Separator>) -> Vector {
         let (text, separator) = (without_mark(string.elements()), separator.unwrap_or(Separator(','.into())));
         match text {
-            Elements::Bytes(codes) => Reader { codes, text, separator, next: 0 }.rows(vm),
-            Elements::Chars(codes) => Reader { codes, text, separator, next: 0 }.rows(vm),
+            Elements::Bytes(codes) => all_rows(vm, Reader::new(codes, text, separator)),
+            Elements::Chars(codes) => all_rows(vm, Reader::new(codes, text, separator)),
             _ => vm.vector_of(&[]),
         }
     }
