@@ -91,7 +91,9 @@ typedef struct Callable {
     Code *code;
     void *native;    /* Value (Vm *, i64 budget, RawInstance *context, Value *arguments), or null */
     u64 context_tag;
-    u8 *subtypes;    /* by block: whether its instances belong to this class; null until needed */
+    u8 *subtypes;    /* a bit for each block from the first: whether it belongs to this class; null until needed */
+    u32 first_subtype;
+    u32 subtype_span;
     i64 arity;       /* the argument count that needs no adjustment, or -1 */
     i64 frame_bytes;
     i64 calls;

@@ -84,7 +84,8 @@ static inline Callable *class_of(Vm *vm, Value class) {
 }
 
 static inline int is_instance(Value value, Callable *class) {
-    return (u8)value.tag == TAG_OBJ && class->subtypes[value.tag >> 32];
+    u32 place = (u32)(value.tag >> 32) - class->first_subtype;
+    return (u8)value.tag == TAG_OBJ && place < class->subtype_span && class->subtypes[place >> 3] >> (place & 7) & 1;
 }
 
 /* A call from native code to a function that may not be in its unit. */

@@ -21,16 +21,15 @@ REAL(log, "math.log")
 REAL(log2, "math.log2")
 REAL(log10, "math.log10")
 
-/* A result that underflows is left to the builtin too. */
-#define NORMAL(result) double y = result; REQUIRE(__builtin_isnormal(y)); dst = y;
+#define FINITE(result) double y = result; REQUIRE(is_finite(y)); dst = y;
 
-OP(exp, OUT(dst), IN(src)) { CASE(Float, Float) { NORMAL(RT(exp)(src)) } BUILTIN("math.exp"); }
+OP(exp, OUT(dst), IN(src)) { CASE(Float, Float) { FINITE(RT(exp)(src)) } BUILTIN("math.exp"); }
 
 #define REAL_PAIR(name, builtin)                                                    \
     OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                          \
-        CASE(Float, Float, Float) { NORMAL(RT(name)(lhs, rhs)) }                    \
-        CASE(Float, Float, Int) { NORMAL(RT(name)(lhs, (double)rhs)) }              \
-        CASE(Float, Int, Int) { NORMAL(RT(name)((double)lhs, (double)rhs)) }        \
+        CASE(Float, Float, Float) { FINITE(RT(name)(lhs, rhs)) }                    \
+        CASE(Float, Float, Int) { FINITE(RT(name)(lhs, (double)rhs)) }              \
+        CASE(Float, Int, Int) { FINITE(RT(name)((double)lhs, (double)rhs)) }        \
         BUILTIN(builtin);                                                           \
     }
 

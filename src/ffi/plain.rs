@@ -43,7 +43,7 @@ pub fn converted(value: Value, tag: u64) -> std::result::Result<Value, &'static 
         (TAG_INT, View::Char(code)) => Ok(Value::int(code.into())),
         (TAG_INT, View::Long(long)) => long.get().to_i64().map(Value::int).ok_or("a number that fits in an int"),
         (TAG_FLOAT, View::Int(int)) => Ok(Value::float(int as f64)),
-        (TAG_FLOAT, View::Long(long)) => Ok(Value::float(long.get().to_f64())),
+        (TAG_FLOAT, View::Long(long)) => Ok(Value::float(long.to_f64())),
         (TAG_HIDE, View::Nil) => Ok(Value::hide(std::ptr::null_mut())),
         (TAG_INT, _) => Err("an int"),
         (TAG_FLOAT, _) => Err("a number"),

@@ -1,7 +1,7 @@
 //! How a builtin is defined: see [`builtins!`](crate::builtins).
 
 use super::layout::*;
-use super::{Closure, Instance, Number, Opaque, Result, Table, Text, Thrown, Vector, Vm};
+use super::{Closure, Instance, Number, Opaque, Result, Table, Text, Thrown, Vector, View, Vm};
 use crate::bytecode::Opcode;
 use crate::prelude::{Class, LibraryKind, LibraryName, Signature};
 
@@ -11,6 +11,8 @@ pub struct Builtin {
     pub run: fn(&mut Vm, &[Value]) -> Result<Value>,
     /// A variable whose value is computed at every read.
     pub is_volatile: bool,
+    /// It needs no buffer that grows with its arguments, or asks [`Vm::need_buffers`] itself.
+    pub is_frugal: bool,
 }
 
 /// Defines builtins of one space, as `pub const BUILTINS: &[Builtin]`.
@@ -32,6 +34,9 @@ pub struct Builtin {
 /// gives a [`Result`] of the stated type, which is anything with `Into<Value>`; `()` is no result. A name may be raw,
 /// as `r#match`. The flags are `addition`, `keeps`, `mutates` and `suspends` (see [`Signature`]; the JIT relies on
 /// the last two), `maybe` for a function that may give no result, and `variable` with `assignable` or `volatile`.
+///
+/// A body may use plain Rust collections of a few times the size of its arguments: the call is refused with `enomem`
+/// unless there is room for those. The flag `frugal` waives that, for one that should work on the largest values.
 #[macro_export]
 macro_rules! builtins {
     ($space:ident; $(
@@ -70,14 +75,15 @@ macro_rules! builtins {
 #[doc(hidden)]
 #[allow(non_upper_case_globals)]
 pub mod flags {
-    pub const addition: u8 = 1;
-    pub const keeps: u8 = 2;
-    pub const mutates: u8 = 4;
-    pub const suspends: u8 = 8;
-    pub const maybe: u8 = 16;
-    pub const variable: u8 = 32;
-    pub const assignable: u8 = 64;
-    pub const volatile: u8 = 128;
+    pub const addition: u16 = 1;
+    pub const keeps: u16 = 2;
+    pub const mutates: u16 = 4;
+    pub const suspends: u16 = 8;
+    pub const maybe: u16 = 16;
+    pub const variable: u16 = 32;
+    pub const assignable: u16 = 64;
+    pub const volatile: u16 = 128;
+    pub const frugal: u16 = 256;
 }
 
 #[doc(hidden)]
@@ -93,7 +99,7 @@ pub struct Definition {
     pub doc: &'static str,
     pub parameters: &'static str,
     pub arities: &'static [Arity],
-    pub flags: &'static [u8],
+    pub flags: &'static [u16],
     pub result_size: usize,
     pub run: fn(&mut Vm, &[Value]) -> Result<Value>,
 }
@@ -130,7 +136,7 @@ impl Definition {
             parameters: if self.parameters.is_empty() { "" } else { self.parameters.split_at(2).1 },
             doc: self.doc.trim_ascii(),
         };
-        Builtin { info, run: self.run, is_volatile: set & flags::volatile != 0 }
+        Builtin { info, run: self.run, is_volatile: set & flags::volatile != 0, is_frugal: set & flags::frugal != 0 }
     }
 }
 
@@ -276,7 +282,25 @@ impl Vm {
         if arguments.len() < least || arguments.len() > most {
             return Err(self.bad_argument_count(builtin.info.name, least, most, arguments.len()));
         }
+        if !builtin.is_frugal {
+            self.need_buffers_for(arguments)?;
+        }
         (builtin.run)(self, arguments)
+    }
+
+    /// Throws `enomem` unless there is room to copy, decode or index all of `values` outside the heap.
+    #[inline]
+    pub fn need_buffers_for(&mut self, values: &[Value]) -> Result<()> {
+        let bytes = |value: &Value| match value.view() {
+            View::Vector(vector) => vector.len() * (8 + 2 * vector.kind().size()),
+            View::Table(table) => table.len() * 64,
+            View::Long(long) => size_of_val(long.get().as_limbs()) * 16,
+            _ => 0,
+        };
+        match values.iter().filter(|value| value.object().is_some()).map(bytes).sum() {
+            ..0x1_0000 => Ok(()),
+            bytes => self.need_buffers(bytes),
+        }
     }
 
     /// The slow path of an instruction that stands for a builtin.

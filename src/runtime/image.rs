@@ -15,10 +15,11 @@ use super::builtin::Builtin;
 use super::feedback::Feedback;
 use super::heap::Heap;
 use super::layout::*;
-use super::{Closure, Instance};
+use super::{Closure, Instance, Place};
 use crate::bytecode::{Base, Block, BlockId, Function, FunctionId, FunctionKind, Liveness, Opcode, Program, TOP_LEVEL};
 use crate::prelude::{CLASSES, Class, Space};
 
+const MOST_HANDLERS_SEARCHED: usize = 16;
 const FIRST_SPACE_BLOCK: u32 = CLASSES.len() as u32;
 /// The run-time id of the program's block 0.
 pub const FIRST_PROGRAM_BLOCK: u32 = FIRST_SPACE_BLOCK + Space::ALL.len() as u32;
@@ -59,6 +60,8 @@ pub struct Loaded {
     pub feedback: Feedback,
     pub(super) has_run: bool,
     pub(super) liveness: OnceCell<Liveness>,
+    /// By instruction, for a function that has many.
+    pub(super) handlers: OnceCell<Vec<Option<u32>>>,
     /// The live registers before an instruction, or during it.
     pub(super) roots: RefCell<HashMap<(u32, bool), Registers>>,
 }
@@ -85,7 +88,14 @@ pub struct Image {
     pub(super) has_origin: Vec<bool>,
     /// By run-time function id. Frames point into it, so it never grows past its first capacity.
     pub(super) callables: Vec<Callable>,
-    pub(super) subtype_tables: Vec<Box<[u8]>>,
+    /// The most registers of any function.
+    pub(super) largest_frame: usize,
+    /// By class: the program's blocks whose functions use it, in rising order.
+    derived_blocks: HashMap<u32, Vec<u32>>,
+    /// By class: what its `Callable` points to.
+    subtype_tables: HashMap<u32, Box<[u8]>>,
+    /// By function, instruction and block: the members that a full inline cache had no room for.
+    pub(super) more_members: HashMap<(FunctionId, u32, u32), i32>,
     pub(super) spaces: [Instance; Space::ALL.len()],
     /// By opcode.
     opcode_builtins: [OnceCell<Option<u32>>; Opcode::ALL.len()],
@@ -107,7 +117,10 @@ impl Image {
             slot_counts: class_slots.chain(Space::ALL.map(|_| 0)).collect(),
             has_origin: CLASSES.iter().map(|info| is_exception(info.class)).chain(Space::ALL.map(|_| false)).collect(),
             callables: Vec::new(),
-            subtype_tables: Vec::new(),
+            largest_frame: 0,
+            derived_blocks: HashMap::default(),
+            subtype_tables: HashMap::default(),
+            more_members: HashMap::default(),
             spaces: Space::ALL.map(|space| empty(FIRST_SPACE_BLOCK + space as u32)),
             opcode_builtins: std::array::from_fn(|_| OnceCell::new()),
         }
@@ -251,17 +264,77 @@ impl Image {
         if self.callables[class as usize].subtypes.is_null() {
             self.tabulate_subtypes(class);
         }
-        // SAFETY: the table has a byte for each block, and a load that adds blocks forgets it.
-        let has = |block: u32| unsafe { *self.callables[class as usize].subtypes.add(block as usize) } != 0;
-        value.kind() == TAG_OBJ && has((value.tag >> 32) as u32)
+        let Callable { subtypes, first_subtype, subtype_span, .. } = self.callables[class as usize];
+        let place = ((value.tag >> 32) as u32).wrapping_sub(first_subtype);
+        // SAFETY: the table has a bit for each place in its span.
+        value.kind() == TAG_OBJ
+            && place < subtype_span
+            && unsafe { *subtypes.add(place as usize / 8) } >> (place % 8) & 1 == 1
     }
 
     #[cold]
     fn tabulate_subtypes(&mut self, class: u32) {
-        let mut table: Box<[u8]> = self.subtypes(class).map(u8::from).collect();
-        self.callables[class as usize].throwable = self.is_subtype(class, Class::Except as u32).into();
-        self.callables[class as usize].subtypes = table.as_mut_ptr();
-        self.subtype_tables.push(table);
+        let is_standard = class < FIRST_SPACE_BLOCK;
+        let standard =
+            (0..FIRST_SPACE_BLOCK).take_while(|_| is_standard).filter(|&block| self.is_subtype(block, class));
+        let blocks: Vec<u32> = standard.chain(self.derived_blocks.get(&class).into_iter().flatten().copied()).collect();
+        let (first, span) =
+            blocks.first().zip(blocks.last()).map_or((0, 0), |(&first, last)| (first, last - first + 1));
+        let mut table = vec![0u8; span as usize / 8 + 1].into_boxed_slice();
+        blocks.iter().for_each(|block| table[(block - first) as usize / 8] |= 1 << ((block - first) % 8));
+        let throwable = self.is_subtype(class, Class::Except as u32).into();
+        let subtypes = self.subtype_tables.entry(class).insert_entry(table).into_mut().as_mut_ptr();
+        let callable = &mut self.callables[class as usize];
+        *callable = Callable { subtypes, first_subtype: first, subtype_span: span, throwable, ..*callable };
+    }
+
+    /// Takes in the blocks that were added to the program.
+    pub(super) fn add_blocks(&mut self) {
+        for block in self.slot_counts.len() as u32..FIRST_PROGRAM_BLOCK + self.program.blocks.len() as u32 {
+            self.slot_counts.push(self.block(block).map_or(0, |block| block.slots.len() as u32));
+            let last_slot = self.block(block).and_then(|block| block.slots.last());
+            let has_origin =
+                last_slot.is_some_and(|&name| self.program.names[name as usize] == crate::bytecode::ORIGIN_SLOT);
+            self.has_origin.push(has_origin);
+            let Some(function) = self.function_of_block(block) else { continue };
+            let mut classes = vec![function];
+            for base in self.function(function).map_or(&[][..], |function| &function.bases) {
+                match *base {
+                    Base::Function(base) => classes.push(self.function_id(base)),
+                    Base::Library(name) => {
+                        if let Some(LibraryItem::Class(base)) = self.find_library(&self.program.names[name as usize]) {
+                            classes.extend(base.lineage().map(|class| class as u32));
+                        }
+                    }
+                }
+            }
+            for class in classes {
+                self.derived_blocks.entry(class).or_default().push(block);
+                if let Some(callable) = self.callables.get_mut(class as usize) {
+                    callable.subtypes = std::ptr::null_mut();
+                }
+            }
+        }
+        self.slot_counts[FIRST_PROGRAM_BLOCK as usize] = self.program.blocks[0].slots.len() as u32;
+    }
+
+    /// Where an exception at `place` goes.
+    #[inline]
+    pub(super) fn handler_at(&self, Place { function, pc }: Place) -> Option<u32> {
+        let source = &self.program.functions[function as usize];
+        if source.handlers.len() <= MOST_HANDLERS_SEARCHED {
+            return source.handler_at(pc);
+        }
+        let tabulate = || {
+            let mut targets = vec![None; source.code.len()];
+            source
+                .handlers
+                .iter()
+                .rev()
+                .for_each(|it| targets[it.start as usize..it.end as usize].fill(Some(it.target)));
+            targets
+        };
+        self.functions[function as usize].handlers.get_or_init(tabulate)[pc as usize]
     }
 
     /// How many parameters an object pattern of this function or class has.

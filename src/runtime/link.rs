@@ -73,13 +73,7 @@ impl Vm {
         if is_full || !image.functions.is_empty() && (globals > INTERACTIVE_ROOM || !self.settings.interactive) {
             return Err(format!("a session has room for {INTERACTIVE_ROOM} functions and as many variables"));
         }
-        image.slot_counts.truncate(FIRST_PROGRAM_BLOCK as usize);
-        image.slot_counts.extend(image.program.blocks.iter().map(|block| block.slots.len() as u32));
-        let is_origin = |&name: &u32| image.program.names[name as usize] == crate::bytecode::ORIGIN_SLOT;
-        image.has_origin.truncate(FIRST_PROGRAM_BLOCK as usize);
-        image.has_origin.extend(image.program.blocks.iter().map(|block| block.slots.last().is_some_and(is_origin)));
-        image.callables.iter_mut().for_each(|callable| callable.subtypes = std::ptr::null_mut());
-        image.subtype_tables.clear();
+        image.add_blocks();
 
         let mut names = Names::default();
         for function in self.image.functions.len()..self.image.program.functions.len() {
@@ -158,8 +152,10 @@ impl Vm {
             feedback,
             has_run: false,
             liveness: Default::default(),
+            handlers: Default::default(),
             roots: Default::default(),
         };
+        self.image.largest_frame = self.image.largest_frame.max(function.registers as usize);
         self.image.constants.append(&mut constants);
         self.image.callables.push(callable);
         self.image.functions.push(loaded);
@@ -177,6 +173,8 @@ impl Callable {
             native,
             context_tag: 0,
             subtypes,
+            first_subtype: 0,
+            subtype_span: 0,
             arity: -1,
             frame_bytes: 0,
             calls: 0,

@@ -7,6 +7,9 @@ use super::{Closure, Instance, Result, Thrown, Vm};
 use crate::bytecode::{FunctionId, FunctionKind, Member, Opcode};
 use crate::prelude::{Class, LibraryKind};
 
+/// The most blocks that one member access lists. Any more go in a hash table.
+const MOST_LISTED: usize = 64;
+
 /// What a name stands for in one instance.
 enum Meaning {
     /// A member of the program, in the instance that holds it.
@@ -153,8 +156,9 @@ impl Vm {
     #[inline]
     pub(super) fn access(&mut self, function: FunctionId, pc: u32, object: Value, stored: Value) -> Result<Value> {
         let block = (object.tag >> 32) as u32;
-        let known = self.image.targets(function, pc).iter().find(|target| target.id == block).copied();
-        let (Some(Target { meaning, .. }), Some(instance)) = (known, object.as_instance()) else {
+        let known = self.image.targets(function, pc).iter().find(|target| target.id == block);
+        let known = known.map(|it| it.meaning).or_else(|| self.image.more_members.get(&(function, pc, block)).copied());
+        let (Some(meaning), Some(instance)) = (known, object.as_instance()) else {
             return self.access_afresh(function, pc, object, stored);
         };
         let code = &mut self.image.code_mut(function)[pc as usize];
@@ -206,6 +210,10 @@ impl Vm {
             _ => None,
         };
         match cached {
+            Some(meaning) if self.image.targets(function, pc).len() >= MOST_LISTED => {
+                self.image.more_members.insert((function, pc, (object.tag >> 32) as u32), meaning);
+                self.access(function, pc, object, stored)
+            }
             Some(meaning) => {
                 self.image.code_mut(function)[pc as usize].seen = if was_slow { SEEN_SLOW } else { 0 };
                 self.image.add_target(function, pc, Target { id: (object.tag >> 32) as u32, meaning });

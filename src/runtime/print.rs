@@ -256,7 +256,16 @@ impl<'a> Printer<'a> {
         let shown = if self.is_brief { string.len().min(BRIEF) } else { string.len() };
         self.out.check_room(self.vm, shown)?;
         self.out.push_str("\"");
-        string.iter().take(shown).for_each(|character| self.character(character.bits as u32));
+        for (index, character) in string.iter().take(shown).enumerate() {
+            let is_digit = |next: Value| u8::try_from(next.bits).is_ok_and(|next| next.is_ascii_hexdigit());
+            match character.bits as u32 {
+                // An escape of one digit would take in the digit that follows it.
+                code @ (..7 | 14..16) if string.get(index + 1).is_some_and(is_digit) => {
+                    self.write(format_args!("\\x0{code:x}"))
+                }
+                code => self.character(code),
+            }
+        }
         self.out.push_str(if shown < string.len() { "\"..." } else { "\"" });
         Ok(())
     }

@@ -219,6 +219,7 @@ pub fn nested_wait(vm: &mut Vm) -> Result<()> {
 }
 
 pub fn apply_extern(vm: &mut Vm, function: Value, arguments: Value) -> Result<Value> {
+    vm.need_buffers_for(&[arguments])?;
     let arguments: Vec<Value> = vm.vector_operand(arguments, "an extern function")?.iter().collect();
     vm.call_extern_from_interpreter(function.bits as u32, &arguments)
 }

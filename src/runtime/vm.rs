@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::builtin::Builtin;
 use super::exec::{Control, Fiber, Fibers, MAX_CALL_DEPTH, leave_with};
 use super::foreign::Foreign;
-use super::heap::Heap;
+use super::heap::{Budget, Heap};
 use super::image::Image;
 use super::layout::*;
 use super::tier::Tier;
@@ -83,29 +83,10 @@ impl Waker {
     }
 }
 
-fn default_memory_limit() -> usize {
-    let mut address_space = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: plain queries.
-    let physical = unsafe {
-        libc::getrlimit(libc::RLIMIT_AS, &mut address_space);
-        libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE))
-    };
-    // A container that passes its limit is killed without warning.
-    let container = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
-        .into_iter()
-        .find_map(|path| std::fs::read_to_string(path).ok())
-        .and_then(|bytes| bytes.trim().parse().ok());
-    let machine = usize::try_from(physical).unwrap_or(usize::MAX).min(container.unwrap_or(usize::MAX));
-    // The C stack takes a quarter of a limited address space, and the code and the nursery take some more.
-    let addresses = (address_space.rlim_cur as usize / 4 * 3).saturating_sub(64 << 20).max(16 << 20);
-    machine.min(addresses) / 2
-}
-
 impl Vm {
     /// Put a program in `image.program`, then call [`Self::load`] and [`Self::run`].
     pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Box<Self> {
-        let limit = settings.memory_limit.unwrap_or_else(default_memory_limit);
-        let mut heap = Heap::new(settings.gc_stress, settings.nursery, limit);
+        let mut heap = Heap::new(settings.gc_stress, settings.nursery, Budget::new(settings.memory_limit));
         let null = std::ptr::null_mut::<u8>();
         let raw = RawVm {
             poll: 0.into(),

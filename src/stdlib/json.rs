@@ -57,14 +57,17 @@ impl Keys {
 
 struct Reader<'a> {
     vm: &'a mut Vm,
+    text: &'a [u8],
     tokens: Jiter<'a>,
+    /// How much of the text lies before the part that `tokens` reads.
+    skipped: usize,
     keys: Keys,
     /// The elements so far of all the open arrays.
     elements: Vec<Value>,
     values_read: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn document(&mut self) -> Parsed<Value> {
         let first = self.tokens.peek()?;
         let value = self.value(first, 0)?;
@@ -92,7 +95,10 @@ impl Reader<'_> {
 
     fn number(&mut self, first: Peek) -> Parsed<Value> {
         let start = self.tokens.current_index();
-        let digits = self.tokens.known_number_bytes(first)?;
+        let digits = match self.tokens.known_number_bytes(first) {
+            Ok(digits) => digits,
+            Err(error) => self.skip_long_integer(start).ok_or(error)?,
+        };
         match NumberAny::from_bytes(digits, false) {
             Ok(NumberAny::Int(NumberInt::Int(int))) => Ok(int.into()),
             Ok(NumberAny::Float(float)) if float.is_finite() => Ok(float.into()),
@@ -101,6 +107,19 @@ impl Reader<'_> {
                 Err(_) => Err(Fault::Malformed(start, "the number is too large for a float".into())),
             },
         }
+    }
+
+    /// The tokenizer refuses an integer of more than 4,300 digits, so a new one starts after it.
+    #[cold]
+    fn skip_long_integer(&mut self, start: usize) -> Option<&'a [u8]> {
+        let rest = &self.text[self.skipped + start..];
+        let sign = usize::from(rest.first() == Some(&b'-'));
+        let (digits, after) = rest.split_at(sign + rest[sign..].iter().take_while(|it| it.is_ascii_digit()).count());
+        if digits.len() < 100 || digits[sign] == b'0' || matches!(after.first(), Some(b'.' | b'e' | b'E')) {
+            return None;
+        }
+        (self.tokens, self.skipped) = (Jiter::new(after), self.text.len() - after.len());
+        Some(digits)
     }
 
     fn array(&mut self, depth: usize) -> Parsed<Vector> {
@@ -253,11 +272,13 @@ fn parsed(vm: &mut Vm, string: Text, notation: impl Display, first_line: usize) 
     let text = string.utf8();
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).as_bytes();
     let keys = Keys([None; KNOWN_KEYS]);
-    let parsed = Reader { vm, tokens: Jiter::new(text), keys, elements: Vec::new(), values_read: 0 }.document();
+    let mut reader =
+        Reader { vm, text, tokens: Jiter::new(text), skipped: 0, keys, elements: Vec::new(), values_read: 0 };
+    let (parsed, skipped) = (reader.document(), reader.skipped);
     parsed.map_err(|fault| match fault {
         Fault::Thrown(thrown) => thrown,
         Fault::Malformed(offset, fault) => {
-            let index = text.iter().take(offset).filter(|&&byte| byte & 0xc0 != 0x80).count();
+            let index = text.iter().take(skipped + offset).filter(|&&byte| byte & 0xc0 != 0x80).count();
             malformed_from(vm, &notation.to_string(), without_mark(string.elements()), first_line, index, fault)
         }
     })

@@ -30,14 +30,6 @@ fn finite(vm: &mut Vm, function: &str, arguments: &[f64], result: f64) -> Result
     Err(refuse(vm, if result.is_nan() { Class::Edom } else { Class::Erange }, function, arguments))
 }
 
-/// Also throws `erange` for a zero that stands for a number too small.
-fn power(vm: &mut Vm, function: &str, arguments: &[f64], result: f64) -> Result<f64> {
-    if result == 0.0 && arguments.iter().all(|&argument| argument.is_finite() && argument != 0.0) {
-        return Err(refuse(vm, Class::Erange, function, arguments));
-    }
-    finite(vm, function, arguments, result)
-}
-
 fn whole(vm: &mut Vm, function: &str, number: Number, round: fn(f64) -> f64) -> Result<Number> {
     let Number::Float(float) = number else { return Ok(number) };
     let integer = Integer::from_f64(round(float)).ok_or_else(|| refuse(vm, Class::Edom, function, &[float]))?;
@@ -56,10 +48,10 @@ crate::builtins! { Math;
     }
 
     /// e to the power `x`.
-    fn exp(vm, x: f64) -> f64 { power(vm, "exp", &[x], x.exp()) }
+    fn exp(vm, x: f64) -> f64 { finite(vm, "exp", &[x], x.exp()) }
 
     /// `x` to the power `y`.
-    fn pow(vm, x: f64, y: f64) -> f64 { power(vm, "pow", &[x, y], x.powf(y)) }
+    fn pow(vm, x: f64, y: f64) -> f64 { finite(vm, "pow", &[x, y], x.powf(y)) }
 
     /// The natural logarithm of `x`.
     fn log(vm, x: f64) -> f64 { finite(vm, "log", &[x], x.ln()) }
@@ -140,8 +132,11 @@ crate::builtins! { Math;
     /// The least of the numbers; the first, if several are equal.
     fn min(vm, x: Number, y: Number, more: &[Value]) -> Number { extreme(vm, "min", Ordering::Less, [x, y], more) }
 
-    /// A pseudo-random float from 0 to 1.
-    fn rand(_vm) -> f64 { Ok(f64::from(rand()) / f64::from(libc::RAND_MAX)) }
+    /// A pseudo-random float that is at least 0 and less than 1.
+    fn rand(_vm) -> f64 {
+        // Half a step less, rather than the float just below 1, so that `rand () * n` cannot round up to `n`.
+        Ok(f64::from(rand()).min(f64::from(libc::RAND_MAX) - 0.5) / f64::from(libc::RAND_MAX))
+    }
 
     /// Starts the sequence of `rand` that belongs to `seed`, by default the time.
     fn srand(vm, seed: Option<i64>) -> () {

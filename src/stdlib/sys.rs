@@ -38,6 +38,7 @@ pub fn group_name(group: libc::gid_t) -> Vec<u8> {
 }
 
 unsafe extern "C" {
+    safe fn tzset();
     safe fn getuid() -> libc::uid_t;
     safe fn geteuid() -> libc::uid_t;
     safe fn getgid() -> libc::gid_t;
@@ -57,6 +58,8 @@ fn supplementary_groups() -> std::io::Result<Vec<libc::gid_t>> {
 fn format_time(vm: &mut Vm, format: Text, time: i64) -> Result<Vector> {
     // SAFETY: all-zero is a valid `tm`.
     let mut parts: libc::tm = unsafe { std::mem::zeroed() };
+    // Unlike `localtime`, `localtime_r` would not notice that `TZ` has changed.
+    tzset();
     // SAFETY: both pointers are to locals.
     if unsafe { libc::localtime_r(&time, &mut parts) }.is_null() {
         return Err(vm.refuse(Class::Erange, "no date belongs to", time.into()));
@@ -110,6 +113,12 @@ crate::builtins! { Sys;
         }
         vm.request_sleep(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         Ok(())
+    }
+
+    /// Raises the exception for C's `errno`, if that is set, as an error of the function `name`.
+    fn __process_errno__(vm, name: Text) -> () {
+        let error = std::io::Error::last_os_error();
+        if error.raw_os_error() == Some(0) { Ok(()) } else { Err(system_error(vm, format_args!("finish `{name}`"), error)) }
     }
 
     /// The id of this process.

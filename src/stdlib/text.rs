@@ -93,7 +93,7 @@ crate::builtins! { Text;
     }
 
     /// The lines of `string`, without their endings (LF, CRLF or CR) or a byte-order mark.
-    #[addition]
+    #[addition, frugal]
     fn lines(vm, string: Text) -> Vector {
         let (text, mut start) = (without_mark(string.elements()), 0);
         let code_at = |index| text.get(index).map(|character| character.bits);
@@ -105,8 +105,9 @@ crate::builtins! { Text;
     }
 
     /// The first index of `part` in `string` that is at least `from`, or -1.
-    #[addition]
-    fn find(_vm, string: Text, part: Text, from: i64 = 0) -> i64 {
+    #[addition, frugal]
+    fn find(vm, string: Text, part: Text, from: i64 = 0) -> i64 {
+        vm.need_buffers_for(&[part.into()])?;
         Ok(Search::new(string.elements(), part.elements()).find(from.max(0) as usize).map_or(-1, |index| index as i64))
     }
 
@@ -126,26 +127,26 @@ crate::builtins! { Text;
     }
 
     /// A copy without the white space at either end.
-    #[addition]
+    #[addition, frugal]
     fn trim(vm, string: Text) -> Vector {
         let start = first_not_space(string);
         substring(vm, string.elements(), start..end_without_space(string).max(start))
     }
 
     /// A copy without the white space at its start.
-    #[addition]
+    #[addition, frugal]
     fn ltrim(vm, string: Text) -> Vector { substring(vm, string.elements(), first_not_space(string)..string.len()) }
 
     /// A copy without the white space at its end.
-    #[addition]
+    #[addition, frugal]
     fn rtrim(vm, string: Text) -> Vector { substring(vm, string.elements(), 0..end_without_space(string)) }
 
     /// Whether `string` starts with `prefix`.
-    #[addition]
+    #[addition, frugal]
     fn starts_with(_vm, string: Text, prefix: Text) -> bool { Ok(has_at(string, 0, prefix)) }
 
     /// Whether `string` ends with `suffix`.
-    #[addition]
+    #[addition, frugal]
     fn ends_with(_vm, string: Text, suffix: Text) -> bool {
         Ok(has_at(string, string.len().saturating_sub(suffix.len()), suffix))
     }

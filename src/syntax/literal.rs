@@ -56,7 +56,7 @@ fn float(text: &str) -> Result<f64, &'static str> {
     let is_zero = || !text.bytes().take_while(|&byte| byte != b'e').any(|byte| matches!(byte, b'1'..=b'9'));
     if value.is_infinite() {
         Err("this number is too large for a float")
-    } else if !value.is_normal() && !is_zero() {
+    } else if value == 0.0 && !is_zero() {
         Err("this number is too small for a float")
     } else {
         Ok(value)

@@ -83,6 +83,8 @@ impl Vm {
     /// blocked by then stay for the next run.
     pub fn run(&mut self) -> Finish {
         let main = self.image.program.main;
+        // SAFETY: this thread's `errno`, which a program can read, and which starting up may have left set.
+        unsafe { *libc::__errno_location() = 0 };
         let finish = match self.start_main(main).map_or(Stop::Threw, |()| self.drive(Step::Enter, Base::Top)) {
             Stop::Returned(_) | Stop::Unwinding => {
                 let kept = self.control.main_result.take();

@@ -116,7 +116,7 @@ impl Vm {
                     self.blame_missing_value(place);
                 }
                 self.trace(place);
-                if let Some(pc) = self.image.program.functions[place.function as usize].handler_at(place.pc)
+                if let Some(pc) = self.image.handler_at(place)
                     && !self.control.is_failing
                 {
                     let ip = self.address_of(Place { pc, ..place });

@@ -168,6 +168,17 @@ impl Vm {
         Ok(thread.into())
     }
 
+    /// After a collection: takes from each fiber the stack that it once needed and now does not.
+    pub(in crate::runtime) fn shrink_stacks(&mut self) {
+        for fiber in self.raw.fibers_mut().filter(|fiber| fiber.stack.is_large() && !fiber.raw.ip.is_null()) {
+            let top = fiber.stack.index_of(fiber.raw.frame);
+            fiber.stack.shrink(&self.image, top);
+            (fiber.raw.frame, fiber.raw.stack_end) = (fiber.stack.at(top), fiber.stack.end());
+        }
+        let RawFiber { frame, stack_end, .. } = self.raw.running().raw;
+        (self.raw.frame, self.raw.stack_end) = (frame, stack_end);
+    }
+
     /// Notes where the running fiber stands.
     #[inline]
     pub(in crate::runtime) fn save_fiber(&mut self) {

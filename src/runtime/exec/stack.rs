@@ -68,6 +68,19 @@ impl Stack {
         has_grown
     }
 
+    pub fn is_large(&self) -> bool {
+        self.values.len() >= LARGE_STACK / 64
+    }
+
+    /// Gives up the room that lies far above `top`, the innermost frame.
+    pub fn shrink(&mut self, image: &Image, top: usize) {
+        let kept = 2 * (top + image.largest_frame) + 256;
+        if self.values.len() > 2 * kept {
+            self.values.truncate(kept);
+            self.values.shrink_to_fit();
+        }
+    }
+
     /// The value has been written.
     #[inline]
     pub fn get(&self, index: usize) -> Value {
@@ -209,8 +222,13 @@ impl Vm {
     /// Makes the running stack hold `size` values.
     #[inline]
     pub(super) fn reserve_stack(&mut self, size: usize) -> Result<()> {
-        let point = self.point();
-        let has_room = size <= self.stack().values.len() || self.can_afford_stack(size) && self.stack().reserve(size);
+        let (point, before) = (self.point(), self.stack().values.len());
+        let has_room = size <= before || self.can_afford_stack(size) && self.stack().reserve(size);
+        if size > before {
+            // It is collections that shrink the stacks.
+            let added = self.stack().values.len() - before;
+            self.count_toward_collection(added * size_of::<Value>());
+        }
         self.go_to(point);
         self.raw.running_mut().raw.stack_end = self.raw.stack_end;
         if has_room { Ok(()) } else { Err(self.no_memory("more calls")) }

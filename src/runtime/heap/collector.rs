@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use super::pages::prefetch;
+use super::pages::{prefetch, return_freed_memory};
 use super::{Heap, Object};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
@@ -17,6 +17,8 @@ pub(super) const LEAST_THRESHOLD: usize = 16 << 20;
 const LEAST_STEP: usize = 512 << 10;
 const MARK_PACE: usize = 2;
 const SWEEP_PACE: usize = 8;
+/// A heap that has shrunk by less than this keeps its memory for reuse.
+const LEAST_RETURNED: usize = 48 << 20;
 
 /// Moves the young objects that it is shown to the old generation.
 pub(in crate::runtime) struct Tracer<'a> {
@@ -89,6 +91,7 @@ impl Tracer<'_> {
         self.moved_bytes += bytes;
         if old.has(FLAG_OWNER) {
             self.heap.old.bytes += old.outside_bytes();
+            self.heap.old.sparse.extend(old.as_sparse_vector());
         }
         if kind != KIND_LONG && (kind != KIND_VECTOR || old.detail() == u32::from(ELEMENT_VALUE)) {
             self.pending.push(old);
@@ -211,21 +214,54 @@ impl Heap {
         }
         let first_new = self.dying.len();
         self.dying.extend(self.mortal.extract_if(.., |instance| !old.is_black(instance.0)));
-        for index in first_new..self.dying.len() {
-            self.shade(self.dying[index].0);
-        }
-        self.mark(slot_counts, usize::MAX);
+        self.doomed = self.mark_for_destroy(slot_counts, first_new);
+        self.high_water = self.high_water.max(self.old.bytes);
         self.marking = false;
         self.statistics.major_collections += 1;
         self.old.start_sweep();
         self.threshold = usize::MAX;
     }
 
+    /// Marks all that only the dying from `first` on lead to, and gives its size.
+    fn mark_for_destroy(&mut self, slot_counts: &[u32], first: usize) -> usize {
+        let (mut pending, mut bytes): (Vec<Object>, _) = (self.dying.range(first..).map(|it| it.0).collect(), 0);
+        while let Some(object) = pending.pop() {
+            if !self.old.is_black(object) {
+                object.clear_flags(FLAG_MARK);
+                object.set_flags(self.old.black);
+                bytes += object.total_bytes(slot_counts);
+                pending.extend((object.kind() == KIND_INSTANCE).then(|| Some(Instance(object).context()?.0)).flatten());
+                let is_white = |referent: &Object| !self.old.is_black(*referent);
+                object.for_each_value(slot_counts, |value| pending.extend(value.object().filter(is_white)));
+            }
+        }
+        bytes
+    }
+
+    /// The nursery and the log of elements are empty.
+    fn trim_sparse_vectors(&mut self) -> usize {
+        let sparse = self.old.sparse.drain(..).filter(|vector| vector.is_sparse());
+        // SAFETY: as above; they were found alive in this collection, and nothing has been freed since.
+        let freed = sparse.map(|vector| unsafe { vector.trim() }).sum();
+        self.old.bytes = self.old.bytes.saturating_sub(freed);
+        freed
+    }
+
     fn sweep(&mut self, bytes: usize) {
         self.old.sweep(bytes);
-        if !self.old.is_sweeping() && self.threshold == usize::MAX {
-            self.threshold = (self.old.survived * 2).max(LEAST_THRESHOLD).min(self.limit);
+        self.old.survived = self.old.survived.saturating_sub(self.trim_sparse_vectors());
+        if self.old.is_sweeping() || self.threshold != usize::MAX {
+            return;
         }
+        let alive = self.old.survived.saturating_sub(self.doomed);
+        let threshold = (alive * 2).max(LEAST_THRESHOLD) + self.doomed;
+        if self.high_water > threshold + threshold / 2 + LEAST_RETURNED || self.high_water > self.budget.total / 2 {
+            self.old.release_spare_pages((threshold - self.old.survived).min(self.budget.total / 16));
+            return_freed_memory();
+            self.high_water = 0;
+        }
+        self.limit = self.budget.limit(self.old.stranded_bytes());
+        self.threshold = threshold.min(self.limit);
     }
 
     fn advance(&mut self, slot_counts: &[u32], gained: usize) {
@@ -262,11 +298,13 @@ impl Vm {
         } else {
             self.heap.advance(&self.image.slot_counts, gained);
         }
+        self.heap.ceiling = self.heap.limit.saturating_add(self.heap.limit / 2);
+        self.shrink_stacks();
         let (pause, statistics) = (started.elapsed(), &mut self.heap.statistics);
         statistics.total_pause += pause;
         statistics.longest_pause = statistics.longest_pause.max(pause);
         if self.heap.old.bytes > self.heap.limit {
-            let megabytes = self.heap.limit >> 20;
+            let megabytes = self.heap.budget.total >> 20;
             return Err(self.raise(Class::Enomem, format_args!("the heap has passed its limit of {megabytes} MB")));
         }
         Ok(())
@@ -315,9 +353,10 @@ impl Vm {
         let heap = &mut self.heap;
         heap.young_owners.drain(..).filter(|owner| owner.kind() != KIND_MOVED).for_each(Object::release_outside);
         heap.shade_the_rest();
-        heap.nursery.adapt(moved, roots, self.raw.nursery_top);
+        heap.nursery.adapt(moved, roots, self.raw.nursery_top, heap.limit);
         heap.statistics.minor_collections += 1;
         let gained = (moved + std::mem::take(&mut heap.recent_outside) / 4).min(heap.old.bytes - before + moved);
+        heap.trim_sparse_vectors();
         self.reset_nursery();
         gained
     }

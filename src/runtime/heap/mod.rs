@@ -5,6 +5,7 @@
 //! remembered has `FLAG_WATCHED`, and a store of a reference into a watched object calls in here.
 //! Checked by the script tests under `--gc-stress`.
 
+mod budget;
 mod collector;
 mod nursery;
 mod object;
@@ -14,13 +15,14 @@ mod pages;
 use std::fmt::Display;
 use std::time::Duration;
 
+pub(super) use budget::Budget;
 pub(super) use collector::Tracer;
 pub(super) use object::Object;
 pub(super) use old_space::LARGEST_CELL;
 pub(super) use pages::prefer_huge_pages;
 
 use super::layout::*;
-use super::{Instance, Thrown, Vm};
+use super::{Instance, Result, Thrown, Vm};
 use crate::prelude::Class;
 use nursery::Nursery;
 use old_space::OldSpace;
@@ -69,6 +71,10 @@ pub(super) struct Heap {
     epoch: u64,
     /// The size of the old generation at which the next marking starts.
     threshold: usize,
+    /// What the last marking kept only for the sake of `destroy`.
+    doomed: usize,
+    /// The largest size of the old generation since memory last went back to the system.
+    high_water: usize,
     /// Instances whose `destroy` has yet to run, oldest first.
     pub(super) mortal: Vec<Instance>,
     /// Those found dead, waiting for it.
@@ -81,7 +87,8 @@ pub(super) struct Heap {
     pub(super) collection_wanted: bool,
     pub(super) full_collection_wanted: bool,
     stress: bool,
-    /// The most bytes that a program may hold.
+    budget: Budget,
+    /// The most bytes that this heap may hold.
     limit: usize,
     /// Only a collection can tell what is alive, so until the next one the heap may grow past the limit, to this.
     ceiling: usize,
@@ -89,7 +96,8 @@ pub(super) struct Heap {
 }
 
 impl Heap {
-    pub(super) fn new(stress: bool, first_nursery: Option<usize>, limit: usize) -> Self {
+    pub(super) fn new(stress: bool, first_nursery: Option<usize>, budget: Budget) -> Self {
+        let limit = budget.limit(0);
         Self {
             nursery: Nursery::new(stress, first_nursery),
             old: OldSpace::default(),
@@ -105,6 +113,8 @@ impl Heap {
             marking: false,
             epoch: 0,
             threshold: collector::LEAST_THRESHOLD,
+            doomed: 0,
+            high_water: 0,
             mortal: Vec::new(),
             dying: Default::default(),
             destroyed: Vec::new(),
@@ -114,6 +124,7 @@ impl Heap {
             collection_wanted: false,
             full_collection_wanted: false,
             stress,
+            budget,
             limit,
             ceiling: limit,
             statistics: HeapStatistics::default(),
@@ -202,10 +213,15 @@ impl Vm {
     /// Counts memory that `owner` has just taken outside the heap toward the next collection.
     pub(super) fn count_outside(&mut self, owner: Object, bytes: usize) {
         self.heap.adopt(owner);
-        self.heap.recent_outside += bytes;
         if owner.has(FLAG_OLD) {
             self.heap.old.bytes += bytes;
         }
+        self.count_toward_collection(bytes);
+    }
+
+    /// The same for memory that no object owns, such as a stack.
+    pub(super) fn count_toward_collection(&mut self, bytes: usize) {
+        self.heap.recent_outside += bytes;
         if self.heap.recent_outside > self.heap.nursery.size().max(4 << 20) {
             self.want_collection();
         }
@@ -222,6 +238,15 @@ impl Vm {
     #[inline]
     pub fn can_afford(&self, bytes: usize) -> bool {
         bytes <= self.heap.limit && self.committed_bytes() + bytes <= self.heap.ceiling
+    }
+
+    /// Throws `enomem` unless there is room for buffers of so many `bytes` outside the heap, while one operation lasts.
+    #[inline]
+    pub fn need_buffers(&mut self, bytes: usize) -> Result<()> {
+        if self.committed_bytes().saturating_add(bytes) <= self.heap.ceiling.saturating_add(self.heap.limit / 8) {
+            return Ok(());
+        }
+        Err(self.no_memory(format_args!("{} MB of working space", bytes.div_ceil(1 << 20))))
     }
 
     /// Throws `enomem` for want of room for `what`, and leaves its handler room to work in.

@@ -147,6 +147,24 @@ impl Object {
         }
     }
 
+    /// About how much it holds in all.
+    pub(super) fn total_bytes(self, slot_counts: &[u32]) -> usize {
+        let inside = match self.kind() {
+            KIND_INSTANCE => Instance::size(slot_counts[self.detail() as usize] as usize),
+            KIND_VECTOR => Vector(self).old_size(),
+            KIND_TABLE => Table(self).old_size(),
+            KIND_LONG => Long(self).old_size(),
+            KIND_OPAQUE => Opaque::SIZE,
+            _ => Thread::SIZE,
+        };
+        inside + if self.has(FLAG_OWNER) { self.outside_bytes() } else { 0 }
+    }
+
+    #[inline]
+    pub(super) fn as_sparse_vector(self) -> Option<Vector> {
+        Some(Vector(self)).filter(|vector| self.kind() == KIND_VECTOR && vector.is_sparse())
+    }
+
     /// Frees what a dead object with `FLAG_OWNER` holds outside the heap.
     pub(super) fn release_outside(self) {
         // SAFETY: the object is dead, and is released once.

@@ -1,7 +1,8 @@
 //! The old generation: pages of equal cells, swept lazily, and large objects apart.
 
 use super::Object;
-use super::pages::{HUGE_PAGE, prefer_huge_pages};
+use super::pages::{HUGE_PAGE, discard, prefer_huge_pages};
+use crate::runtime::Vector;
 use crate::runtime::layout::*;
 
 pub(in crate::runtime) const LARGEST_CELL: usize = 512;
@@ -24,6 +25,8 @@ pub(super) struct OldSpace {
     large: Vec<(Object, usize)>,
     /// Empty pages that have been used.
     spare: Vec<Object>,
+    /// Empty pages whose memory the system has taken back.
+    discarded: Vec<Object>,
     regions: Vec<(Object, usize)>,
     /// How much of the last region has been handed out.
     region_used: usize,
@@ -33,6 +36,10 @@ pub(super) struct OldSpace {
     pub bytes: usize,
     /// What the sweep has found alive so far.
     pub survived: usize,
+    /// The part of that which lies in pages.
+    survived_in_pages: usize,
+    /// Live vectors that the sweep has found to be mostly unused room.
+    pub sparse: Vec<Vector>,
     unswept_pages: usize,
 }
 
@@ -85,7 +92,7 @@ impl OldSpace {
                 return cell;
             }
         }
-        let page = self.spare.pop().unwrap_or_else(|| self.new_page());
+        let page = self.spare.pop().or_else(|| self.discarded.pop()).unwrap_or_else(|| self.new_page());
         self.classes[index].swept.push(page);
         self.classes[index].fresh = (page.address() as usize + bytes, PAGE - bytes);
         page
@@ -124,7 +131,7 @@ impl OldSpace {
             class.unswept.append(&mut class.swept);
         }
         let mut large = std::mem::take(&mut self.large);
-        self.survived = 0;
+        (self.survived, self.survived_in_pages) = (0, 0);
         large.retain(|&(object, bytes)| {
             let alive = self.is_black(object);
             if alive {
@@ -152,15 +159,54 @@ impl OldSpace {
         }
     }
 
+    /// Gives back the empty pages, but for about `kept` bytes of them. A region that is all empty is freed whole.
+    pub fn release_spare_pages(&mut self, kept: usize) {
+        if self.spare.len() * PAGE <= kept {
+            return;
+        }
+        let mut surplus = self.spare.split_off(kept / PAGE);
+        surplus.sort_unstable_by_key(|page| page.address());
+        for run in surplus.chunk_by(|page, next| page.address().wrapping_add(PAGE) == next.address()) {
+            // SAFETY: the pages are empty, and lie end to end.
+            unsafe { discard(run[0].address(), run.len() * PAGE) };
+        }
+        let discarded = &mut self.discarded;
+        discarded.append(&mut surplus);
+        discarded.sort_unstable_by_key(|page| page.address());
+        // The last region may not all have been handed out.
+        let last = self.regions.pop();
+        self.regions.retain(|&(region, size)| {
+            let [first, end] = [0, size].map(|offset| region.address().wrapping_add(offset));
+            let [first, end] = [first, end].map(|bound| discarded.partition_point(|page| page.address() < bound));
+            let is_empty = (end - first) * PAGE == size;
+            if is_empty {
+                discarded.drain(first..end);
+                region.free_alone(size);
+            }
+            !is_empty
+        });
+        self.regions.extend(last);
+    }
+
+    /// After a sweep: the bytes of the regions that no object uses, and that only some sizes of object could.
+    pub fn stranded_bytes(&self) -> usize {
+        self.regions.iter().map(|region| region.1).sum::<usize>().saturating_sub(self.survived_in_pages)
+    }
+
     /// Tells whether there was a page to sweep.
     fn sweep_page(&mut self, index: usize) -> bool {
         let class = &mut self.classes[index];
         let Some(page) = class.unswept.pop() else { return false };
         self.unswept_pages -= 1;
         let (size, mut free, mut alive) = ((index + 1) * 16, class.free, 0);
+        let mut outside = 0;
         for cell in cells(page, size).rev() {
             if cell.kind() != KIND_FREE && cell.flags() & FLAG_MARK == self.black {
-                alive += size + if cell.has(FLAG_OWNER) { cell.outside_bytes() } else { 0 };
+                alive += size;
+                if cell.has(FLAG_OWNER) {
+                    outside += cell.outside_bytes();
+                    self.sparse.extend(cell.as_sparse_vector());
+                }
                 continue;
             }
             if cell.has(FLAG_OWNER) {
@@ -169,8 +215,9 @@ impl OldSpace {
             cell.retire(KIND_FREE, free);
             free = Some(cell);
         }
-        self.survived += alive;
-        self.bytes += alive;
+        self.survived_in_pages += alive;
+        self.survived += alive + outside;
+        self.bytes += alive + outside;
         if alive > 0 {
             class.free = free;
             class.swept.push(page);

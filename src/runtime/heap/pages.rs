@@ -12,6 +12,27 @@ pub(in crate::runtime) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     }
 }
 
+/// Lets the system take back the whole pages within a range, whose contents are lost.
+///
+/// # Safety
+/// The caller owns the range.
+pub(super) unsafe fn discard(start: *mut u8, bytes: usize) {
+    // SAFETY: a plain query.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let first = (start as usize).next_multiple_of(page);
+    let length = (start as usize + bytes).saturating_sub(first) / page * page;
+    unsafe { libc::madvise(first as *mut _, length, libc::MADV_DONTNEED) };
+}
+
+/// Hands the memory that has been freed back to the system, which the C library otherwise keeps for reuse.
+pub(super) fn return_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it touches only free memory.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 #[inline(always)]
 pub(super) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]

@@ -15,42 +15,49 @@ const MOST_YOUNG_BYTES: usize = 2048;
 pub(super) struct Buffer<T: Copy> {
     data: NonNull<T>,
     length: u32,
+    /// With [`OWNED`] added if the memory is its own.
     capacity: u32,
-    is_owned: bool,
 }
+
+const OWNED: u32 = 1 << 31;
 
 impl<T: Copy> Default for Buffer<T> {
     fn default() -> Self {
-        Self { data: NonNull::dangling(), length: 0, capacity: 0, is_owned: false }
+        Self { data: NonNull::dangling(), length: 0, capacity: 0 }
     }
 }
 
 impl<T: Copy> Buffer<T> {
     fn layout(capacity: u32) -> Layout {
-        Layout::array::<T>(capacity as usize).expect("any u32 of small items fits an address")
+        Layout::array::<T>((capacity & !OWNED) as usize).expect("any u32 of small items fits an address")
     }
 
     #[inline]
     pub fn capacity(&self) -> usize {
-        self.capacity as usize
+        (self.capacity & !OWNED) as usize
+    }
+
+    #[inline]
+    fn is_owned(&self) -> bool {
+        self.capacity & OWNED != 0
     }
 
     #[inline]
     pub fn outside_bytes(&self) -> usize {
-        if self.is_owned { self.capacity() * size_of::<T>() } else { 0 }
+        if self.is_owned() { self.capacity() * size_of::<T>() } else { 0 }
     }
 
     /// Makes room for `capacity` items, unless there is no memory. `is_young` tells the age of its table.
     #[inline]
     pub fn grow(&mut self, vm: &mut Vm, capacity: usize, is_young: bool) -> Option<()> {
-        let (bytes, capacity) = (capacity * size_of::<T>(), u32::try_from(capacity).ok()?);
-        if capacity <= self.capacity {
+        let (bytes, capacity) = (capacity * size_of::<T>(), u32::try_from(capacity).ok().filter(|&it| it < OWNED)?);
+        if capacity as usize <= self.capacity() {
             return Some(());
         }
         if !vm.can_afford(bytes) {
             return None;
         }
-        if self.is_owned || !is_young || bytes > MOST_YOUNG_BYTES {
+        if self.is_owned() || !is_young || bytes > MOST_YOUNG_BYTES {
             return self.move_outside(capacity);
         }
         // SAFETY: the memory is fresh and large enough.
@@ -63,14 +70,14 @@ impl<T: Copy> Buffer<T> {
         let layout = Self::layout(capacity);
         // SAFETY: the layout is not empty; an owned buffer was allocated with the layout of its capacity.
         unsafe {
-            if self.is_owned {
+            if self.is_owned() {
                 let moved = alloc::realloc(self.data.as_ptr().cast(), Self::layout(self.capacity), layout.size());
                 (self.data, self.capacity) = (NonNull::new(moved)?.cast(), capacity);
             } else {
                 self.move_to(NonNull::new(alloc::alloc(layout))?, capacity);
             }
         }
-        self.is_owned = true;
+        self.capacity |= OWNED;
         prefer_huge_pages(self.data.as_ptr().cast(), layout.size());
         Some(())
     }
@@ -91,7 +98,7 @@ impl<T: Copy> Buffer<T> {
     /// Those bytes are aligned and unused, and last as long as it does.
     #[inline]
     pub unsafe fn settle(&mut self, place: NonNull<u8>, spare: usize) {
-        if self.is_owned {
+        if self.is_owned() {
             return;
         }
         if size_of_val(&**self) <= spare {
@@ -103,7 +110,7 @@ impl<T: Copy> Buffer<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) {
-        assert!(self.length < self.capacity, "room is made first");
+        assert!(self.len() < self.capacity(), "room is made first");
         // SAFETY: the invariant.
         unsafe { self.data.add(self.len()).write(item) };
         self.length += 1;
@@ -155,7 +162,7 @@ impl<T: Copy> DerefMut for Buffer<T> {
 
 impl<T: Copy> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if self.is_owned {
+        if self.is_owned() {
             // SAFETY: it was allocated with this layout.
             unsafe { alloc::dealloc(self.data.as_ptr().cast(), Self::layout(self.capacity)) };
         }

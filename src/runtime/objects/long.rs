@@ -30,6 +30,17 @@ impl Long {
         unsafe { BorrowInteger::from_raw(*self.mpz()) }
     }
 
+    /// The nearest float, and of two the even one. GMP would cut the rest off.
+    pub fn to_f64(self) -> f64 {
+        let (long, magnitude) =
+            (self.get(), |limbs: &[u64]| limbs.iter().rfold(0, |high, &limb| high << 64 | u128::from(limb)));
+        let (low, high) = long.as_limbs().split_at(long.as_limbs().len().saturating_sub(2));
+        // Any lower bit only breaks a tie.
+        let top = magnitude(high) | u128::from(low.iter().any(|&limb| limb != 0));
+        let float = top as f64 * 2f64.powi((low.len() * 64).min(1024) as i32);
+        if *long < 0 { -float } else { float }
+    }
+
     fn limb_bytes(self) -> usize {
         size_of_val(self.get().as_limbs())
     }

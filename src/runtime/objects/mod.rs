@@ -2,6 +2,7 @@
 
 mod buffer;
 mod bytes;
+mod cursors;
 mod elements;
 mod instance;
 mod long;

@@ -1,7 +1,7 @@
 //! Where a vector's elements live.
 //!
 //! - In a **store**, a counted block outside the heap. Vectors made by `@` may share one, each with `FLAG_SHARED`;
-//!   at most one of them has capacity beyond its length.
+//!   at most one of them has capacity beyond its length, and may write what lies past the ends of the others.
 //! - With `FLAG_SHARED` and no store, in a **constant** of the program.
 //! - Otherwise in the **nursery** while the vector is young, and **after its header** once it is old.
 
@@ -14,9 +14,14 @@ use crate::runtime::{Result, Thrown, Vm};
 
 #[repr(C)]
 struct Store {
-    users: usize,
+    users: u32,
+    /// While it is shared: how many elements from its start more than one vector may have.
+    common: u32,
     bytes: usize,
 }
+
+/// A store of more bytes than this is given up for a smaller one when it is less than a quarter full.
+const NEVER_TRIMMED: usize = 1024;
 
 impl Store {
     fn layout(bytes: usize) -> Option<Layout> {
@@ -28,7 +33,7 @@ impl Store {
         unsafe {
             let store = std::ptr::NonNull::new(alloc::alloc(Self::layout(bytes)?))?.cast::<Self>();
             prefer_huge_pages(store.as_ptr().cast(), bytes);
-            store.write(Self { users: 1, bytes });
+            store.write(Self { users: 1, common: 0, bytes });
             Some(store.as_ptr())
         }
     }
@@ -139,7 +144,9 @@ impl Vector {
             (to.data, to.store, to.capacity) = (from.data, from.store, from.capacity);
             to.length = from.length + extra as u32;
             from.capacity = from.length;
-            (*self.store()).users += 1;
+            let (store, end) = (&mut *self.store(), u32::try_from(self.headroom() + self.len()).unwrap_or(u32::MAX));
+            store.common = if store.users == 1 { end } else { store.common.max(end) };
+            store.users += 1;
         }
         self.0.set_flags(FLAG_SHARED);
         longer.0.set_flags(FLAG_SHARED);
@@ -155,6 +162,41 @@ impl Vector {
             self.0.clear_flags(FLAG_SHARED);
         }
         !self.0.has(FLAG_SHARED)
+    }
+
+    /// Whether it may write its elements from `index` on without copying them.
+    #[inline]
+    pub(super) fn claim_from(self, index: usize) -> bool {
+        // SAFETY: a vector's store is alive.
+        self.claim_elements()
+            || self.has_store() && self.headroom() + index >= unsafe { (*self.store()).common } as usize
+    }
+
+    /// Whether most of its store is unused.
+    #[inline]
+    pub(in crate::runtime) fn is_sparse(self) -> bool {
+        let used = self.len() << self.kind().size_log2();
+        // SAFETY: a vector's store is alive.
+        unsafe { self.store().as_ref() }
+            .is_some_and(|store| store.users == 1 && store.bytes > NEVER_TRIMMED.max(4 * used))
+    }
+
+    /// Moves the elements of a sparse vector to a store that suits them, and gives the bytes that this has freed.
+    ///
+    /// # Safety
+    /// Only the collector is running, and no element of this vector is in its log.
+    pub(in crate::runtime) unsafe fn trim(self) -> usize {
+        let (shift, before) = (self.kind().size_log2(), self.outside_bytes());
+        let bytes = (self.len() << shift << 1).next_multiple_of(16);
+        let Some(store) = Store::new(bytes) else { return 0 };
+        unsafe {
+            Store::start(store).copy_from_nonoverlapping(self.fields().data.cast(), self.len() << shift);
+            self.release();
+            let raw = &mut *self.raw();
+            (raw.data, raw.store) = (Store::start(store).cast(), store.cast());
+            raw.capacity = (bytes >> shift).min(MAX_VECTOR_LENGTH) as u32;
+        }
+        before.saturating_sub(bytes)
     }
 
     fn is_in_nursery(self) -> bool {
@@ -195,7 +237,7 @@ impl Vector {
 
     pub(in crate::runtime) fn outside_bytes(self) -> usize {
         // SAFETY: a vector's store is alive.
-        unsafe { self.store().as_ref() }.map_or(0, |store| store.bytes / store.users)
+        unsafe { self.store().as_ref() }.map_or(0, |store| store.bytes / store.users as usize)
     }
 
     /// Lets go of its store.

@@ -5,6 +5,7 @@
 use std::ptr::NonNull;
 
 use super::buffer::Buffer;
+use super::cursors::{Loops, Renumbering};
 use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
@@ -13,6 +14,8 @@ use crate::runtime::{Result, Vector, Vm};
 
 const FIRST_CAPACITY: usize = 4;
 const MOST_UNINDEXED: usize = 8;
+/// A table with room for more entries than this gives room back when it is less than an eighth full.
+const NEVER_SHRUNK: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Table(pub(in crate::runtime) Object);
@@ -40,6 +43,8 @@ struct Contents {
     /// Where a loop over the keys is. Its body mostly asks for that key.
     visited: u32,
     consecutive: bool,
+    loops: Loops,
+    renumbering: Option<Box<Renumbering>>,
 }
 
 impl Contents {
@@ -152,8 +157,8 @@ impl Contents {
         index.extend(std::iter::repeat(0));
         let old_index = std::mem::replace(&mut self.index, index);
         let is_whole = self.live as usize == self.entries.len();
-        self.entries.retain(|entry| !entry[0].is_unassigned());
-        (self.first_live, self.consecutive) = (0, false);
+        self.compact();
+        self.consecutive = false;
         if is_whole && !old_index.is_empty() {
             for &word in old_index.iter().filter(|&&word| word != 0) {
                 self.link((word >> 32) as u32, word as u32 as usize - 1);
@@ -166,8 +171,67 @@ impl Contents {
         Some(())
     }
 
+    /// Drops the removed entries, which leaves the index wrong.
+    fn compact(&mut self) {
+        let count = self.entries.len();
+        if self.live as usize == count {
+            return;
+        }
+        if self.loops != Loops::None {
+            let staying = (0..count).filter(|&position| !self.entries[position][0].is_unassigned());
+            self.renumbering = Some(self.renumbering.take().unwrap_or_default().keeping(staying, count).into());
+        }
+        self.entries.retain(|entry| !entry[0].is_unassigned());
+        self.first_live = 0;
+    }
+
+    /// Moves the entries to less room, unless there is no memory for that.
+    fn shrink(&mut self, vm: &mut Vm, is_young: bool) -> Option<()> {
+        let (live, mut entries) = (self.live as usize, Buffer::default());
+        entries.grow(vm, (2 * live).max(MOST_UNINDEXED), is_young)?;
+        let is_one_run = || self.entries[self.first_live as usize..][..live].iter().all(|it| !it[0].is_unassigned());
+        if self.consecutive && is_one_run() || live <= MOST_UNINDEXED / 2 {
+            self.consecutive &= is_one_run();
+            self.first_key = self.first_key.wrapping_add(self.first_live.into());
+            self.compact();
+            self.index = Buffer::default();
+        } else {
+            self.rebuild(vm, is_young)?;
+        }
+        entries.extend(self.entries.iter().copied());
+        self.entries = entries;
+        Some(())
+    }
+
+    /// The position of the first entry at or after the position `from`.
+    #[inline]
+    fn next_live(&mut self, from: usize) -> Option<usize> {
+        let from = from.max(self.first_live as usize);
+        let mut position = from;
+        while self.entries.get(position)?[0].is_unassigned() {
+            position = (position + 1).max(self.entries[position][0].bits as usize);
+        }
+        if position > from {
+            // The run of removed entries is skipped at once next time.
+            self.entries[from][0].bits = position as i64;
+        }
+        Some(position)
+    }
+
+    #[inline]
+    fn position_at(&self, cursor: usize) -> usize {
+        self.renumbering.as_ref().map_or(cursor, |numbers| numbers.position(cursor, self.visited as usize))
+    }
+
+    #[inline]
+    fn position_of_cursor(&self, cursor: usize) -> Option<usize> {
+        let Some(numbers) = &self.renumbering else { return Some(cursor) };
+        Some(self.position_at(cursor)).filter(|&position| numbers.cursor(position) == cursor)
+    }
+
     fn outside_bytes(&self) -> usize {
-        self.entries.outside_bytes() + self.index.outside_bytes()
+        let renumbering = self.renumbering.as_ref().map_or(0, |numbers| numbers.bytes());
+        self.entries.outside_bytes() + self.index.outside_bytes() + renumbering
     }
 }
 
@@ -309,7 +373,7 @@ impl Table {
         }
     }
 
-    /// The other entries keep their positions, so a loop over the table may remove as it goes.
+    /// The other entries keep their cursors, so a loop over the table may remove as it goes.
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
         self.check_mutable(vm)?;
         let (contents, key) = (self.contents(), key.plain());
@@ -322,27 +386,39 @@ impl Table {
         let Some(position) = position else { return Ok(None) };
         let [_, value] = std::mem::replace(&mut contents.entries[position], [Value::UNASSIGNED; 2]);
         contents.live -= 1;
-        while contents.entries.last().is_some_and(|entry| entry[0].is_unassigned()) {
+        // Under a loop, an entry that is added later must not take a cursor that the loop has passed.
+        while contents.loops == Loops::None && contents.entries.last().is_some_and(|entry| entry[0].is_unassigned()) {
             contents.entries.pop();
         }
-        contents.first_live = self.next_position(0).unwrap_or(0) as u32;
+        contents.first_live = contents.next_live(0).unwrap_or(contents.entries.len()) as u32;
+        if contents.entries.capacity() > NEVER_SHRUNK.max(8 * contents.live as usize) {
+            self.shrink(vm);
+        }
         Ok(Some(value))
     }
 
-    /// The position of the first entry at or after `from`.
+    #[cold]
+    fn shrink(self, vm: &mut Vm) {
+        self.touch(vm);
+        self.contents().shrink(vm, !self.0.has(FLAG_OLD));
+        vm.count_outside(self.0, 0);
+    }
+
+    /// A step of a loop over the table, which starts from 0: the first cursor of an entry at or after `from`. The loop
+    /// visits every entry that is not removed first, those that are added meanwhile too.
     #[inline]
     pub fn next_position(self, from: usize) -> Option<usize> {
         let contents = self.contents();
-        let from = from.max(contents.first_live as usize);
-        let mut position = from;
-        while contents.entries.get(position)?[0].is_unassigned() {
-            position = (position + 1).max(contents.entries[position][0].bits as usize);
+        if from == 0 {
+            contents.loops = if contents.loops == Loops::None { Loops::One } else { Loops::Several };
         }
-        if position > from {
-            // The run of removed entries is skipped at once next time.
-            contents.entries[from][0].bits = position as i64;
-        }
-        Some(position)
+        let Some(position) = contents.next_live(contents.position_at(from)) else {
+            if contents.loops == Loops::One {
+                (contents.loops, contents.renumbering) = (Loops::None, None);
+            }
+            return None;
+        };
+        Some(contents.renumbering.as_ref().map_or(position, |numbers| numbers.cursor(position)))
     }
 
     /// Where the first entry at or after the position `from` is, for C code. A store there needs [`Self::touch`].
@@ -352,21 +428,29 @@ impl Table {
         Some(entry.as_mut_ptr())
     }
 
-    pub fn entry_at(self, position: usize) -> Option<(Value, Value)> {
+    fn entry(self, position: usize) -> Option<(Value, Value)> {
         self.contents().entries.get(position).filter(|entry| !entry[0].is_unassigned()).map(|&entry| entry.into())
     }
 
-    /// The key at `position`, or an unassigned value, for a loop over the keys.
+    /// The key and the value at a cursor, if an entry has it.
     #[inline]
-    pub fn visit_key(self, position: usize) -> Value {
-        self.contents().visited = position as u32;
-        self.contents().entries.get(position).map_or(Value::UNASSIGNED, |entry| entry[0])
+    pub fn entry_at(self, cursor: usize) -> Option<(Value, Value)> {
+        self.entry(self.contents().position_of_cursor(cursor)?)
+    }
+
+    /// The key at a cursor, or an unassigned value, for a loop over the keys.
+    #[inline]
+    pub fn visit_key(self, cursor: usize) -> Value {
+        let contents = self.contents();
+        let Some(position) = contents.position_of_cursor(cursor) else { return Value::UNASSIGNED };
+        contents.visited = position as u32;
+        contents.entries.get(position).map_or(Value::UNASSIGNED, |entry| entry[0])
     }
 
     /// The keys and values, in the order of insertion.
     pub fn iter(self) -> impl Iterator<Item = (Value, Value)> {
         let first = self.contents().first_live as usize;
-        (first..self.contents().entries.len()).filter_map(move |position| self.entry_at(position))
+        (first..self.contents().entries.len()).filter_map(move |position| self.entry(position))
     }
 
     /// A mutable copy.
@@ -378,7 +462,7 @@ impl Table {
         entries.extend(from.entries.iter().copied());
         index.extend(from.index.iter().copied());
         let copy = vm.new_table();
-        *copy.contents() = Contents { entries, index, ..*from };
+        *copy.contents() = Contents { entries, index, loops: Loops::None, renumbering: None, ..*from };
         copy.count_growth(vm, 0);
         Ok(copy)
     }

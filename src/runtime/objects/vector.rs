@@ -144,17 +144,22 @@ impl Vector {
         }
     }
 
-    /// Makes it ready to be written with elements of kind `added`.
+    /// Makes it ready to be written with elements of kind `added`, from the index `from` on.
     #[inline]
-    fn prepare(self, vm: &mut Vm, added: Element) -> Result<()> {
+    fn prepare(self, vm: &mut Vm, from: usize, added: Element) -> Result<()> {
         self.check_mutable(vm)?;
         let kind = self.kind().join(added);
-        if kind == self.kind() && self.claim_elements() { Ok(()) } else { self.relocate(vm, kind, 0, 0) }
+        if kind == self.kind() && self.claim_from(from) { Ok(()) } else { self.relocate(vm, kind, 0, 0) }
     }
 
     /// Its elements for writing in bulk, in a kind that also holds `added`. Throws `immutable` if it is frozen.
     pub fn elements_mut(&self, vm: &mut Vm, added: Element) -> Result<ElementsMut<'_>> {
-        self.prepare(vm, added)?;
+        self.elements_from(vm, 0, added)
+    }
+
+    /// The same, where nothing before the index `from` is written.
+    fn elements_from(&self, vm: &mut Vm, from: usize, added: Element) -> Result<ElementsMut<'_>> {
+        self.prepare(vm, from, added)?;
         if self.kind() == Element::Value {
             vm.heap.remember(self.0);
         }
@@ -163,7 +168,7 @@ impl Vector {
 
     /// `index` is within it.
     pub fn set(self, vm: &mut Vm, index: usize, value: Value) -> Result<()> {
-        self.prepare(vm, Element::of(value))?;
+        self.prepare(vm, index, Element::of(value))?;
         self.span(self.len()).put(index, value);
         self.barrier(vm, index, value);
         Ok(())
@@ -174,13 +179,13 @@ impl Vector {
         if source.is_empty() {
             return self.check_mutable(vm);
         }
-        self.elements_mut(vm, source.tightest_kind())?.put_all(start, source);
+        self.elements_from(vm, start, source.tightest_kind())?.put_all(start, source);
         Ok(())
     }
 
     /// `range` is within it.
     pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) -> Result<()> {
-        self.elements_mut(vm, Element::of(value)).map(|mut elements| elements.fill(range, value))
+        self.elements_from(vm, range.start, Element::of(value)).map(|mut elements| elements.fill(range, value))
     }
 
     /// Opens a gap of `count` elements of kind `added` at `index`, which the caller fills at once.
@@ -193,7 +198,7 @@ impl Vector {
         }
         let at_front = index < length / 2 && length >= 16;
         let spare = if at_front { self.headroom() } else { self.capacity() - length };
-        if spare < count || kind != self.kind() || !self.claim_elements() {
+        if spare < count || kind != self.kind() || !self.claim_from(index) || at_front && !self.claim_elements() {
             let most = MAX_VECTOR_LENGTH - length;
             // A short queue would otherwise move every few turns.
             let least = if self.headroom() > 0 { 64 } else { 4 };
@@ -277,14 +282,23 @@ impl Vector {
 
     /// `range` is within it.
     pub fn remove(self, vm: &mut Vm, range: Range<usize>) -> Result<()> {
-        self.prepare(vm, self.kind())?;
         let (length, count) = (self.len(), range.len());
-        if range.start < length - range.end {
+        let moves_front = range.start < length - range.end;
+        // At either end nothing is written, so the elements may stay shared.
+        match range.start == 0 || range.end == length {
+            true => self.check_mutable(vm)?,
+            false => self.prepare(vm, if moves_front { 0 } else { range.start }, self.kind())?,
+        }
+        if moves_front {
             self.move_elements(vm, 0..range.start, count);
             self.resize(count as isize, length - count);
         } else {
             self.move_elements(vm, range.end..length, range.start);
             self.resize(0, length - count);
+            if !self.claim_from(length - count) {
+                // SAFETY: the handle's invariant. What lies past its end now is another vector's.
+                unsafe { (*self.raw()).capacity = self.len() as u32 };
+            }
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ impl Number {
     pub fn to_f64(self) -> f64 {
         match self {
             Self::Int(int) => int as f64,
-            Self::Long(long) => long.get().to_f64(),
+            Self::Long(long) => long.to_f64(),
             Self::Float(float) => float,
         }
     }
@@ -86,8 +86,9 @@ impl Vm {
         }
     }
 
-    fn numeral(&mut self, vector: Vector) -> Option<Numeral> {
-        numerals::parse(&vector.as_text(self)?.utf8())
+    fn numeral(&mut self, vector: Vector) -> Result<Option<Numeral>> {
+        self.need_buffers_for(&[vector.into()])?;
+        Ok(vector.as_text(self).and_then(|text| numerals::parse(&text.utf8())))
     }
 
     /// The arithmetic conversion.
@@ -104,7 +105,7 @@ impl Vm {
     }
 
     fn string_to_number(&mut self, vector: Vector) -> Result<Option<Number>> {
-        Ok(match self.numeral(vector) {
+        Ok(match self.numeral(vector)? {
             Some(Numeral::Int(int)) => Some(Number::Int(int)),
             Some(Numeral::Float(float)) => Some(Number::Float(float)),
             Some(Numeral::Long(long)) => Some(Number::Long(self.new_long(&long))),
@@ -134,7 +135,9 @@ impl Vm {
             View::Vector(vector) => return Ok(Some(vector)),
             View::Char(code) => self.new_string_of_codes(&[code]),
             View::Int(int) => self.new_latin1(itoa::Buffer::new().format(int).as_bytes()),
-            View::Long(long) => self.new_latin1(long.get().to_string().as_bytes()),
+            View::Long(long) => {
+                self.need_buffers_for(&[value]).and_then(|()| self.new_latin1(long.get().to_string().as_bytes()))
+            }
             View::Float(float) => {
                 let mut digits = TextBuffer::default();
                 numerals::write_float(digits.tail(), float, 17);
@@ -195,7 +198,9 @@ pub fn to_char(vm: &mut Vm, value: Value) -> Result<Value> {
 }
 
 pub fn to_long(vm: &mut Vm, value: Value) -> Result<Value> {
-    if let Some(Numeral::TooWide(wide)) = value.as_vector().and_then(|vector| vm.numeral(vector)) {
+    if let Some(vector) = value.as_vector()
+        && let Some(Numeral::TooWide(wide)) = vm.numeral(vector)?
+    {
         return Ok(vm.new_long(&wide).into());
     }
     let integer = match vm.number_operand(value, "`long`")? {
@@ -210,7 +215,10 @@ pub fn to_long(vm: &mut Vm, value: Value) -> Result<Value> {
 /// A table gives its keys and values in turn.
 pub fn to_vector(vm: &mut Vm, value: Value) -> Result<Value> {
     match value.as_table() {
-        Some(table) => vm.vector_of(&table.iter().flat_map(<[Value; 2]>::from).collect::<Vec<_>>()),
+        Some(table) => {
+            vm.need_buffers_for(&[value])?;
+            vm.vector_of(&table.iter().flat_map(<[Value; 2]>::from).collect::<Vec<_>>())
+        }
         None => vm.vector_operand(value, "`vec`"),
     }
     .map(Value::from)

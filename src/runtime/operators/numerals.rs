@@ -37,7 +37,11 @@ pub fn parse(text: &str) -> Option<Numeral> {
         let is_zero =
             || !plain.split(['e', 'E']).next().unwrap_or_default().contains(|digit| ('1'..='9').contains(&digit));
         let value = if text.starts_with('-') { -magnitude } else { magnitude };
-        return Some(if magnitude.is_normal() || is_zero() { Numeral::Float(value) } else { Numeral::OutOfRange });
+        return Some(if magnitude.is_finite() && magnitude != 0.0 || is_zero() {
+            Numeral::Float(value)
+        } else {
+            Numeral::OutOfRange
+        });
     }
     let (digits, radix) = hexadecimal.map_or((&*plain, if plain.starts_with('0') { 8 } else { 10 }), |rest| (rest, 16));
     let bare = digits.strip_suffix(['l', 'L']).unwrap_or(digits);

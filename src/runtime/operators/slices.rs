@@ -40,7 +40,7 @@ impl Selection {
         Ok((vector, Self { first: start.min(length) as usize, count, step }))
     }
 
-    fn indexes(self) -> impl Iterator<Item = usize> {
+    fn indexes(self) -> impl ExactSizeIterator<Item = usize> {
         let stride = self.step.unsigned_abs() as usize;
         (0..self.count).map(move |nth| self.first + stride * if self.step < 0 { self.count - 1 - nth } else { nth })
     }
@@ -62,9 +62,25 @@ fn level(vm: &mut Vm, value: Value) -> Result<Vector> {
     value.as_vector().ok_or_else(|| vm.refuse(Class::Vecform, "a slice's dimension must be a vector, not", value))
 }
 
+/// No collection comes between the elements, so the memory limit is looked to here.
+fn collect(
+    vm: &mut Vm,
+    indexes: impl ExactSizeIterator<Item = usize>,
+    mut each: impl FnMut(&mut Vm, usize) -> Result<Value>,
+) -> Result<Vec<Value>> {
+    let bytes = indexes.len() * size_of::<Value>();
+    vm.need_buffers(bytes)?;
+    let mut values = Vec::with_capacity(indexes.len());
+    for index in indexes {
+        values.push(each(vm, index)?);
+        vm.need_buffers(bytes)?;
+    }
+    Ok(values)
+}
+
 /// A vector of what `each` gives for the indexes of `model`.
 fn gather(vm: &mut Vm, model: Vector, mut each: impl FnMut(&mut Vm, usize) -> Result<Value>) -> Result<Value> {
-    let values = (0..model.len()).map(|index| each(vm, index)).collect::<Result<Vec<_>>>()?;
+    let values = collect(vm, 0..model.len(), &mut each)?;
     if values.is_empty() { vm.new_vector(model.elements()) } else { vm.vector_of(&values) }.map(Value::from)
 }
 
@@ -74,9 +90,10 @@ fn extract(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
     if selection.count == 0 || selection.step == 1 && rest.is_empty() {
         return Ok(vm.new_vector(vector.elements().part(selection.first..selection.first + selection.count))?.into());
     }
-    let chosen = selection.indexes().map(|index| Value::from(vector.get(index)));
-    let values = chosen.map(|item| if rest.is_empty() { Ok(item) } else { extract(vm, item, rest) });
-    let values = values.collect::<Result<Vec<_>>>()?;
+    let values = collect(vm, selection.indexes(), |vm, index| {
+        let item = vector.get(index).into();
+        if rest.is_empty() { Ok(item) } else { extract(vm, item, rest) }
+    })?;
     Ok(vm.vector_of(&values)?.into())
 }
 
@@ -178,6 +195,7 @@ fn zip_level(vm: &mut Vm, operands: [(Value, bool); 2], depth: u32, operator: Op
         (Operand::All(left), Operand::All(right)) => return operator.1(vm, left, right),
     };
     if depth == 1
+        && vm.can_afford(model.len() * 2 * size_of::<f64>())
         && let Some(result) = operator.0.apply(vm, left, right)
     {
         return result.map(Value::from);
@@ -225,6 +243,7 @@ pub fn fold(vm: &mut Vm, operand: Value, start: Value, operator: Operator) -> Re
 
 fn fold_level(vm: &mut Vm, value: Value, depth: u32, total: Value, operator: Operator) -> Result<Value> {
     if depth == 0 {
+        vm.need_buffers(0)?;
         return operator.1(vm, total, value);
     }
     let vector = level(vm, value)?;

@@ -153,7 +153,7 @@ impl Scanner<'_> {
             return self.code(8, 1, 3);
         }
         match self.take_if(|next| next != '\n')?.ok_or_else(|| self.unexpected("an escape"))? {
-            'x' => self.code(16, 2, 2),
+            'x' => self.code(16, 1, 2),
             'u' => self.code(16, 4, 4),
             'U' => self.code(16, 8, 8),
             letter => Ok("abtnvfr".find(letter).map_or(letter.into(), |index| index as u32 + 7)),

@@ -6,7 +6,7 @@ use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::operators::equality;
 use crate::runtime::print::describe;
-use crate::runtime::{Elements, ElementsMut, Result, Value, Vector, View, Vm};
+use crate::runtime::{Element, Elements, ElementsMut, Instance, Result, Table, Value, Vector, View, Vm};
 
 /// `None` unless both are characters, or numbers of one type.
 #[inline]
@@ -74,33 +74,55 @@ fn sort_values(values: &mut [Value]) -> bool {
     true
 }
 
+/// Two containers of one size, and how far they have been compared.
+enum Open {
+    Vectors(Vector, Vector, usize),
+    Tables(Table, Table, usize),
+    Instances(Instance, Instance, usize),
+}
+
+impl Open {
+    /// The next pair of parts. A key that the right side lacks has no partner.
+    fn next(&mut self, vm: &mut Vm) -> Option<(Value, Option<Value>)> {
+        let (pair, next) = match self {
+            Self::Vectors(left, right, next) => ((left.get(*next)?, right.get(*next)), next),
+            Self::Instances(left, right, next) => {
+                ((*left.slots(vm).get(*next)?, right.slots(vm).get(*next).copied()), next)
+            }
+            Self::Tables(left, right, next) => {
+                *next = left.next_position(*next)?;
+                (left.entry_at(*next).map(|(key, value)| (value, right.get(vm, key)))?, next)
+            }
+        };
+        *next += 1;
+        Some(pair)
+    }
+}
+
 /// Compares without recursion. A pair that is met again counts as equal: if it is not, its first meeting tells.
 pub(super) fn deeply_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
-    let (mut pending, mut met) = (vec![(left, right)], foldhash::HashSet::default());
-    while let Some((left, right)) = pending.pop() {
+    let (mut open, mut met) = (Vec::new(), foldhash::HashSet::default());
+    let mut pair = (left, Some(right));
+    loop {
         vm.check_signal()?;
-        let mut is_new = || left.bits != right.bits && met.insert((left.bits, right.bits));
+        let (left, Some(right)) = pair else { return Ok(false) };
+        let mut enter = |containers| {
+            if left.bits != right.bits && met.insert((left.bits, right.bits)) {
+                open.push(containers);
+            }
+            true
+        };
         let is_alike = match (left.view(), right.view()) {
             (View::Vector(left), View::Vector(right)) if left.len() != right.len() => false,
-            (View::Vector(one), View::Vector(other)) if one.is_empty() || one.is_string() && other.is_string() => {
+            (View::Vector(one), View::Vector(other))
+                if one.is_empty() || one.kind() == other.kind() && one.kind() != Element::Value =>
+            {
                 equality::equal(vm, left, right)?
             }
-            (View::Vector(left), View::Vector(right)) => {
-                if is_new() {
-                    pending.extend(left.iter().zip(right.iter()));
-                }
-                true
-            }
-            (View::Table(left), View::Table(right)) => {
-                let mut is_shared =
-                    |(key, value)| right.get(vm, key).map(|other| pending.push((value, other))).is_some();
-                left.len() == right.len() && (!is_new() || left.iter().all(&mut is_shared))
-            }
+            (View::Vector(left), View::Vector(right)) => enter(Open::Vectors(left, right, 0)),
+            (View::Table(left), View::Table(right)) => left.len() == right.len() && enter(Open::Tables(left, right, 0)),
             (View::Instance(left), View::Instance(right)) if left.block() == right.block() => {
-                if is_new() {
-                    pending.extend(left.slots(vm).iter().copied().zip(right.slots(vm).iter().copied()));
-                }
-                true
+                enter(Open::Instances(left, right, 0))
             }
             (View::Unassigned | View::Vector(_), _) | (_, View::Unassigned | View::Vector(_)) => {
                 left.tag() == right.tag()
@@ -111,12 +133,20 @@ pub(super) fn deeply_equal(vm: &mut Vm, left: Value, right: Value) -> Result<boo
         if !is_alike {
             return Ok(false);
         }
+        vm.need_buffers(met.len() * 64 + open.len() * 2 * size_of::<Open>())?;
+        pair = loop {
+            let Some(innermost) = open.last_mut() else { return Ok(true) };
+            match innermost.next(vm) {
+                Some(pair) => break pair,
+                None => _ = open.pop(),
+            }
+        };
     }
-    Ok(true)
 }
 
 crate::builtins! { Lang;
     /// -1, 0 or 1, as `left` comes before, with or after `right` in dictionary order.
+    #[frugal]
     fn cmpv(vm, left: Vector, right: Vector) -> i64 {
         compare_vectors(left, right).map(|order| order as i64).map_err(|(left, right)| {
             let (left, right) = (describe(vm, left), describe(vm, right));
@@ -125,8 +155,12 @@ crate::builtins! { Lang;
     }
 
     /// A sorted copy of a vector of characters, of strings, or of numbers of one type.
+    #[frugal]
     fn sort(vm, vector: Strict<Vector>) -> Vector {
         let copy = vm.new_packed_vector(vector.0.elements())?;
+        if copy.kind() == Element::Value {
+            vm.need_buffers_for(&[copy.into()])?;
+        }
         match copy.elements_mut(vm, copy.kind())? {
             ElementsMut::Bytes(bytes) => bytes.sort_unstable(),
             ElementsMut::Chars(codes) => codes.sort_unstable(),
@@ -142,6 +176,6 @@ crate::builtins! { Lang;
     }
 
     /// Whether the values are alike at every depth. Cycles are allowed.
-    #[addition]
+    #[addition, frugal]
     fn equal(vm, left: Value, right: Value) -> bool { deeply_equal(vm, left, right) }
 }

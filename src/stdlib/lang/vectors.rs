@@ -70,6 +70,7 @@ fn gathered<I: Iterator<Item = Value>>(vm: &mut Vm, count: usize, values: impl F
 
 crate::builtins! { Lang;
     /// A copy of `length` elements from `index`, or of all from there. It is immutable if `vector` is.
+    #[frugal]
     fn subv(vm, vector: Vector, index: i64, length: i64 = -1) -> Vector {
         let copy = match vector.elements().part(part(vector, index, length)) {
             Elements::Bytes(bytes) => *vm.new_latin1(bytes)?,
@@ -81,7 +82,7 @@ crate::builtins! { Lang;
     }
 
     /// Removes `length` elements (by default one) from a vector, or a key from a table, and gives the container.
-    #[mutates, keeps]
+    #[mutates, keeps, frugal]
     fn del(vm, container: Value, index: Value, length: Option<Value>) -> Value {
         if let Some(vector) = container.as_vector() {
             let index = vm.argument("del", 2, index)?;
@@ -99,18 +100,19 @@ crate::builtins! { Lang;
     }
 
     /// Inserts `element` before `index`, by default at the end, and gives the vector.
-    #[mutates, keeps]
+    #[mutates, keeps, frugal]
     fn ins(vm, vector: Strict<Vector>, element: Value, index: i64 = -1) -> Vector {
         vector.0.insert(vm, insertion_place(vector.0, index), element).map(|()| vector.0)
     }
 
     /// Inserts all of `elements` before `index`, by default at the end, and gives the vector.
-    #[mutates, keeps]
+    #[mutates, keeps, frugal]
     fn insv(vm, vector: Strict<Vector>, elements: Strict<Vector>, index: i64 = -1) -> Vector {
         vector.0.insert_all(vm, insertion_place(vector.0, index), elements.0).map(|()| vector.0)
     }
 
     /// A copy in the opposite order.
+    #[frugal]
     fn rev(vm, vector: Strict<Vector>) -> Vector {
         let copy = vm.new_vector(vector.0.elements())?;
         copy.elements_mut(vm, copy.kind())?.reverse();
@@ -118,6 +120,7 @@ crate::builtins! { Lang;
     }
 
     /// The type that all the elements have, or nil if they differ.
+    #[frugal]
     fn eltype(vm, vector: Strict<Vector>) -> Value {
         let example = match vector.0.elements() {
             Elements::Bytes(_) | Elements::Chars(_) => Value::char(0),
@@ -135,10 +138,11 @@ crate::builtins! { Lang;
     }
 
     /// The keys of `table`, in the order of insertion.
+    #[frugal]
     fn keys(vm, table: Table) -> Vector { gathered(vm, table.len(), || table.iter().map(|entry| entry.0)) }
 
     /// The values of `table`, in the order of its keys.
-    #[addition]
+    #[addition, frugal]
     fn values(vm, table: Table) -> Vector { gathered(vm, table.len(), || table.iter().map(|entry| entry.1)) }
 
     /// A new matrix whose rows are the columns of `matrix`.
@@ -167,10 +171,11 @@ crate::builtins! { Lang;
     fn toupper(vm, string: Text) -> Vector { recased(vm, string, <[u8]>::make_ascii_uppercase, char::to_uppercase) }
 
     /// A copy in which each character of `from` is replaced by the one at the same place in `to`.
-    fn translit(vm, string: Value, from: Strict<Text>, to: Strict<Text>) -> Vector {
-        let is_empty = string.as_vector().is_some_and(Vector::is_empty);
-        let string: Text = if is_empty { vm.new_latin1(&[])? } else { vm.argument("translit", 1, string)? };
-        let (from, to) = (from.0, to.0);
+    fn translit(vm, string: Value, from: Value, to: Value) -> Vector {
+        let nothing = vm.new_latin1(&[])?.into();
+        let [string, from, to] = [string, from, to].map(|it| if it.as_vector().is_some_and(Vector::is_empty) { nothing } else { it });
+        let string: Text = vm.argument("translit", 1, string)?;
+        let (Strict::<Text>(from), Strict::<Text>(to)) = (vm.argument("translit", 2, from)?, vm.argument("translit", 3, to)?);
         if from.len() != to.len() {
             return Err(vm.bad_argument("translit", 3, &format!("a string of length {}", from.len()), to.into()));
         }

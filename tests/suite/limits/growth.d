@@ -31,6 +31,10 @@ val cases = tab [
   "concatenate_values" : fun (n) { var v = []; for (var i = 0; i < n; i++) v @= [[i]]; #v; },
   "concatenate_member" : fun (n) { val o = node (""); for (var i = 0; i < n; i++) o.next @= "x"; #o.next; },
   "concatenate_twice" : fun (n) { var s = ""; for (var i = 0; i < n; i += 2) s = s @ "x" @ i % 10; #s; },
+  "concatenate_then_cut" : fun (n) { var s = ""; for (var i = 0; i < n; i++) { s @= "abcdefghijklmnop,"; del (s, #s - 1); } #s / 16; },
+  "concatenate_then_change" : fun (n) { var v = []; for (var i = 0; i < n; i++) { v @= [nil, nil]; v[#v - 1] = [i]; } #v / 2; },
+  "concatenate_then_append" : fun (n) { var v = []; for (var i = 0; i < n; i++) { v @= [i]; ins (v, i); } #v / 2; },
+  "concatenate_then_shift" : fun (n) { var v = [n : 0]; for (var i = 0; i < n; i++) { v @= [i]; del (v, 0); } #v; },
   "delete_front" : fun (n) { val v = [n : nil]; for (var i = 0; #v > 0; i++) del (v, 0); i; },
   "delete_back" : fun (n) { val v = [n : nil]; for (var i = 0; #v > 0; i++) del (v, #v - 1); i; },
   "queue" : fun (n) { val v = [n : nil]; for (var i = 0; i < 3 * n; i++) { ins (v, [i]); del (v, 0); } #v; },
@@ -55,6 +59,17 @@ val cases = tab [
     for (i = 0; i < n / 2; i++) for (var k in t) seen++;
     seen;
   },
+  "table_shrunk_and_copied" : fun (n) {
+    val t = tab ([n : 0]);
+    for (var i = 1; i < n - 1; i++) del (t, i);
+    for (i = 0; i < n; i++) if (#new t + #keys (t) != 4 || t != new t) break;
+    i;
+  },
+  "table_renamed_in_loop" : fun (n) {
+    val t = tab ([n : 0]);
+    for (var k in t) if (k < 3 * n) { t[k + n] = 0; del (t, k); }
+    #t;
+  },
   "keys_high_bits" : keys_from (fun (i) { i << 40; }),
   "keys_floats" : keys_from (fun (i) { float (i); }),
   "keys_longs" : keys_from (fun (i) { i * 18446744073709551616l; }),
@@ -75,6 +90,10 @@ val cases = tab [
   "long_list" : fun (n) { var list = nil; for (var i = 0; i < n; i++) list = node (list); i; },
   "mortals" : fun (n) { val v = []; for (var i = 0; i < n; i++) { ins (v, mortal (i)); mortal (0); } #v; },
   "deep_allocation" : fun (n) { depth (n / 4, 200) * 4; },
+  "allocation_under_deep_stack" : fun (n) {
+    fun down (left) { if (left > 0) return down (left - 1) + 1; for (var i = 0; i < n * 20; i++) [200 : i]; 0; }
+    down (n * 9) / 9;
+  },
   "fibers_waiting" : fun (n) { for (var i = 0; i < n; i++) waiter (); go = 1; wait (finished == n); n; },
   "fibers_brief" : fun (n) { for (var i = 0; i < n; i++) brief (); wait (finished == n); n; },
   "fibers_busy" : fun (n) { for (var i = 0; i < n / 100; i++) busy (); wait (finished == n / 100); n; },

@@ -1,0 +1,79 @@
+//! How much memory a program may hold.
+
+use std::fs;
+use std::path::Path;
+
+/// Half of what the process can have is the heap's. The rest is for what a collection copies, for stacks, and for the
+/// buffers of builtins.
+#[derive(Clone)]
+pub(in crate::runtime) struct Budget {
+    pub total: usize,
+}
+
+impl Budget {
+    pub fn new(chosen: Option<usize>) -> Self {
+        Self { total: chosen.unwrap_or_else(|| available_memory() / 2) }
+    }
+
+    /// What a heap may hold whose pages have so many `stranded` bytes between their objects.
+    pub fn limit(&self, stranded: usize) -> usize {
+        let lost = stranded.saturating_sub((self.total / 4).max(32 << 20));
+        self.total.saturating_sub(lost).max(self.total / 16)
+    }
+}
+
+fn available_memory() -> usize {
+    let limit = |resource| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: a plain query.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        limit.rlim_cur as usize
+    };
+    // SAFETY: plain queries.
+    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
+    // A container that passes its limit is killed without warning.
+    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let container = control_group_limit(Path::new("/sys/fs/cgroup"), &groups);
+    // The C stack takes a quarter of a limited address space, and the code and the nursery take some more.
+    let addresses =
+        (limit(libc::RLIMIT_AS).min(limit(libc::RLIMIT_DATA)) / 4 * 3).saturating_sub(64 << 20).max(16 << 20);
+    usize::try_from(physical).unwrap_or(usize::MAX).min(container.unwrap_or(usize::MAX)).min(addresses)
+}
+
+/// The least limit of the process's `groups` and of those around them.
+fn control_group_limit(mount: &Path, groups: &str) -> Option<usize> {
+    let least = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (root, file) = match controllers {
+            "" => (mount.to_owned(), "memory.max"),
+            _ if controllers.split(',').any(|name| name == "memory") => (mount.join("memory"), "memory.limit_in_bytes"),
+            _ => return None,
+        };
+        let limit = |group: &Path| fs::read_to_string(root.join(group).join(file)).ok()?.trim().parse().ok();
+        Path::new(group.trim_start_matches('/')).ancestors().filter_map(limit).min()
+    };
+    groups.lines().filter_map(least).min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_group_around_the_process_counts() {
+        let mount = tempfile::tempdir().unwrap();
+        let files = [
+            ("a/b/c/memory.max", "max\n"),
+            ("a/b/memory.max", "700\n"),
+            ("a/memory.max", "900\n"),
+            ("other/memory.max", "1\n"),
+            ("memory/old/memory.limit_in_bytes", "500\n"),
+        ];
+        for (path, text) in files.map(|(name, text)| (mount.path().join(name), text)) {
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
+        }
+        assert_eq!(control_group_limit(mount.path(), "0::/a/b/c\n"), Some(700));
+        assert_eq!(control_group_limit(mount.path(), "5:cpu:/other\n4:memory:/old/job\n"), Some(500));
+        assert_eq!(control_group_limit(mount.path(), "0::/\n"), None);
+    }
+}
