@@ -37,6 +37,7 @@ pub fn format_value(vm: &mut Vm, value: Value, format: Value) -> Result<Value> {
     }
     let text = format.as_vector().and_then(|vector| vector.as_text(vm));
     let format = text.ok_or_else(|| vm.bad_operand("the format of `vec`", "a string", format))?;
+    vm.need_buffers_for(&[format.into()])?;
     let mut out = TextBuffer::default();
     write_formatted(vm, &mut out, format, &[value])?;
     Ok(out.to_text(vm)?.frozen().into())

@@ -15,6 +15,14 @@ use crate::runtime::{Closure, Result, Vm};
 const NAP: Duration = Duration::from_millis(20);
 
 impl Fiber {
+    fn shrink_stack(&mut self, image: &Image) {
+        if self.stack.is_large() && !self.raw.ip.is_null() {
+            let top = self.stack.index_of(self.raw.frame);
+            self.stack.shrink(image, top);
+            (self.raw.frame, self.raw.stack_end) = (self.stack.at(top), self.stack.end());
+        }
+    }
+
     /// A stack that has not changed needs one visit in each marking.
     fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
         let epoch = tracer.marking_epoch();
@@ -170,13 +178,13 @@ impl Vm {
 
     /// After a collection: takes from each fiber the stack that it once needed and now does not.
     pub(in crate::runtime) fn shrink_stacks(&mut self) {
-        for fiber in self.raw.fibers_mut().filter(|fiber| fiber.stack.is_large() && !fiber.raw.ip.is_null()) {
-            let top = fiber.stack.index_of(fiber.raw.frame);
-            fiber.stack.shrink(&self.image, top);
-            (fiber.raw.frame, fiber.raw.stack_end) = (fiber.stack.at(top), fiber.stack.end());
-        }
+        self.raw.fibers_mut().for_each(|fiber| fiber.shrink_stack(&self.image));
         let RawFiber { frame, stack_end, .. } = self.raw.running().raw;
         (self.raw.frame, self.raw.stack_end) = (frame, stack_end);
+    }
+
+    pub(super) fn shrink_resting_stacks(&mut self) {
+        self.raw.fibers_mut().skip(1).for_each(|fiber| fiber.shrink_stack(&self.image));
     }
 
     /// Notes where the running fiber stands.

@@ -213,7 +213,10 @@ impl Vm {
 
     /// Stacks lie outside the heap, so together they get half as much.
     #[cold]
-    fn can_afford_stack(&self, size: usize) -> bool {
+    fn can_afford_stack(&mut self, size: usize) -> bool {
+        if size >= LARGE_STACK {
+            self.shrink_resting_stacks();
+        }
         let all = || self.raw.fibers().map(|fiber| fiber.stack.values.len()).sum();
         let taken = if size < LARGE_STACK { 0 } else { all() };
         self.can_afford((taken + size * 2) * size_of::<Value>() * 2)

@@ -1,16 +1,8 @@
 //! Where the loops over a table stand.
 //!
-//! A loop holds a cursor, which is the position of an entry until the table drops its removed entries. If that happens
-//! under a loop, the entries that stay keep their cursors, so none is skipped and none is visited twice.
-
-/// How many loops may be in progress. One that is left early is never seen to end.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Loops {
-    #[default]
-    None,
-    One,
-    Several,
-}
+//! A loop holds a cursor, which is the position of an entry until the table drops its removed entries. A loop that is
+//! left early is never seen to end, so once a table has had one, the entries that stay always keep their cursors,
+//! and none is skipped or visited twice.
 
 /// The cursors of a table's entries, where they are not their positions.
 #[derive(Default)]

@@ -5,7 +5,7 @@
 use std::ptr::NonNull;
 
 use super::buffer::Buffer;
-use super::cursors::{Loops, Renumbering};
+use super::cursors::Renumbering;
 use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
@@ -43,7 +43,8 @@ struct Contents {
     /// Where a loop over the keys is. Its body mostly asks for that key.
     visited: u32,
     consecutive: bool,
-    loops: Loops,
+    /// Whether a loop may hold a cursor.
+    is_looped: bool,
     renumbering: Option<Box<Renumbering>>,
 }
 
@@ -177,7 +178,7 @@ impl Contents {
         if self.live as usize == count {
             return;
         }
-        if self.loops != Loops::None {
+        if self.is_looped {
             let staying = (0..count).filter(|&position| !self.entries[position][0].is_unassigned());
             self.renumbering = Some(self.renumbering.take().unwrap_or_default().keeping(staying, count).into());
         }
@@ -387,7 +388,7 @@ impl Table {
         let [_, value] = std::mem::replace(&mut contents.entries[position], [Value::UNASSIGNED; 2]);
         contents.live -= 1;
         // Under a loop, an entry that is added later must not take a cursor that the loop has passed.
-        while contents.loops == Loops::None && contents.entries.last().is_some_and(|entry| entry[0].is_unassigned()) {
+        while !contents.is_looped && contents.entries.last().is_some_and(|entry| entry[0].is_unassigned()) {
             contents.entries.pop();
         }
         contents.first_live = contents.next_live(0).unwrap_or(contents.entries.len()) as u32;
@@ -404,20 +405,12 @@ impl Table {
         vm.count_outside(self.0, 0);
     }
 
-    /// A step of a loop over the table, which starts from 0: the first cursor of an entry at or after `from`. The loop
-    /// visits every entry that is not removed first, those that are added meanwhile too.
+    /// The first cursor of an entry at or after `from`. A loop that calls [`Self::visit_key`] visits every entry that
+    /// is not removed first, those that are added meanwhile too.
     #[inline]
     pub fn next_position(self, from: usize) -> Option<usize> {
         let contents = self.contents();
-        if from == 0 {
-            contents.loops = if contents.loops == Loops::None { Loops::One } else { Loops::Several };
-        }
-        let Some(position) = contents.next_live(contents.position_at(from)) else {
-            if contents.loops == Loops::One {
-                (contents.loops, contents.renumbering) = (Loops::None, None);
-            }
-            return None;
-        };
+        let position = contents.next_live(contents.position_at(from))?;
         Some(contents.renumbering.as_ref().map_or(position, |numbers| numbers.cursor(position)))
     }
 
@@ -443,7 +436,7 @@ impl Table {
     pub fn visit_key(self, cursor: usize) -> Value {
         let contents = self.contents();
         let Some(position) = contents.position_of_cursor(cursor) else { return Value::UNASSIGNED };
-        contents.visited = position as u32;
+        (contents.visited, contents.is_looped) = (position as u32, true);
         contents.entries.get(position).map_or(Value::UNASSIGNED, |entry| entry[0])
     }
 
@@ -462,7 +455,7 @@ impl Table {
         entries.extend(from.entries.iter().copied());
         index.extend(from.index.iter().copied());
         let copy = vm.new_table();
-        *copy.contents() = Contents { entries, index, loops: Loops::None, renumbering: None, ..*from };
+        *copy.contents() = Contents { entries, index, is_looped: false, renumbering: None, ..*from };
         copy.count_growth(vm, 0);
         Ok(copy)
     }

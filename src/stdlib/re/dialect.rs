@@ -25,6 +25,40 @@ pub fn respelled(source: &str) -> Result<String, &'static str> {
     Ok(out)
 }
 
+/// Oniguruma tries a pattern whose first character is that of `.*` only at the starts of lines, even if an assertion
+/// comes before it. This puts something there that could take a character, and never does.
+pub fn without_false_anchor(respelled: &str) -> String {
+    let (mut out, mut characters) = (String::new(), respelled.chars());
+    let (mut open_classes, mut has_asserted) = (0usize, false);
+    while let Some(character) = characters.next() {
+        let rest = characters.as_str();
+        match character {
+            '\\' => {
+                has_asserted |= rest.starts_with(['b', 'B', 'G', 'z', 'Z']);
+                out.push(character);
+                out.extend(characters.next());
+                continue;
+            }
+            '[' => open_classes += 1,
+            ']' => open_classes = open_classes.saturating_sub(1),
+            '$' => has_asserted = true,
+            '(' => has_asserted |= ["?=", "?!", "?<=", "?<!"].iter().any(|kind| rest.starts_with(kind)),
+            '.' if has_asserted && open_classes == 0 && rest.starts_with(['*', '+', '{']) && is_unbounded(rest) => {
+                out.push_str(r"[^\s\S]?");
+            }
+            _ => {}
+        }
+        out.push(character);
+    }
+    out
+}
+
+fn is_unbounded(quantifier: &str) -> bool {
+    quantifier
+        .strip_prefix('{')
+        .is_none_or(|rest| rest.trim_start_matches(|next: char| next.is_ascii_digit()).starts_with(",}"))
+}
+
 fn is_reversed_bound(text: &str) -> bool {
     let end = text.find(|next: char| !next.is_ascii_digit() && next != ',').filter(|&end| text[end..].starts_with('}'));
     let numbers = end.and_then(|end| text[..end].split_once(','));

@@ -4,6 +4,7 @@
 
 mod dialect;
 pub mod in_context;
+mod linear;
 mod pattern;
 mod quick;
 mod tree;

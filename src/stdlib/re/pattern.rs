@@ -8,7 +8,9 @@ use std::rc::Rc;
 use onig::{MatchParam, Regex, RegexOptions, Region, SearchOptions, Syntax};
 
 use super::dialect;
-use super::quick::{GaveUp, Marks, Program, Run};
+use super::linear::Linear;
+use super::quick::{EFFORT, EFFORT_PER_CHARACTER, GaveUp, Marks, Program, Run};
+use super::tree::Atom;
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
@@ -16,6 +18,8 @@ use crate::runtime::{Element, Elements, Result, Text, Value, Vm};
 use crate::stdlib::search::Search;
 
 const MOST_CACHED: usize = 1024;
+/// About the most bytes that compiling takes for each character of a pattern.
+const BYTES_PER_CHARACTER: usize = 256;
 /// How often one search may backtrack, and how much more for each character that it is given.
 const BACKTRACKS: u64 = 50_000_000;
 const BACKTRACKS_PER_CHARACTER: u64 = 100;
@@ -25,6 +29,8 @@ const MOST_CHOICES: u32 = 1 << 25;
 /// A pattern gets a quick matcher once it has been given so many characters, each search counting as some more.
 const HOT: usize = 1 << 14;
 const CHARACTERS_PER_SEARCH: usize = 64;
+/// A longer pattern is left to Oniguruma.
+const LONGEST_PLAIN: usize = 1 << 14;
 /// In a longer text, one character is found faster as a literal than as a set.
 const LONG_TEXT: usize = 256;
 
@@ -45,7 +51,7 @@ impl Compiled {
                 return None;
             }
         }
-        self.quick.get_or_init(|| quick_program(&self.source)).as_ref()
+        self.quick.get_or_init(|| (self.source.len() < LONGEST_PLAIN).then(|| quick_program(&self.source))?).as_ref()
     }
 }
 
@@ -67,19 +73,30 @@ impl Parameter for Pattern {
 }
 
 fn oniguruma(respelled: &str) -> std::result::Result<Regex, String> {
-    Regex::with_options(respelled, RegexOptions::REGEX_OPTION_NONE, Syntax::ruby())
+    Regex::with_options(&dialect::without_false_anchor(respelled), RegexOptions::REGEX_OPTION_NONE, Syntax::ruby())
         .map_err(|error| error.description().into())
 }
 
 #[cold]
 fn quick_program(respelled: &str) -> Option<Program> {
     let mut known = foldhash::HashMap::default();
-    Program::new(respelled, |atom| {
-        *known.entry(atom.to_owned()).or_insert_with(|| {
-            let regex = oniguruma(atom).ok()?;
+    Program::new(respelled, |atom| match atom {
+        Atom::Literal(character) => Some(std::array::from_fn(|code| code == character as usize)),
+        Atom::Class(class) => *known.entry(class.to_owned()).or_insert_with(|| {
+            let regex = oniguruma(class).ok()?;
             Some(std::array::from_fn(|code| regex.is_match(char::from(code as u8).encode_utf8(&mut [0; 2]))))
-        })
+        }),
     })
+}
+
+#[cold]
+fn linear_matcher(respelled: &str, subject: &Text) -> Option<Linear> {
+    let mut known = foldhash::HashMap::default();
+    let linear = Linear::new(respelled, subject, |class, character| {
+        let regex = known.entry(class.to_owned()).or_insert_with(|| oniguruma(class).ok());
+        regex.as_ref().is_some_and(|regex| regex.is_match(character.encode_utf8(&mut [0; 4])))
+    });
+    linear.filter(|_| known.values().all(Option::is_some))
 }
 
 impl Pattern {
@@ -95,6 +112,7 @@ impl Pattern {
 
     #[cold]
     fn compile(vm: &mut Vm, source: Text, key: &str) -> Result<Rc<Compiled>> {
+        vm.need_buffers(source.len() * BYTES_PER_CHARACTER)?;
         // Oniguruma recurses over a pattern's nesting, which it limits to 4096 levels.
         let compile = || {
             let source = dialect::respelled(key)?;
@@ -141,7 +159,7 @@ impl Pattern {
             },
             _ => Method::general(subject),
         };
-        Matcher { pattern: self, subject, method, found: 0..0, hidden: 0 }
+        Matcher { pattern: self, subject, method, found: 0..0, hidden: 0, is_patient: false }
     }
 }
 
@@ -189,6 +207,7 @@ enum Method<'a> {
     Literal(Search<'a>),
     Run(Run<'a>, &'a [u8]),
     Quick(&'a Program, &'a [u8], Marks),
+    Linear(Box<Linear>),
     /// The region's offsets count bytes from the start of the subject, less [`Matcher::hidden`].
     General(Utf8<'a>, Region),
 }
@@ -210,6 +229,8 @@ pub struct Matcher<'a> {
     found: Range<usize>,
     /// How many bytes of the subject the last search could not see.
     hidden: usize,
+    /// Whether no other method is left, so that Oniguruma may backtrack up to its limit.
+    is_patient: bool,
 }
 
 /// Whether anchors and look-behind see the text before the place where a search starts.
@@ -232,10 +253,15 @@ impl Matcher<'_> {
     }
 
     fn find_in_general(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
+        vm.check_signal()?;
         let found = match &mut self.method {
             _ if from > self.subject.len() => None,
             Method::Run(run, text) => run.find(text, from),
             Method::Literal(search) => search.find(from).map(|start| start..start + self.pattern.source.len()),
+            Method::Linear(linear) => linear
+                .find(vm, from, if behind == Behind::Hidden { from } else { 0 })?
+                .then(|| linear.group(0))
+                .flatten(),
             Method::Quick(program, text, marks) => {
                 self.hidden = if behind == Behind::Hidden { from } else { 0 };
                 match program.find(&text[self.hidden..], from - self.hidden, marks) {
@@ -246,8 +272,11 @@ impl Matcher<'_> {
             Method::General(subject, region) => {
                 let start = subject.byte_at(from);
                 self.hidden = if behind == Behind::Hidden { start } else { 0 };
-                let is_found = search(vm, self.pattern, &subject.text[self.hidden..], start - self.hidden, region)?;
-                if is_found { self.group(0) } else { None }
+                let text = &subject.text[self.hidden..];
+                match search(vm, self.pattern, text, start - self.hidden, region, self.is_patient)? {
+                    Ok(is_found) => is_found.then(|| self.group(0)).flatten(),
+                    Err(GaveUp) => return self.find_slowly(vm, from, behind),
+                }
             }
         };
         self.found = found.clone().unwrap_or_default();
@@ -257,7 +286,10 @@ impl Matcher<'_> {
     #[cold]
     #[inline(never)]
     fn find_slowly(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
-        self.method = Method::general(self.subject);
+        let source = &self.pattern.compiled.source;
+        let linear = (source.len() < LONGEST_PLAIN).then(|| linear_matcher(source, self.subject)).flatten();
+        self.method = linear.map_or_else(|| Method::general(self.subject), |linear| Method::Linear(linear.into()));
+        self.is_patient = true;
         self.find(vm, from, behind)
     }
 
@@ -265,6 +297,7 @@ impl Matcher<'_> {
     pub fn group_count(&self) -> usize {
         match &self.method {
             Method::Literal(_) | Method::Run(..) => 1,
+            Method::Linear(linear) => linear.group_count(),
             Method::Quick(program, ..) => program.groups,
             Method::General(_, region) => region.len(),
         }
@@ -275,6 +308,7 @@ impl Matcher<'_> {
     pub fn group(&mut self, number: usize) -> Option<Range<usize>> {
         match &mut self.method {
             Method::Literal(_) | Method::Run(..) => (number == 0).then(|| self.found.clone()),
+            Method::Linear(linear) => linear.group(number),
             Method::Quick(_, _, marks) => {
                 marks.group(number).map(|group| self.hidden + group.start..self.hidden + group.end)
             }
@@ -287,20 +321,30 @@ impl Matcher<'_> {
 }
 
 #[inline(never)]
-fn search(vm: &mut Vm, pattern: &Pattern, text: &str, start: usize, region: &mut Region) -> Result<bool> {
-    vm.check_signal()?;
+fn search(
+    vm: &mut Vm,
+    pattern: &Pattern,
+    text: &str,
+    start: usize,
+    region: &mut Region,
+    is_patient: bool,
+) -> Result<std::result::Result<bool, GaveUp>> {
     if i32::try_from(text.len()).is_err() {
         return Err(vm.raise(Class::Enomem, "a regular expression cannot search more than 2 GB"));
     }
     let mut limits = MatchParam::default();
     limits.set_match_stack_limit(MOST_CHOICES);
     limits.set_retry_limit_in_match(0);
-    let backtracks = BACKTRACKS + BACKTRACKS_PER_CHARACTER * text.len() as u64;
+    let backtracks = match is_patient {
+        true => BACKTRACKS + BACKTRACKS_PER_CHARACTER * text.len() as u64,
+        false => (50 * EFFORT + EFFORT_PER_CHARACTER * text.len()) as u64,
+    };
     // SAFETY: it sets a field of the live `limits`.
     unsafe { onig_sys::onig_set_retry_limit_in_search_of_match_param(limits.as_raw(), backtracks) };
     let options = SearchOptions::SEARCH_OPTION_NONE;
     match pattern.compiled.regex.search_with_param(text, start, text.len(), options, Some(region), limits) {
-        Ok(found) => Ok(found.is_some()),
+        Ok(found) => Ok(Ok(found.is_some())),
+        Err(_) if !is_patient => Ok(Err(GaveUp)),
         Err(error) => {
             let fault = match error.code() {
                 onig_sys::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER | onig_sys::ONIGERR_MATCH_STACK_LIMIT_OVER => {
@@ -315,49 +359,4 @@ fn search(vm: &mut Vm, pattern: &Pattern, text: &str, start: usize, region: &mut
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn pattern(random: &mut fastrand::Rng, depth: u32) -> String {
-        const ATOMS: [&str; 14] =
-            ["a", "a", "b", "b", " ", ".", "[ab]", "[^a]", r"\w", r"\s", r"\n", "é", r"\.", "[[:alpha:]]"];
-        const ANCHORS: [&str; 6] = ["^", "$", r"\b", r"\B", r"\A", r"\z"];
-        const COUNTS: [&str; 14] = ["", "", "", "", "", "?", "*", "+", "+", "*?", "+?", "{2}", "{1,2}", "{2,}"];
-        let piece = |random: &mut fastrand::Rng| {
-            let atom = match random.u32(..10) {
-                0 => return ANCHORS[random.usize(..ANCHORS.len())].to_owned(),
-                1 if depth > 0 => format!("({})", pattern(random, depth - 1)),
-                2 if depth > 0 => format!("(?:{}|{})", pattern(random, depth - 1), pattern(random, depth - 1)),
-                _ => ATOMS[random.usize(..ATOMS.len())].to_owned(),
-            };
-            atom + COUNTS[random.usize(..COUNTS.len())]
-        };
-        (0..random.u32(1..5)).map(|_| piece(random)).collect()
-    }
-
-    #[test]
-    fn the_quick_matcher_agrees_with_oniguruma() {
-        let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
-        for _ in 0..1500 {
-            let source = pattern(&mut random, 2);
-            let (Ok(regex), Some(program)) = (oniguruma(&source), quick_program(&source)) else { continue };
-            for _ in 0..30 {
-                let bytes: Vec<u8> = (0..random.u32(..14)).map(|_| b"aaabbb \n.\xe9"[random.usize(..10)]).collect();
-                let text: String = bytes.iter().map(|&byte| char::from(byte)).collect();
-                let mut marks = Marks::default();
-                let Ok(is_found) = program.find(&bytes, 0, &mut marks) else { continue };
-                let got = is_found.then(|| (0..program.groups).map(|number| marks.group(number)).collect::<Vec<_>>());
-                let index = |byte| text[..byte].chars().count();
-                let wanted = regex.captures(&text).map(|found| {
-                    found.iter_pos().map(|group| group.map(|(start, end)| index(start)..index(end))).collect::<Vec<_>>()
-                });
-                assert_eq!(got, wanted, "{source} on {text:?}");
-                if let Some(run) = program.as_run() {
-                    assert_eq!(run.find(&bytes, 0).map(|found| vec![Some(found)]), wanted, "{source} on {text:?}");
-                }
-                compared += 1;
-            }
-        }
-        assert!(compared > 30_000, "{compared}");
-    }
-}
+mod tests;

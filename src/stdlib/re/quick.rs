@@ -1,20 +1,21 @@
 //! A matcher for plain patterns on Latin-1 text, several times as fast as Oniguruma and with the same results.
 //!
-//! Oniguruma still says what each class and escape means, and takes over a search that backtracks a lot.
+//! Oniguruma still says what each class and escape means, and the [`Linear`](super::linear::Linear) matcher takes over
+//! a search that backtracks a lot.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::tree::{self, Anchor, Node, Set};
+use super::tree::{self, Anchor, Atom, Node, Set};
 
 const MOST_STEPS: usize = 512;
 /// The whole match is one of them.
 const MOST_GROUPS: usize = 12;
 const MOST_CHOICES: usize = 1 << 16;
-/// How often a search may backtrack, and how much more for each character that it has passed.
-const BACKTRACKS: usize = 2000;
-const BACKTRACKS_PER_CHARACTER: usize = 16;
+/// How often a search may backtrack or look at a character, and how much more for each character that it has reached.
+pub const EFFORT: usize = 2000;
+pub const EFFORT_PER_CHARACTER: usize = 16;
 /// How many first characters of a match the search for its start looks at.
 const LONGEST_PREFIX: usize = 8;
 const UNSET: usize = usize::MAX;
@@ -68,6 +69,13 @@ impl Marks {
 
 pub struct GaveUp;
 
+/// What one search has done so far.
+struct Effort {
+    spent: usize,
+    first: usize,
+    furthest: usize,
+}
+
 /// A whole pattern that is one character of a set, or up to `most` of them.
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
@@ -95,8 +103,9 @@ pub struct Program {
 
 impl Program {
     /// `None` unless the pattern is plain and small.
-    pub fn new(source: &str, mut set_of: impl FnMut(&str) -> Option<Set>) -> Option<Self> {
-        let word = if source.contains(r"\b") || source.contains(r"\B") { set_of(r"\w")? } else { [false; 256] };
+    pub fn new(source: &str, mut set_of: impl FnMut(Atom) -> Option<Set>) -> Option<Self> {
+        let word =
+            if source.contains(r"\b") || source.contains(r"\B") { set_of(Atom::Class(r"\w"))? } else { [false; 256] };
         let (tree, groups) = tree::parse(source, set_of).filter(|parsed| parsed.1 < MOST_GROUPS)?;
         let prefix_length = tree.least_length().min(LONGEST_PREFIX);
         let mut program = Self { steps: Vec::new(), groups: groups + 1, word, prefix: [0; 256], prefix_length };
@@ -214,11 +223,10 @@ impl Program {
     /// Finds the first match at or after `from`, and sets `marks` to it.
     #[inline]
     pub fn find(&self, text: &[u8], mut from: usize, marks: &mut Marks) -> Result<bool, GaveUp> {
-        let (first, mut backtracks, mut choices) = (from, 0, SmallVec::new());
+        let (mut effort, mut choices) = (Effort { spent: 0, first: from, furthest: from }, SmallVec::new());
         marks.0[2..2 * self.groups].fill(UNSET);
         while let Some(start) = self.next_start(text, from) {
-            let allowed = BACKTRACKS + BACKTRACKS_PER_CHARACTER * (start - first);
-            if let Some(end) = self.run(text, start, marks, &mut choices, (&mut backtracks, allowed))? {
+            if let Some(end) = self.run(text, start, marks, &mut choices, &mut effort)? {
                 (marks.0[0], marks.0[1]) = (start, end);
                 return Ok(true);
             }
@@ -248,19 +256,6 @@ impl Program {
         Some(from + end - last)
     }
 
-    #[inline]
-    fn holds(&self, anchor: Anchor, text: &[u8], place: usize) -> bool {
-        let (before, after) = (text[..place].last(), text.get(place));
-        let is_word = |byte: Option<&u8>| byte.is_some_and(|&byte| self.word[usize::from(byte)]);
-        match anchor {
-            Anchor::TextStart => before.is_none(),
-            Anchor::TextEnd => after.is_none(),
-            Anchor::LineStart => before.is_none_or(|&byte| byte == b'\n' && after.is_some()),
-            Anchor::LineEnd => after.is_none_or(|&byte| byte == b'\n'),
-            Anchor::WordEdge(wanted) => (is_word(before) != is_word(after)) == wanted,
-        }
-    }
-
     /// The end of the match that starts at `place`. Without one, `marks` and `choices` end as they began.
     #[inline]
     fn run(
@@ -269,7 +264,7 @@ impl Program {
         mut place: usize,
         marks: &mut Marks,
         choices: &mut SmallVec<[Choice; 32]>,
-        (backtracks, allowed): (&mut usize, usize),
+        effort: &mut Effort,
     ) -> Result<Option<usize>, GaveUp> {
         let mut next = 0;
         loop {
@@ -282,6 +277,7 @@ impl Program {
                 Step::Run { ref set, least, most, gives_back } => {
                     let rest = &text[place..];
                     let count = run_length(set, &rest[..rest.len().min(most)]);
+                    (effort.spent, effort.furthest) = (effort.spent + count, effort.furthest.max(place + count));
                     if count >= least {
                         if gives_back && count > least {
                             choices.push(Choice::Resume { step: next, places: place + least..place + count });
@@ -290,7 +286,7 @@ impl Program {
                         continue;
                     }
                 }
-                Step::Anchor(anchor) if self.holds(anchor, text, place) => continue,
+                Step::Anchor(anchor) if anchor.holds(text, place, &self.word) => continue,
                 Step::Character(_) | Step::Anchor(_) => {}
                 Step::Fork(_) if choices.len() > MOST_CHOICES => return Err(GaveUp),
                 Step::Fork([first, second]) => {
@@ -308,8 +304,8 @@ impl Program {
                 }
                 Step::Accept => return Ok(Some(place)),
             }
-            *backtracks += 1;
-            if *backtracks > allowed {
+            (effort.spent, effort.furthest) = (effort.spent + 1, effort.furthest.max(place));
+            if effort.spent > EFFORT + EFFORT_PER_CHARACTER * (effort.furthest - effort.first) {
                 return Err(GaveUp);
             }
             (next, place) = loop {

@@ -1,6 +1,6 @@
 //! The structure of a plain regular expression: one without options, look-around, names or back references.
 
-/// Which of the Latin-1 characters an atom matches.
+/// Which of the bytes that stand for characters an atom matches.
 pub type Set = [bool; 256];
 
 const MOST_NESTING: usize = 32;
@@ -12,6 +12,29 @@ pub enum Anchor {
     LineStart,
     LineEnd,
     WordEdge(bool),
+}
+
+impl Anchor {
+    #[inline]
+    pub fn holds(self, text: &[u8], place: usize, word: &Set) -> bool {
+        let (before, after) = (text[..place].last(), text.get(place));
+        let is_word = |byte: Option<&u8>| byte.is_some_and(|&byte| word[usize::from(byte)]);
+        match self {
+            Self::TextStart => before.is_none(),
+            Self::TextEnd => after.is_none(),
+            Self::LineStart => before.is_none_or(|&byte| byte == b'\n' && after.is_some()),
+            Self::LineEnd => after.is_none_or(|&byte| byte == b'\n'),
+            Self::WordEdge(wanted) => (is_word(before) != is_word(after)) == wanted,
+        }
+    }
+}
+
+/// What matches one character.
+#[derive(Clone, Copy)]
+pub enum Atom<'a> {
+    Literal(char),
+    /// The source of a class or an escape.
+    Class(&'a str),
 }
 
 pub enum Node {
@@ -48,8 +71,8 @@ struct Parser<'a, F> {
     set_of: F,
 }
 
-/// The tree of a valid pattern and its number of groups, if it is plain. `set_of` tells what a class or an escape means.
-pub fn parse(source: &str, set_of: impl FnMut(&str) -> Option<Set>) -> Option<(Node, usize)> {
+/// The tree of a valid pattern and its number of groups, if it is plain. `set_of` tells what an atom means.
+pub fn parse(source: &str, set_of: impl FnMut(Atom) -> Option<Set>) -> Option<(Node, usize)> {
     let mut parser = Parser { rest: source, groups: 0, set_of };
     let tree = parser.choice(0)?;
     parser.rest.is_empty().then_some((tree, parser.groups))
@@ -70,7 +93,7 @@ fn class_length(text: &str) -> Option<usize> {
     }
 }
 
-impl<F: FnMut(&str) -> Option<Set>> Parser<'_, F> {
+impl<F: FnMut(Atom) -> Option<Set>> Parser<'_, F> {
     fn take(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
@@ -122,12 +145,12 @@ impl<F: FnMut(&str) -> Option<Set>> Parser<'_, F> {
             _ => {
                 let character = self.rest.chars().next()?;
                 self.rest = &self.rest[character.len_utf8()..];
-                return Some(Node::Character(Box::new(std::array::from_fn(|code| code == character as usize))));
+                return Some(Node::Character((self.set_of)(Atom::Literal(character))?.into()));
             }
         };
         let atom;
         (atom, self.rest) = self.rest.split_at(length);
-        Some(Node::Character((self.set_of)(atom)?.into()))
+        Some(Node::Character((self.set_of)(Atom::Class(atom))?.into()))
     }
 
     fn repeated(&mut self, item: Node) -> Option<Node> {

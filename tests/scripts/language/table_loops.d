@@ -25,3 +25,13 @@ t = tab [0];
 visited = 0;
 for (val k in t) { del (t, k); visited++; if (k < 999) t[k + 1] = nil; }
 putln (visited); // expect: 1000
+
+// The same holds for the values.
+t = sparse ();
+visited = 0;
+for (val k, v of t) if (k[0] == 'k') { t["new" @ k] = v; if (v % 3) del (t, k); del (t, "k" @ (v + 1)); visited += v; }
+putln (visited); // expect: 79800
+t = tab ([5000 : 1]);
+visited = 0;
+for (val v of t) { del (t, visited); visited += v; }
+putln (visited); // expect: 5000

@@ -92,7 +92,8 @@ fn the_largest_values_abort_nothing() {
         program.extend(functions.iter().map(|function| format!("strain (`{function}`, {function});\n")));
         let folder = Folder::new();
         let mut dino = dino_within(&folder, 400);
-        dino.arg("--jit=off").arg(folder.write("huge.d", program)).stdin(Stdio::null()).stdout(Stdio::null());
+        dino.arg("--jit=off").arg(folder.write("huge.d", program)).env_remove("RUST_BACKTRACE");
+        dino.stdin(Stdio::null()).stdout(Stdio::null());
         let output = dino.output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(0), "{value}: {:#?}", said.lines().rev().take(4).collect::<Vec<_>>());

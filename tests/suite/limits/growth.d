@@ -85,6 +85,8 @@ val cases = tab [
   "regex_split" : fun (n) { #re.split (text.repeat ("\u0416 ", n - 1) @ "x"); },
   "regex_replace" : fun (n) { #re.gsub ("a", [n : 'a'], "\u0416"); },
   "regex_all" : fun (n) { #re.gmatch ("\u0416", [n : '\u0416']) / 2; },
+  "regex_failing" : fun (n) { re.match (`[A-Za-z_]\w*=`, [n * 5 : 'a']) == nil ? n : 0; },
+  "regex_failing_wide" : fun (n) { re.match (`\b(\w+)*=`, [n : '\u0416'] @ " a=")[0] - 1; },
   "find" : fun (n) { n - 1 - text.find ([n : 'a'] @ "\u0416", [n / 2 : 'a'] @ "b"); },
   "sort_equal" : fun (n) { #sort ([n : 1]) + #sort ([n : 1], fun (a, b) { 0; }) - n; },
   "long_list" : fun (n) { var list = nil; for (var i = 0; i < n; i++) list = node (list); i; },
