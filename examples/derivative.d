@@ -7,8 +7,7 @@ class product (left, right) {}
 
 fun add (a, b) {
   pmatch ([a, b]) {
-    case [number (0), other]: return other;
-    case [other, number (0)]: return other;
+    case [number (0), other], [other, number (0)]: return other;
     case [number (m), number (n)]: return number (m + n);
   }
   sum (a, b);
@@ -16,10 +15,8 @@ fun add (a, b) {
 
 fun multiply (a, b) {
   pmatch ([a, b]) {
-    case [number (0), _]: return a;
-    case [_, number (0)]: return b;
-    case [number (1), other]: return other;
-    case [other, number (1)]: return other;
+    case [number (0), _], [_, number (0)]: return number (0);
+    case [number (1), other], [other, number (1)]: return other;
   }
   product (a, b);
 }
@@ -35,10 +32,10 @@ fun derive (tree, x) {
 
 fun show (tree) {
   pmatch (tree) {
-    case number (value): return "" @ value;
+    case number (value): return $"{value}";
     case variable (name): return name;
-    case sum (f, g): return "(" @ show (f) @ " + " @ show (g) @ ")";
-    case product (f, g): return show (f) @ " * " @ show (g);
+    case sum (f, g): return $"({show (f)} + {show (g)})";
+    case product (f, g): return $"{show (f)} * {show (g)}";
   }
 }
 

@@ -5,12 +5,11 @@ val rounds = #argv > 0 ? int (argv[0]) : 100;
 val shades = " .:-=+*%";
 
 // How many rounds the point takes to escape.
-fun escape_time (cx, cy) {
-  var x = 0.0, y = 0.0, round;
-  for (round = 0; round < rounds && x * x + y * y <= 4.0; round++) {
-    val next_x = x * x - y * y + cx;
-    y = 2.0 * x * y + cy;
-    x = next_x;
+fun escape_time (cx: float, cy: float): int {
+  var x = 0.0, y = 0.0, round = 0;
+  while (round < rounds && x * x + y * y <= 4.0) {
+    [x, y] = [x * x - y * y + cx, 2.0 * x * y + cy];
+    round++;
   }
   round;
 }

@@ -8,7 +8,7 @@ var one = 1l;
 for (var i = 0; i < digits + guard_digits; i++) one *= 10;
 
 // arctan (1 / x), scaled by `one`.
-fun arctan_of_inverse (x) {
+fun arctan_of_inverse (x: int): long {
   var total = 0l, power = one / x;
   for (var n = 1; power != 0; n += 2) {
     total += power / n;
@@ -17,5 +17,5 @@ fun arctan_of_inverse (x) {
   total;
 }
 
-val pi = "" @ 16 * arctan_of_inverse (5) - 4 * arctan_of_inverse (239);
-putln (pi[0], ".", subv (pi, 1, digits)); // expect: 3.14159265358979323846264338327950288419716939937510
+val pi = $"{16 * arctan_of_inverse (5) - 4 * arctan_of_inverse (239)}";
+putln ($"{pi[0]}.{subv (pi, 1, digits)}"); // expect: 3.14159265358979323846264338327950288419716939937510

@@ -1,24 +1,24 @@
 // Classes. A class is a function whose variables outlive its call, and `use` composes one class from others.
 
-class shape (name) {
-  fun area ();  // Each shape defines its own.
-  fun describe () { sputf ("%s of area %.2f", name, area ()); }
+class shape (name: str) {
+  fun area (): float;  // Each shape defines its own.
+  fun describe (): str { $"{name} of area {area ():%.2f}"; }
 }
 
-class circle (radius) {
+class circle (radius: float) {
   val name = "circle";
   use shape former name later area;
   fun area () { 3.14159265 * radius * radius; }
 }
 
-class rectangle (width, height) {
+class rectangle (width: float, height: float) {
   val name = width == height ? "square" : "rectangle";
   use shape former name later area;
-  fun area () { float (width * height); }
+  fun area () { width * height; }
 }
 
 val shapes = [circle (1), rectangle (2, 3), rectangle (2, 2)];
-for (var i = 0; i < #shapes; i++) putln (shapes[i].describe ());
+for (val each of shapes) putln (each.describe ());
 // expect: circle of area 3.14
 // expect: rectangle of area 6.00
 // expect: square of area 4.00

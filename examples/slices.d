@@ -4,11 +4,11 @@ val prices = [12, 15, 11, 18, 24, 21, 27, 32];
 val n = #prices;
 
 val mean = .+ prices[:] / n;
-putln ("mean ", mean); // expect: mean 20
+putln ($"mean {mean}"); // expect: mean 20
 
 val changes = prices[1:] - prices[:n - 1];
 println (changes);                       // expect: [3, -4, 7, 6, -3, 6, 5]
-putln (.+ (changes[:] > 0), " rises");   // expect: 5 rises
+putln ($"{.+ (changes[:] > 0)} rises");   // expect: 5 rises
 
 val deviations = prices[:] - mean;
 putf ("deviation %.2f\n", math.sqrt (.+ (deviations[:] * deviations[:]) / float (n))); // expect: deviation 6.93

@@ -1,7 +1,7 @@
 /* The run-time checks of type annotations. Each takes a slice element by element.
 
    `demand` begins the message, as in "`x` must be `int`". Of `flags`, 1 makes the exception `partype` rather than
-   `optype`, and 2 lets nil pass. */
+   `optype`, 2 lets nil pass, and 4 marks a check that only states a proved type for the optimizer, which removes it. */
 
 #define CONVERSION(type) OP(check_##type, OUT(dst), IN(src), NAME(demand), COUNT(flags))
 #define TEST(type) OP(check_##type, IN(src), NAME(demand), COUNT(flags))

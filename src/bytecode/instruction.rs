@@ -14,6 +14,9 @@ pub const CHECKS_ARGUMENT: u32 = 1;
 /// In those flags: nil passes.
 pub const CHECK_ALLOWS_NIL: u32 = 2;
 
+/// In those flags: the front end has proved that it passes. It only tells the optimizer the type, and then goes.
+pub const CHECK_IS_PROVED: u32 = 4;
+
 /// What an operand place holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OperandKind {

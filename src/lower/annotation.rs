@@ -1,7 +1,7 @@
 //! The run-time checks of annotations, for what [`crate::types`] has not proved.
 
 use super::{Lowerer, Operand};
-use crate::bytecode::{CHECK_ALLOWS_NIL, CHECKS_ARGUMENT, Constant, Opcode, TypeName};
+use crate::bytecode::{CHECK_ALLOWS_NIL, CHECK_IS_PROVED, CHECKS_ARGUMENT, Constant, Opcode, TypeName};
 use crate::resolve::{Base, DeclId, Shape, Type};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::{Pos, Symbol};
@@ -124,6 +124,27 @@ impl<'a> Lowerer<'_, 'a> {
         let unchecked = self.code.top;
         produce(self, unchecked);
         self.check_into(dst, Operand::register(unchecked), demand, pos);
+    }
+
+    /// Tells the optimizer the type that an annotation gives to `expr`, whose value was just put in `register`.
+    #[inline]
+    pub(super) fn assure(&mut self, expr: &Expr, register: u32) {
+        if self.model.has_annotations
+            && let Some(shape) = self.types.assured(expr)
+        {
+            self.state_shape(shape, register, expr.pos);
+        }
+    }
+
+    pub(super) fn state_shape(&mut self, shape: Shape, register: u32, pos: Pos) {
+        let opcode = match shape {
+            Shape::Int => Opcode::CheckInt,
+            Shape::Float => Opcode::CheckFloat,
+            Shape::Char => Opcode::CheckChar,
+            _ => return,
+        };
+        let demand = self.linker.name("a value must be of its annotated type");
+        self.emit(opcode, [register, register, demand, CHECK_IS_PROVED], pos);
     }
 
     /// Checks what a register holds, element by element if it is a slice, which no branch may be given.

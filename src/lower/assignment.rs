@@ -61,7 +61,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let part = self.part(target);
                 let new = match op {
                     None => self.operand(value, Usage::SpreadKept).0,
-                    Some(op) => self.combine(&part, op, value, target.pos, pos),
+                    Some(op) => self.combine(&part, op, [target, value], pos),
                 };
                 (part, new)
             }
@@ -161,8 +161,8 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// The new value of `part op= value`.
-    fn combine(&mut self, part: &Part<'a>, op: BinaryOp, value: &'a Expr<'a>, part_pos: Pos, pos: Pos) -> Operand {
-        let result = self.code.reserve();
+    fn combine(&mut self, part: &Part<'a>, op: BinaryOp, [target, value]: [&'a Expr<'a>; 2], pos: Pos) -> Operand {
+        let (result, part_pos) = (self.code.reserve(), target.pos);
         match *part {
             Part::Element([container, key], _) => self.emit(Opcode::Index, [result, container, key], part_pos),
             Part::Member(object, name) => self.emit(Opcode::GetMember, [result, object.0, name], part_pos),
@@ -174,7 +174,7 @@ impl<'a> Lowerer<'_, 'a> {
         match *part {
             Part::Element(_, parts) => self.check_into(result, Operand::register(result), parts.read(), part_pos),
             Part::Slice(.., parts) => self.check_slice(result, parts.read(), part_pos),
-            _ => {}
+            _ => self.assure(target, result),
         }
         let (value, is_slice) = self.operand(value, Usage::of(op));
         self.emit_binary(op, result, [Operand::register(result).0, value.0], pos);

@@ -212,6 +212,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             _ => {
                 self.plain_into(expr, dst);
+                self.assure(expr, dst);
                 false
             }
         };

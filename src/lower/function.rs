@@ -201,7 +201,12 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     #[inline]
     fn check_argument(&mut self, index: usize) {
         let (parameter, register) = (&self.model[self.func.parameters[index]], FIRST_PARAMETER + index as u32);
-        if let Some((&wanted, pos)) = parameter.annotation.zip(parameter.pos.or(parameter.inlaid_by)) {
+        let Some((&wanted, pos)) = parameter.annotation.zip(parameter.pos.or(parameter.inlaid_by)) else { return };
+        if self.types.is_proved(self.func.parameters[index]) {
+            if !wanted.is_optional {
+                self.state_shape(wanted.shape, register, pos);
+            }
+        } else {
             self.check_into(
                 register,
                 Operand::register(register),

@@ -1,14 +1,13 @@
 //! `for … of`.
 //!
-//! One loop serves every kind of source, since that is known only when it runs. A round over a vector or a table takes
+//! Over what is sure to be a vector, it is a counted loop. Otherwise one loop serves every kind of source. A round over a vector or a table takes
 //! as many instructions as a counted loop does, and passes over the code for the other kinds.
 
 use super::code::Label;
-use super::expression::Usage;
 use super::{Enclosure, Lowerer, Operand};
 use crate::bytecode::{Constant, Opcode, TypeName};
 use crate::prelude::{Class, Space};
-use crate::resolve::Place;
+use crate::resolve::{Place, Shape};
 use crate::syntax::Pos;
 use crate::syntax::ast::{Expr, ExprKind, ForOf};
 
@@ -22,23 +21,33 @@ struct Walk {
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn element_loop(&mut self, header: &'a ForOf<'a>, pos: Pos) {
-        let source = self.code.top;
-        self.push(&header.source, Usage::Kept);
+        let Operand(source) = self.subject(&header.source);
         let walk = Walk { source, cursor: self.code.reserve() };
         let (zero, endless) = (self.code.int(0), self.code.int(i64::MAX));
         self.copy(walk.cursor, zero, pos);
-        let (exit, next, head) = (self.code.label(), self.code.label(), self.loop_head(pos));
+        let (exit, next, is_vector) = (self.code.label(), self.code.label(), self.is_vector(&header.source));
+        if is_vector {
+            self.emit(Opcode::Length, [self.code.top, source], pos);
+            self.emit_jump(Opcode::JumpNotLess, [walk.cursor, self.code.top], exit, pos);
+        }
+        let head = self.loop_head(pos);
         self.tick(pos);
         self.enclosures.push(Enclosure::Breakable { exit, next });
         self.block(&header.body, pos, |lowerer| {
             let (top, declares) = (lowerer.code.top, header.declares_val.is_some());
             let item = lowerer.landing(&header.item.pattern, declares);
-            lowerer.fetch(walk, item, exit, header.source.pos);
+            match is_vector {
+                true => lowerer.emit(Opcode::Index, [item, source, walk.cursor], pos),
+                false => lowerer.fetch(walk, item, exit, header.source.pos),
+            }
             let parts = lowerer.parts_of(header.source.bare());
             lowerer.check_into(item, Operand::register(item), parts.read(), header.source.pos);
             if let Some(key) = header.key.map(|key| &key.pattern) {
                 let register = lowerer.landing(key, declares);
-                lowerer.emit(Opcode::ElementKey, [register, walk.source, walk.cursor], pos);
+                match is_vector {
+                    true => lowerer.copy(register, Operand::register(walk.cursor), pos),
+                    false => lowerer.emit(Opcode::ElementKey, [register, source, walk.cursor], pos),
+                }
                 lowerer.check_into(register, Operand::register(register), parts.key(), header.source.pos);
                 lowerer.bind_or_raise(key, Operand::register(register));
             }
@@ -50,8 +59,17 @@ impl<'a> Lowerer<'_, 'a> {
         });
         self.enclosures.pop();
         self.code.bind(next);
-        self.emit_jump(Opcode::StepLess, [walk.cursor, walk.cursor, endless.0], head, pos);
+        let limit = if is_vector { self.code.top } else { endless.0 };
+        if is_vector {
+            self.emit(Opcode::Length, [limit, source], pos);
+        }
+        self.emit_jump(Opcode::StepLess, [walk.cursor, walk.cursor, limit], head, pos);
         self.code.bind(exit);
+    }
+
+    fn is_vector(&self, source: &Expr) -> bool {
+        matches!(source.bare().kind, ExprKind::Vector(_) | ExprKind::String(_) | ExprKind::Slice(_))
+            || self.types.of(source).satisfies(Shape::Vec(None).into(), self.model)
     }
 
     /// The register in which the value for a pattern arrives: that of its variable, if it is just a new one.

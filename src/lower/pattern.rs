@@ -46,7 +46,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A register that keeps the value of `expr` whatever the code that follows assigns.
-    fn subject(&mut self, expr: &'a Expr<'a>) -> Operand {
+    pub(super) fn subject(&mut self, expr: &'a Expr<'a>) -> Operand {
         if self.register_of(expr).is_some() && self.named(expr).is_some_and(|decl| !self.model[decl].is_assigned) {
             return self.value(expr);
         }

@@ -1,7 +1,7 @@
 //! Removes the checks that inference has already made.
 
 use super::fact::{Fact, Types, checked_type};
-use crate::bytecode::{Instruction, Opcode};
+use crate::bytecode::{CHECK_IS_PROVED, Instruction, Opcode};
 
 /// Tells whether the instruction can go.
 pub fn remove(instruction: &mut Instruction, inputs: &[Fact]) -> bool {
@@ -11,7 +11,11 @@ pub fn remove(instruction: &mut Instruction, inputs: &[Fact]) -> bool {
             instruction.opcode = Opcode::Move;
             false
         }
-        opcode if checked_type(opcode).is_some_and(|checked| checked == inputs[0].types) => {
+        opcode
+            if checked_type(opcode).is_some_and(|checked| {
+                checked == inputs[0].types || instruction.operands[3] & CHECK_IS_PROVED != 0
+            }) =>
+        {
             *instruction = Instruction::new(Opcode::Move, &instruction.operands[..2], instruction.position);
             false
         }

@@ -2,7 +2,7 @@
 // In library code, a callback that gives no result gives nil.
 
 priv fun wrong_type (name, wanted, found) {
-  throw partype ("`" @ name @ "` expects " @ wanted @ ", found a value of type " @ sprint (type (found)));
+  throw partype ($"`{name}` expects {wanted}, found a value of type {sprint (type (found))}");
 }
 
 // Checks the arguments that `map`, `filter` and `fold` share, and gives the depth as an int.
@@ -16,7 +16,7 @@ priv fun checked_depth (name, f, vector, depth) {
 
 priv fun row (name, element) {
   if (type (element) != vec)
-    throw vecform ("`" @ name @ "` needs a vector at this depth, found a value of type " @ sprint (type (element)));
+    throw vecform ($"`{name}` needs a vector at this depth, found a value of type {sprint (type (element))}");
   element;
 }
 
@@ -24,21 +24,22 @@ priv fun row (name, element) {
 priv fun sign_of_result (name, result, of_nan) {
   var number = result;
   if (type (result) != float && !try (number = +result))
-    throw invresult ("the function given to `" @ name @ "` must return a number, not a value of type "
-                     @ sprint (type (result)));
+    throw invresult ($"the function given to `{name}` must return a number, not a value of type {sprint (type (result))}");
   number < 0 ? -1 : number > 0 ? 1 : number == 0 ? 0 : of_nan;
+}
+
+// The rare cases of `map` and `filter`, apart so that the copy that each call gets is small.
+priv fun by_rows (name, operation, f, vector, depth) {
+  val level = checked_depth (name, f, vector, depth), rows = [];
+  if (level <= 0) return vector;
+  if (level == 1) return operation (f, vector);
+  for (val element of vector) ins (rows, operation (f, row (name, element), level - 1));
+  rows;
 }
 
 // A new vector of `f (element)` for each element of `vector`, which is entered `depth` levels deep.
 fun map (f, vector, depth = 1) {
-  if (type (f) != fun || type (vector) != vec || depth !== 1) {
-    val level = checked_depth ("map", f, vector, depth);
-    if (level <= 0) return vector;
-    if (level == 1) return map (f, vector);
-    val rows = [];
-    for (var i = 0; i < #vector; i++) ins (rows, map (f, row ("map", vector[i]), level - 1), -1);
-    return rows;
-  }
+  if (type (f) != fun || type (vector) != vec || depth !== 1) return by_rows ("map", map, f, vector, depth);
   val count = #vector;
   if (count == 0) return [];
   var results = vector;
@@ -53,14 +54,7 @@ fun map (f, vector, depth = 1) {
 
 // A new vector of the elements for which `f (element)` is not zero, `depth` levels deep in `vector`.
 fun filter (f, vector, depth = 1) {
-  if (type (f) != fun || type (vector) != vec || depth !== 1) {
-    val level = checked_depth ("filter", f, vector, depth);
-    if (level <= 0) return vector;
-    if (level == 1) return filter (f, vector);
-    val rows = [];
-    for (var i = 0; i < #vector; i++) ins (rows, filter (f, row ("filter", vector[i]), level - 1), -1);
-    return rows;
-  }
+  if (type (f) != fun || type (vector) != vec || depth !== 1) return by_rows ("filter", filter, f, vector, depth);
   val kept = new vector, count = #kept;
   var length = 0;
   for (var i = 0; i < count; i++) {
@@ -78,15 +72,17 @@ fun filter (f, vector, depth = 1) {
 
 // Combines the elements, `depth` levels deep in `vector`, as `f (f (initial, first), second)` and so on.
 fun fold (f, vector, initial, depth = 1) {
+  if (type (f) != fun || type (vector) != vec || depth !== 1) return fold_rows (f, vector, initial, depth);
   var result = initial;
-  if (type (f) != fun || type (vector) != vec || depth !== 1) {
-    val level = checked_depth ("fold", f, vector, depth);
-    if (level == 1) return fold (f, vector, initial);
-    if (level > 1)
-      for (var i = 0; i < #vector; i++) result = fold (f, row ("fold", vector[i]), result, level - 1);
-    return result;
-  }
   for (var i = 0; i < #vector; i++) result = f (result, vector[i]);
+  result;
+}
+
+priv fun fold_rows (f, vector, initial, depth) {
+  val level = checked_depth ("fold", f, vector, depth);
+  if (level == 1) return fold (f, vector, initial);
+  var result = initial;
+  if (level > 1) for (val element of vector) result = fold (f, row ("fold", element), result, level - 1);
   result;
 }
 
@@ -101,7 +97,8 @@ fun sort (vector, compare = sort) {
   val count = #vector;
   var from = new vector, to = new vector;
   for (var width = 1; width < count; width += width) {
-    for (var out = 0; out < count;) {
+    var out = 0;
+    while (out < count) {
       var left = out, middle = out + width, end = middle + width;
       if (middle > count) middle = count;
       if (end > count) end = count;
@@ -125,9 +122,7 @@ fun sort (vector, compare = sort) {
         left++;
       }
     }
-    val merged = to;
-    to = from;
-    from = merged;
+    [from, to] = [to, from];
   }
   from;
 }

@@ -35,15 +35,12 @@ final class parser () {
 
   fun parse (tokens, error_func) {
     if (type (error_func) != fun)
-      throw partype ("argument 2 of `parse` must be a function, not of the type " @ sprint (type (error_func)));
+      throw partype ($"argument 2 of `parse` must be a function, not of the type {sprint (type (error_func))}");
     val outcome = builtin.yaep_parse (grammar, tokens, token, nil_anode, error_anode,
                                       settings["set_lookahead"], settings["set_one_parse"], settings["set_cost"],
                                       settings["set_recovery"], settings["set_recovery_match"], settings["set_debug"]);
     ambiguous_p = outcome[1];
-    for (var i = 2; i < #outcome; i++) {
-      val report = outcome[i];
-      error_func (report[0], report[1], report[2], report[3], report[4], report[5]);
-    }
+    for (val report of outcome[2:]) error_func (report[0], report[1], report[2], report[3], report[4], report[5]);
     return outcome[0];
   }
 }

@@ -67,6 +67,7 @@ impl<'a> Checker<'_, 'a> {
                 if let Some(shape) = current.shape {
                     self.require(current, shape.into(), target, &|| format!("{subject}, to be an operand,"));
                 }
+                self.assure(target, current);
                 let combined = combine(op, current, self.operand(op, value));
                 self.types.combined.insert(node(value), combined);
                 wanted.into_iter().for_each(|(wanted, _)| self.require(combined, wanted, target, &|| subject.clone()));

@@ -35,6 +35,7 @@ impl<'a> Checker<'_, 'a> {
                 }
                 None => (None, false),
             },
+            _ if self.named(callee).is_some_and(|decl| self.model[decl].func().is_some()) => (self.named(callee), true),
             _ => {
                 self.used_as(callee, "a function or a class to call", |shape| shape == Shape::Fun);
                 (self.named(callee), true)
@@ -43,6 +44,7 @@ impl<'a> Checker<'_, 'a> {
         let is_assertion = decl.is_some_and(|decl| self.text(self.model[decl].name) == "assert");
         match (decl.map(|decl| (decl, self.model[decl].kind)), call.arguments) {
             (_, [test, others @ ..]) if is_assertion => {
+                self.findings.doubted.extend(decl);
                 self.condition(test);
                 self.plain_arguments(others)
             }
@@ -95,17 +97,27 @@ impl<'a> Checker<'_, 'a> {
                     call.arguments.len(),
                     pos,
                 );
+                self.findings.called.insert(decl);
+                self.findings.doubted.extend(func.parameters.iter().skip(least));
                 for (index, argument) in call.arguments.iter().enumerate() {
-                    let parameter = func.parameters.get(index).map(|&parameter| &model[parameter]);
-                    match parameter.and_then(|parameter| Some((self.text(parameter.name), *parameter.annotation?))) {
-                        Some((parameter, wanted)) => {
-                            self.expect(argument, wanted, &|| format!("argument `{parameter}` of `{name}`"))
-                        }
-                        None => self.expression(argument),
+                    let parameter = func.parameters.get(index).copied();
+                    let Some((parameter, &wanted)) = parameter.and_then(|it| Some((it, model[it].annotation?))) else {
+                        self.expression(argument);
+                        continue;
                     };
+                    let text = self.text(model[parameter].name);
+                    if !self
+                        .expect(argument, wanted, &|| format!("argument `{text}` of `{name}`"))
+                        .satisfies(wanted, model)
+                    {
+                        self.findings.doubted.insert(parameter);
+                    }
                 }
             }
-            None => _ = self.plain_arguments(call.arguments),
+            None => {
+                self.findings.doubted.insert(decl);
+                self.plain_arguments(call.arguments);
+            }
         }
         if !is_method && self.diverging.contains(&id) {
             self.here.facts = Facts::UNREACHABLE;

@@ -1,7 +1,7 @@
 //! The types of expressions.
 
 use super::known::{Known, Nil};
-use super::{Checker, member_of};
+use super::{Checker, member_of, node};
 use crate::resolve::{Base, DeclId, DeclKind, FuncId, Shape, with_suggestion};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, FunctionKind, UnaryOp};
 use crate::syntax::{Pos, Problem, Symbol, member_hint};
@@ -69,15 +69,34 @@ impl<'a> Checker<'_, 'a> {
                 Known::of(Shape::Int)
             }
         };
+        if let ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Call(_) = expr.kind {
+            self.assure(expr, known);
+        }
         self.narrowed(expr, known)
     }
 
-    fn value_of(&self, decl: DeclId) -> Known<'a> {
+    pub(super) fn assure(&mut self, expr: &Expr, known: Known<'a>) {
+        if let Known {
+            shape: Some(shape @ (Shape::Int | Shape::Float | Shape::Char)),
+            nil: Nil::Never,
+            is_sure: true,
+            is_stated: true,
+            ..
+        } = known
+        {
+            self.findings.assured.push((node(expr), shape));
+        }
+    }
+
+    fn value_of(&mut self, decl: DeclId) -> Known<'a> {
         match self.model[decl].kind {
             // Its tag is not an int's.
             _ if self.model.truth(decl).is_some() => Known::of(Shape::Int).unsure(),
             DeclKind::Variable => self.types.of_variable(self.model, decl),
-            DeclKind::Function(_) | DeclKind::LibraryClass(_) => Known::of(Shape::Fun),
+            DeclKind::Function(_) | DeclKind::LibraryClass(_) => {
+                self.findings.doubted.insert(decl);
+                Known::of(Shape::Fun)
+            }
             _ => Known::ANY,
         }
     }

@@ -130,7 +130,7 @@ impl<'a> Checker<'_, 'a> {
                 return known;
             }
             (ExprKind::Int(_) | ExprKind::Unary(UnaryOp::Minus, Expr { kind: ExprKind::Int(_), .. }), Shape::Float) => {
-                self.widened.push(node(expr));
+                self.findings.widened.push(node(expr));
                 Known::of(Shape::Float)
             }
             (ExprKind::Vector(elements), Shape::Vec(Some(_)) | Shape::Str) => {

@@ -15,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::flow::{Facts, Path};
 pub use self::known::Known;
-use crate::resolve::{Base, DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind, Type};
+use crate::resolve::{Base, DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind, Shape, Type};
 use crate::syntax::ast::{Expr, ExprKind, Function, FunctionKind, Stmt};
 use crate::syntax::{Pos, Problem, Symbol, Workspace};
 
@@ -46,6 +46,10 @@ pub struct Types<'a> {
     targets: HashMap<Node, Type<'a>>,
     /// The int literals that stand where a float is wanted.
     widened: HashSet<Node>,
+    /// The reads and calls that are sure to give a number or a character, because an annotation says so.
+    assured: HashMap<Node, Shape<'a>>,
+    /// The parameters for which every call is known, and passes the stated type.
+    proved_parameters: HashSet<DeclId>,
     /// The calls, made as statements, after which a function with a result type ends.
     final_calls: HashSet<Node>,
     fields: HashMap<Symbol, Vec<Fields<'a>>>,
@@ -78,8 +82,13 @@ impl<'a> Types<'a> {
                 break;
             }
         }
-        let Checker { problems, widened, .. } = checker;
-        self.widened.extend(widened);
+        let Checker { problems, findings, .. } = checker;
+        self.widened.extend(&findings.widened);
+        // A host or a later input could store what no check has seen.
+        if !input.workspace.options.interactive && !input.workspace.options.gives_result {
+            self.proved_parameters.extend(findings.proved_parameters(model));
+            self.assured.extend(findings.assured);
+        }
         if is_sound && problems.is_empty() {
             (input.first_decl as u32..model.decls.len() as u32).for_each(|decl| self.list_field(model, DeclId(decl)));
         }
@@ -135,6 +144,14 @@ impl<'a> Types<'a> {
         self.widened.contains(&node(literal))
     }
 
+    pub fn assured(&self, expr: &Expr) -> Option<Shape<'a>> {
+        self.assured.get(&node(expr)).copied()
+    }
+
+    pub fn is_proved(&self, parameter: DeclId) -> bool {
+        self.proved_parameters.contains(&parameter)
+    }
+
     #[inline]
     pub fn is_final_call(&self, call: &Expr) -> bool {
         self.final_calls.contains(&node(call))
@@ -179,9 +196,37 @@ struct Checker<'c, 'a> {
     /// Each assignment so far that may have stored nil.
     nil_stores: Vec<Path>,
     walked_modules: HashSet<FuncId>,
-    /// This walk's part of [`Types::widened`].
-    widened: Vec<Node>,
+    findings: Findings<'a>,
     here: Frame,
+}
+
+/// What one walk has found, which a later one may not confirm.
+#[derive(Default)]
+struct Findings<'a> {
+    widened: Vec<Node>,
+    assured: Vec<(Node, Shape<'a>)>,
+    /// The functions that are called by name with annotated arguments.
+    called: HashSet<DeclId>,
+    /// The functions that are named for anything else, and the parameters that are given something unproved.
+    doubted: HashSet<DeclId>,
+}
+
+impl Findings<'_> {
+    fn proved_parameters(&self, model: &Model) -> Vec<DeclId> {
+        let copied: HashSet<_> =
+            model.inlays.iter().flat_map(|inlay| inlay.decls.iter().flat_map(|(&from, &to)| [from, to])).collect();
+        let is_closed = |decl: &&DeclId| {
+            !self.doubted.contains(decl)
+                && !copied.contains(decl)
+                && !model[model[**decl].scope].is_visible
+                && !model.is_reflective
+        };
+        // `closure (instance)` gives the function of any instance that the program can hold.
+        let funcs =
+            self.called.iter().filter(is_closed).filter_map(|&decl| model[decl].func()).map(|func| &model[func]);
+        let funcs = funcs.filter(|func| func.body.is_some_and(|body| !model[body].is_visible));
+        funcs.flat_map(|func| &func.parameters).copied().filter(|parameter| !self.doubted.contains(parameter)).collect()
+    }
 }
 
 /// The state of the function being walked.
@@ -224,7 +269,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             nil_in_loops,
             nil_stores,
             walked_modules,
-            widened: Vec::new(),
+            findings: Findings::default(),
             here,
         }
     }
@@ -234,7 +279,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         self.problems.clear();
         self.nil_stores.clear();
         self.walked_modules.clear();
-        self.widened.clear();
+        self.findings = Findings::default();
         (self.here, self.has_changed) = (Frame::default(), false);
         self.statements(input.statements);
         self.has_changed

@@ -88,3 +88,13 @@ fn a_pure_function_remembers() {
         optimized("fun f (n) !pure { n < 2 ? n : f (n - 1) + f (n - 2); } putln (f (80));", "23416728348467685\n");
     assert!(has(&code, "recall") && has(&code, "memorize"), "{code:?}");
 }
+
+#[test]
+fn annotations_give_typed_instructions_and_no_needless_checks() {
+    let program = "class point (x: float, y: float) {}
+        fun norm (p: point, scale: float): float { scale * (p.x * p.x + p.y * p.y); }
+        putln (norm (point (1, 2), 3));";
+    let dump = crate::support::run(crate::support::dino().args(["-d", "-c", program])).stdout;
+    let norm = dump.split("\n\n").find(|function| function.starts_with("fun @norm")).unwrap();
+    assert!(norm.contains("add.float_float") && !norm.contains("check_"), "{norm}");
+}

@@ -70,8 +70,8 @@ obj ieees {
 
   priv fun trap () {
     if (ignore_excepts) return;
-    for (var i = 0; i < #exceptions; i++)
-      if (status & (1 << i)) throw exceptions[i] ();
+    for (val bit, exception of exceptions)
+      if (status & (1 << bit)) throw exception ();
   }
 
   priv fun computed;
@@ -162,7 +162,7 @@ obj ieees {
     fun to_mpi (size) {
       val whole = noted (builtin.ieee_to_integer (bits, 8 * mpis.mpi (size).size, rounding));
       trap ();
-      return mpis.from_string (size, whole @ "");
+      return mpis.from_string (size, $"{whole}");
     }
   }
 

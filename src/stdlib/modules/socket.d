@@ -23,10 +23,10 @@ obj sockets {
   priv fun succeeded (outcome, host = nil) {
     if (type (outcome) != int || outcome >= 0) return outcome;
     pmatch (-outcome) {
-      case 1001: throw socket_invalid_address_error ("`" @ host @ "` is not a valid IPv4 address");
-      case 1002: throw socket_host_not_found_error ("no host is called `" @ host @ "`");
-      case 1003: throw socket_no_address_error ("the host `" @ host @ "` has no IPv4 address");
-      case 1004: throw socket_no_recovery_error ("the name server gave no answer for `" @ host @ "`");
+      case 1001: throw socket_invalid_address_error ($"`{host}` is not a valid IPv4 address");
+      case 1002: throw socket_host_not_found_error ($"no host is called `{host}`");
+      case 1003: throw socket_no_address_error ($"the host `{host}` has no IPv4 address");
+      case 1004: throw socket_no_recovery_error ($"the name server gave no answer for `{host}`");
       case number if number in ipc_errs.n2e: throw new ipc_errs.n2e[number];
       case number: builtin.raise_system_error (number);
     }

@@ -28,7 +28,7 @@ pub fn literals(kind: char) -> &'static [&'static str] {
     match kind {
         'I' => &[
             "0", "1", "2", "3", "5", "7", "(-1)", "(-3)", "10", "63", "64", "255", "1000", "65537", "2147483647",
-            "4294967296", "9007199254740993", "9223372036854775807", "(-9223372036854775807 - 1)",
+            "4294967296", "9007199254740993", "9223372036854775807", "(-9223372036854775807 - 1)", "true", "false",
         ],
         'F' => &[
             "0.0", "(-0.0)", "0.1", "0.5", "1.0", "1.5", "(-2.5)", "3.0", "1e-3", "1e18", "1e308", "3e-308",
@@ -68,6 +68,8 @@ pub fn expressions(kind: char) -> &'static [&'static str] {
             "weigh ($l[$J])", "weigh ($l1[#$l1 - 1])", "#$l", "cmpv ($S, $S)", "weigh ($A)",
             "fold (fun ($+i1, $+i2) { $[$^$i1 + $I;$] }, $V, $I)", "int (long ($I) * 3 % 1000003)",
             "(($I) === 1 ? $# : 2)", "($D ? $U : $I)", "[$I, $U][$D]", "$~context ($o.get).x", "text.find ($S, \"c\")",
+            "halve ([$I][0])", "$!(fun ($=i1: int, $=f2: float = 2): int { $[$^[$I + $i1 + int ($f2)][0];$] }) ([$I][0])",
+            "total ([$V][0])", "counter.next ($I)",
         ],
         'F' => &[
             "($F + $F)", "($F - $F)", "($F * float ($F))", "($F / $F)", "($F + $I)", "($I - $F)", "(float ($F) * $I)",
@@ -80,7 +82,7 @@ pub fn expressions(kind: char) -> &'static [&'static str] {
         'S' => &[
             "subv ($S @ $S, $J, 8)", "subv ($C @ $S, 0, 6)", "subv ($I @ \"wxyz\", 0, 9)", "(new $S)", "rev ($S)",
             "toupper ($S)", "sputf (\"%4d\", $I & 255)", "($B ? $S : $S)", "[$C, $C, 'x', 'y']", "[5 : $C]",
-            "subv ($s[::-1], 0)", "($D ? $A : $S)",
+            "subv ($s[::-1], 0)", "($D ? $A : $S)", "subv (quote ($I, $S), 0, 9)", "subv (describe ($C, $F, $A), 0, 12)",
         ],
         'V' => &[
             "[$I, $I, 3, $I]", "[4 + $J % 4 : $I]", "(new $V)", "rev ($V)", "subv ($V @ $V, 0, 7)", "sort ($V)",
@@ -171,6 +173,22 @@ pub const STATEMENTS: &[&str] = &[
     "var $+o1 = $? ($I, $F, $O); $^if ($B) $o1.x = $I; else $o = $o1;",
     "var $+i1 = $I; $^var $+g2 = fun (a) { $i1 = $i1 ^ a; $i1; };",
     "$~context ($o.get).x = $I;",
+    "var $=j1 = 0;\nwhile ($j1 < 3) { $j1++;\n$*}", "for (var $+i1 of subv ($V, 0, 5)) {\n$*}",
+    "for (val $=j1, $=i2 of $v) { if ($j1 > 4) break;\n$*}", "for (val $=c1 of subv ($S, 0, 5)) {\n$*}",
+    "var $=i1 = 0;\nfor (val $=a2, $=i3 of $t) { if ($i1 > 5) break; $i1++;\n$*}",
+    "for (val $=i1 of countdown ($I & 3)) {\n$*}", "for (val [$=i1, ...] of subv ($X, 0, 4)) {\n$*}",
+    "for (val $=a1 of [[1, 2], countdown (2), tab [$I : 2], $U][$D + $# % 3]) {\n$*}",
+    "for (var $+i1 of [$I, 2]) {\n$^$g = fun (a) { $i1++; a + $i1; };\n$*}",
+    "try {\n$_} finally {\n$_}", "try {\n$_if ($B) return $>;\n} finally {\n$_}",
+    "$<try {\n$_if ($B) continue; if ($B) break;\n} catch (optype) {\n$_} finally {\n$_}",
+    "try {\n$_if ($B) throw oops (\"thrown\");\n} catch (except) { $h1 = $h1 * 31 ^ backtrace (e)[0][\"column\"];\nif ($D) throw e; }",
+    "[$i1, $i2] = [$i2, $i1];", "[$v1[0], $i, ...] = $v1;", "[$o.x, _, ...$a] = $V;",
+    "pmatch ($V) {\ncase [0, $+i1, ...$+a2], [$i1, ...$a2] if $i1 < 3: { $^$a = $a2;\n$_}\ncase _: $i++;\n}",
+    "pmatch ($A) {\ncase nil, 1, 'c': $i++;\ncase tab [0 : _, ...$+a1], shape (_, ...$a1): $a = $a1;\n}",
+    "{ var $=i1: int = [$I][0]; $^$i1 += [$I][0]; $i1 = $i1 * 3 + 1; if (type ($i1) != int) exit (7);\n$_}",
+    "{ var $=f1: float = [$N][0]; $^try ($f1 = [$A][0]); if (type ($f1 * $f1) != float) exit (7);\n$_}",
+    "{ val $=v1: vec[int] = [$V][0]; $^$v1[1] = [$I][0]; for (val n of $v1) if (type (n) != int) exit (7);\n$_}",
+    "{ val it = typed ([$I][0], 1, nil); [it][0].y = [$N][0]; it.x += [$I][0]; it.next = [it, $A][$D]; $h1 ^= it.weight (); }",
 ];
 
 /// What code that has been compiled for the first rounds does not expect.

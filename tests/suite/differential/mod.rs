@@ -61,6 +61,7 @@ fn a_fault_is_reduced_to_its_lines() {
 fn run(program: &str, way: Way, patience: Duration) -> Output {
     let folder = Folder::new();
     folder.write("generated.d", program);
+    folder.write("counter.d", include_str!("counter.d"));
     let run = |flags: &str, cache: &str| {
         let mut dino = folder.dino();
         dino.env("DINO_CACHE_DIR", cache).arg("-t").args(flags.split(' '));
@@ -114,5 +115,6 @@ fn check(seeds: Range<u64>) -> Option<String> {
     }
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differs-{}.d", seeds.start));
     fs::write(&path, text).unwrap();
+    fs::write(path.with_file_name("counter.d"), include_str!("counter.d")).unwrap();
     Some(format!("{way:?} differs on {}", path.display()))
 }

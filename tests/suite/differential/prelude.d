@@ -36,3 +36,22 @@ fun show (x, depth = 2) {
 }
 
 class shape (x, y, next) { fun get (a) { a; } fun set (a) {} }
+
+fun quote (number, text) { $"<{number}{text}>"; }
+fun describe (letter, number, any) { $"{letter}{number:%.3g}/{any}!!!"; }
+
+class countdown (n) {
+  fun next {
+    if (n <= 0) throw eof ("");
+    n--;
+    n;
+  }
+}
+
+fun halve (n: float): int { int (n / 2); }
+fun total (numbers: vec[int]): int { .+numbers[:] + numbers[0]; }
+class typed (x: int, y: float, next: typed?) {
+  fun weight: int { x * 3 + halve (y) + (next == nil ? 0 : next.x); }
+}
+
+import counter;

@@ -1,0 +1,11 @@
+// `for … of` over a long vector.
+fun total (numbers) {
+  var sum = 0;
+  for (val n of numbers) sum = sum * 3 + n & 0xffff;
+  sum;
+}
+val numbers = [];
+for (var i = 0; i < 1000; i++) ins (numbers, i * i % 97);
+var all = 0;
+for (var round = 0; round < 100000; round++) all += total (numbers);
+putln (all);
