@@ -47,6 +47,9 @@ enum { SEEN_SLOW = 32768, NATIVE_DEPTH = 20000, DEPTH_SLACK = 64, };
 /* A turn lasts so many `tick` instructions: at first as in the original, so that short programs interleave as there. */
 enum { FIRST_TURN = 699, SHORT_TURNS = 64, LONG_TURN = 8000, };
 
+/* `Vm.in_sync` is 1 in the statement of a `wait`, and this once the turn has run out there. */
+enum { OVERDUE = 2, };
+
 enum { NOT_PARKED = 2147483647, };
 
 typedef struct Value {

@@ -25,12 +25,12 @@ OP(return, IN(src)) {
     INTERPRET { return return_value(ARGUMENTS, src); }
 }
 
-/* The result is unassigned if the builtin gives none. */
+/* The result is unassigned if the builtin gives none. One that has to wait gives the status TAG_UNWIND. */
 OP(call_builtin, OUT(dst), LIBRARY(builtin), RANGE(arguments)) {
     IS(effect, reshapes);
     INTERPRET {
         Value result = RT(call_builtin)(vm, builtin, arguments, arguments_count);
-        CHECK(result);
+        if (UNLIKELY(is_status(result))) YIELD(EVENT_THROW);
         OBSERVE(result);
         SET(dst, result);
         NEXT_OR_POLL();

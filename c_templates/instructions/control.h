@@ -78,5 +78,5 @@ OP(begin_sync) {
 }
 OP(end_sync) {
     IS(effect, total);
-    CASE() { vm->in_sync = 0; }
+    CASE() { if (UNLIKELY(vm->in_sync == OVERDUE)) vm->ticks = 0; vm->in_sync = 0; }
 }

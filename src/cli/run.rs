@@ -68,6 +68,9 @@ fn explain(source: &Source, errors: Diagnostics) -> Diagnostics {
 
 /// Reports an uncaught exception, and gives the exit status.
 pub fn conclude(session: &mut Session, finish: &Finish, arguments: &Arguments) -> i32 {
+    if !matches!(finish, Finish::Returned(_)) {
+        crate::stdlib::send_standard_output(&mut session.vm);
+    }
     let program = &session.vm.image.program;
     match finish {
         Finish::Returned(_) => 0,

@@ -138,5 +138,6 @@ classes! {
     Invgrammar = Yaep "invgrammar" < Invparser,
     Invtoken = Yaep "invtoken" < Invparser,
     Pmemory = Yaep "pmemory" < Invparser,
+    Cancelled = Sync "cancelled" < Except,
     File = Io "file",
 }

@@ -34,13 +34,18 @@ pub enum Space {
     Process,
     Time,
     Script,
+    Sync,
+    Parallel,
     Hidden,
 }
 
 impl Space {
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 18] = {
         use Space::*;
-        [Lang, Io, Sys, Math, Re, Yaep, Text, Json, Csv, Toml, Binary, Path, Process, Time, Script, Hidden]
+        [
+            Lang, Io, Sys, Math, Re, Yaep, Text, Json, Csv, Toml, Binary, Path, Process, Time, Script, Sync, Parallel,
+            Hidden,
+        ]
     };
 
     pub const fn name(self) -> &'static str {
@@ -60,6 +65,8 @@ impl Space {
             Self::Process => "process",
             Self::Time => "time",
             Self::Script => "script",
+            Self::Sync => "sync",
+            Self::Parallel => "parallel",
             Self::Hidden => "builtin",
         }
     }

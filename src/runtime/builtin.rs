@@ -264,6 +264,7 @@ impl Vm {
     #[inline]
     pub fn call_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
         if self.is_profiled { self.call_profiled_builtin(index, arguments) } else { self.run_builtin(index, arguments) }
+            .or_else(|Thrown| self.wait_and_repeat(index, arguments))
     }
 
     #[cold]
@@ -274,7 +275,7 @@ impl Vm {
     }
 
     #[inline]
-    fn run_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn run_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
         let builtin = self.image.builtins[index as usize];
         let LibraryKind::Function(Signature { least, most, .. }) = builtin.info.kind else {
             return Err(self.raise(Class::Callop, format_args!("`{}` is not a function", builtin.info.name)));

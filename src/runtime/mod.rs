@@ -4,6 +4,7 @@
 //! hold [`Value`]s and handles ([`Vector`], [`Table`], ...) freely while it runs, and must not keep one after it
 //! returns, except through [`Vm::keep`].
 
+pub mod alarm;
 pub mod builtin;
 mod entries;
 mod exec;
@@ -25,10 +26,11 @@ pub mod tier;
 mod value;
 mod vm;
 
-pub use exec::{Failure, Finish, MAX_CALL_DEPTH, Place, Result, Thrown, site};
+pub use alarm::Wakeup;
+pub use exec::{Failure, Finish, MAX_CALL_DEPTH, Place, Result, Thrown, Wait, site};
 pub use heap::{HeapStatistics, Kept};
 pub use layout::Value;
 pub use objects::*;
 pub use operators::convert::Number;
 pub use value::{Closure, View};
-pub use vm::{Settings, Vm, Waker};
+pub use vm::{Settings, Sink, Vm, Waker};

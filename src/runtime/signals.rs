@@ -1,14 +1,18 @@
 //! Signals become exceptions, thrown at the next safepoint.
 
 use std::ffi::c_int;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicI32, AtomicPtr};
 
+use super::alarm::Order;
 use super::layout::RawVm;
 use super::{Result, Vm};
 use crate::prelude::Class;
 
 static RECEIVER: AtomicPtr<RawVm> = AtomicPtr::new(std::ptr::null_mut());
+/// The descriptor that wakes the receiver from a sleep, or -1. Any thread may get the signal.
+static BELL: AtomicI32 = AtomicI32::new(-1);
 static PENDING: AtomicI32 = AtomicI32::new(0);
 
 const SIGNALS: [(c_int, Class, &str); 6] = [
@@ -31,6 +35,9 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, _: *mut std::
             libc::raise(signal);
         } else {
             wake_receiver();
+            let errno = *libc::__errno_location();
+            libc::write(BELL.load(SeqCst), 1u64.to_ne_bytes().as_ptr().cast(), 8);
+            *libc::__errno_location() = errno;
         }
     }
 }
@@ -79,17 +86,50 @@ pub fn release(signal: c_int) {
     }
 }
 
+/// Whether the process's signals are Dino's to handle, as they are not in a program that embeds it.
+pub fn are_ours() -> bool {
+    !RECEIVER.load(SeqCst).is_null()
+}
+
+/// `bell` stays open as long as `vm` lives.
+pub(super) fn ring_on_signal(vm: &mut Vm, bell: BorrowedFd) {
+    if RECEIVER.load(SeqCst) == &raw mut vm.raw {
+        BELL.store(bell.as_raw_fd(), SeqCst);
+    }
+}
+
 pub(super) fn forget(vm: &mut Vm) {
-    let _ = RECEIVER.compare_exchange(&raw mut vm.raw, std::ptr::null_mut(), SeqCst, SeqCst);
+    if RECEIVER.compare_exchange(&raw mut vm.raw, std::ptr::null_mut(), SeqCst, SeqCst).is_ok() {
+        BELL.store(-1, SeqCst);
+    }
 }
 
 impl Vm {
-    /// Throws the signal that has arrived, if any. A builtin calls this after `EINTR`, and during long work.
+    /// Throws the signal or the [`Order`] that has arrived, if any. A builtin calls this during long work.
+    #[inline]
     pub fn check_signal(&mut self) -> Result<()> {
-        if PENDING.load(SeqCst) == 0 || RECEIVER.load(SeqCst) != &raw mut self.raw {
-            return Ok(());
-        }
-        let pending = PENDING.swap(0, SeqCst);
+        if PENDING.load(SeqCst) == 0 && !self.alarm.has_order() { Ok(()) } else { self.take_signal() }
+    }
+
+    #[cold]
+    fn take_signal(&mut self) -> Result<()> {
+        let pending = match self.alarm.has_order().then(|| self.alarm.take_order()).flatten() {
+            Some(Order::Exit(status)) => {
+                // With an exit requested, the exception goes to no handler and is not reported.
+                self.request_exit(status);
+                return Err(self.raise(Class::Internal, "the program is exiting"));
+            }
+            Some(Order::Interrupt) => libc::SIGINT,
+            None if RECEIVER.load(SeqCst) == &raw mut self.raw => PENDING.swap(0, SeqCst),
+            None => 0,
+        };
         SIGNALS.iter().find(|known| known.0 == pending).map_or(Ok(()), |known| Err(self.raise(known.1, known.2)))
+    }
+
+    /// Forgets a Ctrl-C that was meant for a command.
+    pub fn ignore_interrupt(&mut self) {
+        if RECEIVER.load(SeqCst) == &raw mut self.raw {
+            let _ = PENDING.compare_exchange(libc::SIGINT, 0, SeqCst, SeqCst);
+        }
     }
 }

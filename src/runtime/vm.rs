@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::alarm::Alarm;
 use super::builtin::Builtin;
 use super::exec::{Control, Fiber, Fibers, MAX_CALL_DEPTH, leave_with};
 use super::foreign::Foreign;
@@ -24,6 +25,21 @@ pub struct Settings {
     pub nursery: Option<usize>,
     /// The most bytes that the program may hold. By default, half of the memory that the process can have.
     pub memory_limit: Option<usize>,
+    /// Other programs run in this process, so its current directory is not this one's to change.
+    pub shares_process: bool,
+    /// Where the standard output and the standard error go, if not to the process's own.
+    pub output: Option<Sink>,
+    pub errors: Option<Sink>,
+}
+
+/// What takes the place of a standard stream.
+#[derive(Clone)]
+pub struct Sink(pub Arc<Mutex<dyn std::io::Write + Send>>);
+
+impl std::fmt::Debug for Sink {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("Sink")
+    }
 }
 
 pub type SafepointHook = Box<dyn FnMut(&mut Vm)>;
@@ -52,6 +68,7 @@ pub struct Vm {
     pub(super) scratch_long: rug::Integer,
     states: Vec<Box<dyn Any>>,
     waker: Waker,
+    pub alarm: Arc<Alarm>,
     pub(super) heap: Heap,
 }
 
@@ -114,6 +131,7 @@ impl Vm {
             running: 0.into(),
             rt: RUNTIME,
         };
+        let waker = Waker::default();
         let mut vm = Box::new(Self {
             raw,
             settings,
@@ -130,7 +148,8 @@ impl Vm {
             hashing: Default::default(),
             scratch_long: rug::Integer::new(),
             states: Vec::new(),
-            waker: Waker::default(),
+            alarm: Alarm::new(waker.clone(), None),
+            waker,
             heap,
         });
         vm.reset_nursery();

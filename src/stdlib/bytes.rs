@@ -81,7 +81,10 @@ pub fn decoded(vm: &mut Vm, codec: &mut Codec, bytes: &[u8], source: impl Displa
     }
     let mut text = TextBuffer::default();
     text.check_room(vm, bytes.len())?;
-    let Err((stop, offset)) = codec.decode(bytes, &mut text) else { return text.to_text(vm) };
+    let Err((stop, offset)) = codec.decode(bytes, &mut text) else {
+        codec.finish_decoding(&mut text);
+        return text.to_text(vm);
+    };
     let (encoding, place) = (&codec.name, start + offset);
     let fault = match (stop, bytes.get(offset)) {
         (Stop::Invalid, Some(byte)) => format!("it has the byte {byte:#04x} at offset {place}"),

@@ -22,7 +22,7 @@ mod toml;
 mod unicode;
 mod yaep;
 
-pub use io::finish;
+pub use io::{finish, flush_all, raw_input_line, send_standard_output, share_standard_streams};
 
 use std::cell::{RefCell, RefMut};
 

@@ -1,14 +1,15 @@
 //! The space `sys`.
 
 use std::ffi::{CStr, c_char};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::errors::{checked, system_error};
 use super::io::codec::{SystemText, from_system};
 use crate::prelude::Class;
+use crate::runtime::alarm::locked;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Result, Text, TextBuffer, Vector, Vm};
+use crate::runtime::{Result, Text, TextBuffer, Vector, Vm, Wait};
 
 pub fn seconds_since_1970() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64)
@@ -27,13 +28,17 @@ unsafe fn name_or_unknown(name: Option<*mut c_char>) -> Vec<u8> {
     name.map_or(c"Unknown", |name| unsafe { CStr::from_ptr(name) }).to_bytes().to_vec()
 }
 
+static ACCOUNTS: Mutex<()> = Mutex::new(());
+
 pub fn user_name(user: libc::uid_t) -> Vec<u8> {
-    // SAFETY: the record is null or good until the next look-up, which only this thread makes.
+    let _lock = locked(&ACCOUNTS);
+    // SAFETY: the record is null, or good while the lock is held.
     unsafe { name_or_unknown(libc::getpwuid(user).as_ref().map(|record| record.pw_name)) }
 }
 
 pub fn group_name(group: libc::gid_t) -> Vec<u8> {
-    // SAFETY: the record is null or good until the next look-up, which only this thread makes.
+    let _lock = locked(&ACCOUNTS);
+    // SAFETY: the record is null, or good while the lock is held.
     unsafe { name_or_unknown(libc::getgrgid(group).as_ref().map(|record| record.gr_name)) }
 }
 
@@ -106,13 +111,13 @@ crate::builtins! { Sys;
     }
 
     /// Pauses this thread, while the others run.
-    #[addition, suspends]
+    #[addition]
     fn sleep(vm, seconds: f64) -> () {
         if seconds.is_nan() || seconds < 0.0 {
             return Err(vm.refuse(Class::Parvalue, "`sleep` needs a time that is not negative, not", seconds.into()));
         }
-        vm.request_sleep(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-        Ok(())
+        let deadline = vm.deadline(Some(Duration::from_secs_f64(seconds.min(1e9))));
+        if vm.has_waited() && deadline <= Some(Instant::now()) { Ok(()) } else { Err(vm.wait(Wait::default().until(deadline))) }
     }
 
     /// Raises the exception for C's `errno`, if that is set, as an error of the function `name`.
@@ -145,9 +150,7 @@ crate::builtins! { Sys;
     /// Runs a shell command, and gives its wait status: 256 times its exit status, if it exited.
     fn system(vm, command: Strict<Text>) -> i64 {
         let command = SystemText::new(vm, command.0)?;
-        super::io::handle_broken_pipes();
-        // SAFETY: the command ends in NUL.
-        checked(unsafe { libc::system(command.c_str().as_ptr()) }).map(i64::from).map_err(|error| {
+        super::io::run_command(vm, &command)?.map(i64::from).map_err(|error| {
             let command = command.quoted(vm);
             vm.raise(Class::Systemfail, format_args!("cannot run {command}: {error}"))
         })

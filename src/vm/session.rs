@@ -24,6 +24,7 @@ impl Session {
             gc_stress: options.gc_stress,
             nursery: options.nursery_size,
             memory_limit: options.memory_limit,
+            ..Settings::default()
         };
         let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
         let mut vm = Vm::new(stdlib::builtins(), settings);

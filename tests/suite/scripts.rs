@@ -9,8 +9,8 @@
 //! | `// args: WORDS` | the program's arguments |
 //! | `// stdin: LINE` | the next line of standard input |
 //!
-//! A script runs in an empty folder of its own. A file with none of these comments is only there to be included.
-//! `DINO_SCRIPTS=text` runs only the scripts whose path holds that text.
+//! A script runs in an empty folder of its own. A file with none of these comments must be named by another, which
+//! includes or imports it. `DINO_SCRIPTS=text` runs only the scripts whose path holds that text.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -44,6 +44,20 @@ fn from_bytecode_files() {
         let file = elsewhere.write("program.bc", dump.stdout);
         support::run_with_input(folder.dino().arg("-i").arg(file).args(&script.arguments), &script.stdin)
     });
+}
+
+#[test]
+fn no_script_is_left_out() {
+    let paths = files_under(&root().join("tests/scripts"), "d");
+    let texts: Vec<String> =
+        paths.iter().map(|path| String::from_utf8_lossy(&fs::read(path).unwrap()).into()).collect();
+    let loads =
+        texts.iter().flat_map(|text| text.lines()).filter(|line| line.contains("include") || line.contains("import"));
+    let words: Vec<&str> = loads.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_')).collect();
+    for (path, text) in paths.iter().zip(&texts) {
+        let is_loaded = words.contains(&path.file_stem().unwrap().to_str().unwrap());
+        assert!(is_loaded || Script::parse(String::new(), None, text).is_some(), "{} expects nothing", path.display());
+    }
 }
 
 #[derive(Default)]

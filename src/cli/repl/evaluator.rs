@@ -53,8 +53,7 @@ impl<'a> Evaluator<'a> {
             Finish::Returned(value) if !value.is_unassigned() => show(vm, value),
             finish => finish,
         };
-        // SAFETY: null stands for every stream.
-        unsafe { libc::fflush(std::ptr::null_mut()) };
+        crate::stdlib::flush_all(vm);
         let status = run::conclude(&mut self.session, &finish, self.arguments);
         signals::release(libc::SIGTERM);
         Ok(match finish {

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow::Break;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -10,7 +11,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config};
 
 use super::completion::Completion;
-use super::continuation::is_unfinished;
+use super::continuation::Lines;
 use super::evaluator::Evaluator;
 use crate::cli::output;
 use crate::syntax::Diagnostics;
@@ -53,15 +54,16 @@ pub fn converse(evaluator: &mut Evaluator) -> Result<i32, Diagnostics> {
 }
 
 fn read_input(editor: &mut Editor) -> rustyline::Result<String> {
-    let mut input = editor.readline(PROMPT)?;
-    while is_unfinished(&input) {
+    let mut lines = Lines::default();
+    lines.add(&(editor.readline(PROMPT)? + "\n"));
+    while lines.is_unfinished() {
         match editor.readline(CONTINUATION_PROMPT) {
             // The error then says what is missing.
             Err(ReadlineError::Eof) => break,
-            line => input.extend(["\n", &line?]),
+            line => lines.add(&(line? + "\n")),
         }
     }
-    Ok(input)
+    Ok(lines.text().strip_suffix('\n').unwrap_or_default().to_owned())
 }
 
 /// The prompt erases its line. A line's worth of spaces wraps to a new one only if the cursor was not at the start.
@@ -78,5 +80,7 @@ fn history_file() -> Option<PathBuf> {
     }
     let folder = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let folder = folder("XDG_STATE_HOME").or_else(|| Some(folder("HOME")?.join(".local/state")))?.join("dino");
-    fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
+    // An earlier release made it readable by all.
+    fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)).ok().map(|()| folder.join("history"))
 }

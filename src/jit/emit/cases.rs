@@ -267,7 +267,9 @@ impl Emitter<'_> {
         }
         let is_used =
             instruction.destination().is_some_and(|register| self.live_before(self.pc() + 1).contains(register));
-        if info.has_effect && is_used {
+        if instruction.opcode == Opcode::CallBuiltin {
+            result = self.accept(result, Ending::MayUnwind);
+        } else if info.has_effect && is_used {
             result = self.accept(result, Ending::MayThrow);
         } else {
             if !info.never_throws {

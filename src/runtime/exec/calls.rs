@@ -188,7 +188,7 @@ impl Vm {
         match stop {
             Stop::Returned(result) if self.suspends(callee) => self.unwind_with(Resume::Deliver(result)),
             Stop::Returned(result) => result,
-            Stop::Threw => Value::THROW,
+            Stop::Threw => self.status_of_error(),
             Stop::Unwinding | Stop::Exited => Value::UNWIND,
         }
     }
@@ -233,7 +233,9 @@ impl Vm {
         let called_c = std::mem::take(&mut self.control.interpreter_called_c);
         let is_visible = self.control.pinned == 0;
         self.stack().paused.extend(is_visible.then_some(point));
+        let could_leave = std::mem::take(&mut self.control.may_leave_fiber);
         let stop = self.call_above(callee, arguments, Base::Host);
+        self.control.may_leave_fiber = could_leave;
         if is_visible {
             self.stack().paused.pop();
         }

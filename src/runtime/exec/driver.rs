@@ -3,8 +3,10 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::ring::Fiber;
 use super::stack::Point;
 use super::unwind::Spill;
+use super::waiting::{Attempt, DEADLOCK, WaitingCall};
 use crate::bytecode::FunctionId;
 use crate::prelude::Class;
 use crate::runtime::layout::*;
@@ -71,12 +73,17 @@ pub(in crate::runtime) struct Control {
     /// Whether the C code that is running was called by the interpreter, not by native code.
     pub(super) interpreter_called_c: bool,
     pub(super) is_failing: bool,
+    /// The call that has just asked to wait.
+    pub(super) waiting: Option<WaitingCall>,
+    pub(super) attempt: Attempt,
+    /// Whether a run is in progress that has no C or Rust code above it.
+    pub(super) may_leave_fiber: bool,
     destroying: bool,
     turns_over: i64,
     main_result: Option<crate::runtime::Kept>,
 }
 
-type Flow = Result<ControlFlow<Stop, Step>>;
+pub(super) type Flow = Result<ControlFlow<Stop, Step>>;
 
 impl Vm {
     /// Runs the program's `main`, and then its fibers to their end. In an interactive session, the fibers that are
@@ -109,6 +116,7 @@ impl Vm {
     /// Makes a call of `function`, which takes no argument, the main fiber.
     fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
         self.replace_main_fiber(keep_others);
+        self.stack().paused.clear();
         (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) =
             (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
         self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
@@ -175,6 +183,11 @@ impl Vm {
         self.request_safepoint();
     }
 
+    /// Forgets a request to exit, for a program that has ended already.
+    pub fn cancel_exit(&mut self) {
+        self.control.exit_status = None;
+    }
+
     /// Lets no handler take the exception that is thrown next.
     pub fn request_failure(&mut self) {
         self.control.is_failing = true;
@@ -182,7 +195,10 @@ impl Vm {
 
     pub(super) fn drive(&mut self, step: Step, base: Base) -> Stop {
         let outer = self.allow_switches(base == Base::Top);
+        let could_leave = self.control.may_leave_fiber;
+        self.control.may_leave_fiber = base == Base::Top || base == Base::Native && could_leave;
         let stop = self.run_until_stop(step, base);
+        self.control.may_leave_fiber = could_leave;
         self.allow_switches(outer);
         stop
     }
@@ -197,34 +213,52 @@ impl Vm {
                     Step::Return => dino_return(self),
                 }
             };
-            step = match self.handle(event, base) {
-                Ok(Continue(step)) => step,
-                Ok(Break(stop)) => return stop,
-                Err(Thrown) if self.control.exit_status.is_some() && base != Base::Native => return Stop::Exited,
-                Err(Thrown) if self.find_handler() => Step::Run,
-                Err(Thrown) => return Stop::Threw,
+            let mut flow = self.handle(event, base);
+            step = loop {
+                flow = match flow {
+                    Ok(Continue(step)) => break step,
+                    Ok(Break(stop)) => return stop,
+                    Err(Thrown) if self.is_about_to_wait() => {
+                        self.leave_fiber(base).and_then(|it| self.poll_if_due(it, base))
+                    }
+                    Err(Thrown) if self.control.exit_status.is_some() && base != Base::Native => return Stop::Exited,
+                    Err(Thrown) if self.find_handler() => break Step::Run,
+                    Err(Thrown) if base == Base::Top && self.is_cancelled() => self.on_finish(base),
+                    Err(Thrown) => return Stop::Threw,
+                };
             };
         }
     }
 
+    /// Whether the exception that nothing has caught ends only its fiber.
+    fn is_cancelled(&mut self) -> bool {
+        !self.is_main_running() && self.image.is_instance(self.raw.exception, Class::Cancelled as u32)
+    }
+
     #[inline(always)]
     fn handle(&mut self, event: i64, base: Base) -> Flow {
-        let step = match event {
-            EVENT_BLOCKED => return self.on_blocked(base),
-            EVENT_FINISH => return self.on_finish(base),
+        let flow = match event {
+            EVENT_BLOCKED => self.on_blocked(base)?,
+            EVENT_FINISH => self.on_finish(base)?,
+            EVENT_POLL if self.raw.ip == Fiber::paused_ip() => self.start_turn()?,
             EVENT_POLL => return self.on_poll(base, true),
-            EVENT_SWITCH => return self.on_turn_over(base),
-            EVENT_CALL if base == Base::Native && self.raw.depth_left <= 0 => return Ok(Break(self.spill_run())),
-            EVENT_CALL => self.make_call()?,
-            EVENT_UNWIND => self.rebuild_frames()?,
+            EVENT_SWITCH => self.on_turn_over(base)?,
+            EVENT_CALL if base == Base::Native && self.raw.depth_left <= 0 => Break(self.spill_run()),
+            EVENT_CALL => Continue(self.make_call()?),
+            EVENT_UNWIND => Continue(self.rebuild_frames()?),
             EVENT_UNDEFINED => return Err(self.no_result()),
             _ => return Err(Thrown),
         };
-        match step {
-            _ if self.raw.poll.load(Relaxed) == 0 => Ok(Continue(step)),
-            Step::Run => self.on_poll(base, false),
-            Step::Return => self.return_then_poll(base),
-            Step::Enter => Ok(Continue(step)),
+        self.poll_if_due(flow, base)
+    }
+
+    #[inline(always)]
+    fn poll_if_due(&mut self, flow: ControlFlow<Stop, Step>, base: Base) -> Flow {
+        match flow {
+            _ if self.raw.poll.load(Relaxed) == 0 => Ok(flow),
+            Continue(Step::Run) => self.on_poll(base, false),
+            Continue(Step::Return) => self.return_then_poll(base),
+            _ => Ok(flow),
         }
     }
 
@@ -264,12 +298,13 @@ impl Vm {
         }
         self.tell_tier(|tier, vm| tier.on_poll(vm, is_sample))?;
         if is_requested {
-            self.serve_requests(base)?;
+            self.serve_requests()?;
         }
+        self.look_for_events();
         Ok(Continue(Step::Run))
     }
 
-    fn serve_requests(&mut self, base: Base) -> Result<()> {
+    fn serve_requests(&mut self) -> Result<()> {
         if let Some(mut hook) = self.on_safepoint.take() {
             hook(self);
             self.on_safepoint = Some(hook);
@@ -278,29 +313,27 @@ impl Vm {
             self.charge(crate::runtime::profile::COLLECTOR, Self::collect)?;
             self.run_destroys()?;
         }
-        self.check_signal()?;
-        match self.wants_to_sleep() {
-            true if base == Base::Top && self.raw.in_sync == 0 => self.switch(true),
-            true => self.sleep_in_place(),
-            false => Ok(()),
-        }
+        self.check_signal()
     }
 
     fn on_turn_over(&mut self, base: Base) -> Flow {
+        self.look_for_events();
         if self.raw.in_sync != 0 || base == Base::Host || self.fibers.is_alone() {
             self.raw.ticks = self.raw.turn;
-        } else if base == Base::Native {
+            // The turn then ends at the first `tick` after the statement of the `wait`.
+            self.raw.in_sync *= if self.raw.in_sync == 1 && !self.fibers.is_alone() { OVERDUE } else { 1 };
+            return Ok(Continue(Step::Run));
+        }
+        if base == Base::Native {
             // The `tick` runs again, and finds the turn still over, when the frames are the outer run's.
             self.raw.ip = self.raw.ip.wrapping_sub(1);
             return Ok(Break(self.spill_run()));
-        } else {
-            self.control.turns_over += 1;
-            if self.control.turns_over >= SHORT_TURNS {
-                self.lengthen_turns(self.control.turns_over);
-            }
-            self.switch(true)?;
         }
-        Ok(Continue(Step::Run))
+        self.control.turns_over += 1;
+        if self.control.turns_over >= SHORT_TURNS {
+            self.lengthen_turns(self.control.turns_over);
+        }
+        self.switch(true)
     }
 
     #[inline(always)]
@@ -310,11 +343,8 @@ impl Vm {
         }
         match base {
             Base::Native => Ok(Break(self.spill_run())),
-            Base::Top if self.block()? => Ok(Continue(Step::Run)),
-            Base::Top if self.settings.interactive && self.is_main_finished() => {
-                Ok(Break(Stop::Returned(Value::UNASSIGNED)))
-            }
-            _ => Err(self.raise(Class::Deadlock, "no fiber is left that could end this `wait`")),
+            Base::Top => self.block(),
+            Base::Host => Err(self.raise(Class::Deadlock, DEADLOCK)),
         }
     }
 
@@ -328,10 +358,6 @@ impl Vm {
         }
         self.end_fiber();
         self.raw.in_sync = 0;
-        if self.fibers.is_alone() {
-            return Ok(Break(Stop::Returned(result)));
-        }
-        self.switch(true)?;
-        Ok(Continue(Step::Run))
+        if self.fibers.is_only() { Ok(Break(Stop::Returned(result))) } else { self.drop_running_fiber() }
     }
 }

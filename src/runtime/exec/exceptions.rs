@@ -52,6 +52,7 @@ impl Vm {
     }
 
     fn raise_text(&mut self, class: Class, mut text: TextBuffer) -> Thrown {
+        self.control.waiting = None;
         let message = text.to_text(self).map(|text| text.frozen());
         let exception = self.new_standard_instance(class, message.ok().into());
         self.throw(exception.into())

@@ -1,7 +1,13 @@
-//! Fibers take turns in a fixed order, so a program's interleaving depends on neither time nor the JIT.
+//! Fibers take turns in a fixed order, so a program's interleaving depends on neither time nor the JIT, as long as it
+//! waits for nothing outside it.
 
-use std::time::{Duration, Instant};
+use std::ops::ControlFlow::{Break, Continue};
 
+use foldhash::{HashMap, HashSet};
+
+use super::bundles::{Bundle, LEAST_IDLE_RUN};
+use super::driver::{Flow, Step, Stop};
+use super::events::{Events, Wait};
 use super::ring::Fiber;
 use super::stack::Point;
 use crate::bytecode::FunctionId;
@@ -9,12 +15,30 @@ use crate::prelude::Class;
 use crate::runtime::heap::Tracer;
 use crate::runtime::image::Image;
 use crate::runtime::layout::*;
-use crate::runtime::{Closure, Result, Vm};
-
-/// The longest sleep between two looks for a signal.
-const NAP: Duration = Duration::from_millis(20);
+use crate::runtime::{Closure, Result, Thread, Thrown, Vm};
 
 impl Fiber {
+    /// A stack that has not changed needs one visit in each marking.
+    fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
+        let epoch = tracer.marking_epoch();
+        tracer.visit_root(&mut self.thread);
+        self.raw.parked_at = NOT_PARKED;
+        let (mut ip, mut is_calling) = (self.raw.ip, false);
+        if let Some(pause) = &mut self.pause {
+            (ip, is_calling) = (pause.ip, pause.call.is_some());
+            tracer.visit_root(&mut pause.exception);
+            pause.call.iter_mut().flat_map(|call| &mut call.arguments).for_each(|value| tracer.visit_root(value));
+        }
+        if std::mem::take(&mut self.raw.has_run) == 0 && epoch.is_none_or(|epoch| epoch == self.scanned_in) {
+            return;
+        }
+        self.scanned_in = epoch.unwrap_or_default();
+        if !ip.is_null() {
+            self.stack.visit_run(image, tracer, Point { frame: self.stack.index_of(self.raw.frame), ip }, is_calling);
+        }
+        self.stack.visit_paused_runs(image, tracer);
+    }
+
     fn shrink_stack(&mut self, image: &Image) {
         if self.stack.is_large() && !self.raw.ip.is_null() {
             let top = self.stack.index_of(self.raw.frame);
@@ -23,50 +47,92 @@ impl Fiber {
         }
     }
 
-    /// A stack that has not changed needs one visit in each marking.
-    fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
-        let epoch = tracer.marking_epoch();
-        tracer.visit_root(&mut self.thread);
-        self.raw.parked_at = NOT_PARKED;
-        if std::mem::take(&mut self.raw.has_run) == 0 && epoch.is_none_or(|epoch| epoch == self.scanned_in) {
-            return;
-        }
-        self.scanned_in = epoch.unwrap_or_default();
-        let ip = self.raw.ip;
-        let point = (!ip.is_null()).then(|| Point { frame: self.stack.index_of(self.raw.frame), ip });
-        self.stack.paused.extend(point);
-        self.stack.visit_roots(image, tracer);
-        if point.is_some() {
-            self.stack.paused.pop();
-        }
+    /// Tells its thread that it has ended.
+    fn retire(&self) {
+        self.thread.as_thread().inspect(|thread| thread.set_state(std::ptr::null_mut()));
     }
 }
 
 pub(in crate::runtime) struct Fibers {
-    /// How many there are besides the running one.
-    resting: usize,
-    sleepers: usize,
+    /// How many places the ring has besides the running fiber's.
+    pub(super) resting: usize,
+    /// How many fibers of the program are in the ring, or in its bundles.
+    awake: usize,
+    /// By number: those that wait outside the ring.
+    pub(super) away: HashMap<u64, Box<Fiber>>,
+    /// Those that have gone away since the last collection, and the marking that last saw the others.
+    unscanned: HashSet<u64>,
+    scanned_in: u64,
+    pub(super) events: Events,
+    /// By number: who waits for a fiber to end.
+    joiners: HashMap<u64, Vec<u64>>,
+    /// How many idle fibers in a row the interpreter passes by itself.
+    pub(super) idle_run: i64,
+    /// The globals that change too often for their waiters to be bundled.
+    pub(super) restless: HashSet<u32>,
+    /// How often a fiber has been given an exception to throw.
+    pub(super) interruptions: u64,
     /// Whether nothing lies below the interpreter's run that would have to be unwound first.
     may_switch: bool,
     main_thread: Value,
+    has_main: bool,
     started: u64,
+    /// That count as it was when a turn last ran out.
+    started_before_turn: u64,
 }
 
 impl Default for Fibers {
     fn default() -> Self {
-        Self { resting: 0, sleepers: 0, may_switch: false, main_thread: Value::NIL, started: 0 }
+        Self {
+            resting: 0,
+            awake: 1,
+            away: HashMap::default(),
+            unscanned: HashSet::default(),
+            scanned_in: 0,
+            events: Events::default(),
+            joiners: HashMap::default(),
+            idle_run: LEAST_IDLE_RUN,
+            restless: HashSet::default(),
+            interruptions: 0,
+            may_switch: false,
+            main_thread: Value::NIL,
+            has_main: true,
+            started: 0,
+            started_before_turn: 0,
+        }
     }
 }
 
 impl Fibers {
+    /// Also takes from each fiber the stack that it once needed and now does not. The running one has been saved.
     pub fn visit_roots(&mut self, vm: &mut RawVm, image: &Image, tracer: &mut Tracer) {
         tracer.visit_root(&mut self.main_thread);
-        vm.fibers_mut().for_each(|fiber| fiber.visit_roots(image, tracer));
-        vm.running_mut().raw.has_run = 1;
+        let epoch = tracer.marking_epoch().filter(|&epoch| epoch != self.scanned_in);
+        let mut visit = |fiber: &mut Fiber| {
+            fiber.shrink_stack(image);
+            fiber.visit_roots(image, tracer);
+        };
+        vm.fibers_mut().for_each(|fiber| fiber.for_each_real(&mut visit));
+        for number in self.unscanned.drain() {
+            self.away.get_mut(&number).map(|fiber| visit(fiber));
+        }
+        if let Some(epoch) = epoch {
+            self.scanned_in = epoch;
+            self.away.values_mut().for_each(|fiber| visit(fiber));
+        }
+        let running = &mut vm.running_mut().raw;
+        running.has_run = 1;
+        (vm.frame, vm.stack_end) = (running.frame, running.stack_end);
     }
 
+    /// Whether the ring has only the running fiber.
     pub(super) fn is_alone(&self) -> bool {
         self.resting == 0
+    }
+
+    /// Whether no other fiber is left at all.
+    pub(super) fn is_only(&self) -> bool {
+        self.resting == 0 && self.away.is_empty()
     }
 }
 
@@ -75,23 +141,60 @@ impl Vm {
         self.raw.running().number == 0
     }
 
-    pub(super) fn is_main_finished(&self) -> bool {
-        self.raw.fibers().all(|fiber| fiber.number != 0)
+    fn for_each_fiber(&mut self, mut visit: impl FnMut(&mut Fiber, &Image)) {
+        self.raw.fibers_mut().for_each(|fiber| fiber.for_each_real(&mut |fiber| visit(fiber, &self.image)));
+        self.fibers.away.values_mut().for_each(|fiber| visit(fiber, &self.image));
+    }
+
+    /// How many values all the stacks hold, once the resting ones have given up what they do not need.
+    pub(super) fn total_stack_size(&mut self) -> usize {
+        let (running, mut total) = (self.raw.running().number, 0);
+        self.for_each_fiber(|fiber, image| {
+            if fiber.number != running {
+                fiber.shrink_stack(image);
+            }
+            total += fiber.stack.len();
+        });
+        total
     }
 
     /// Makes a new main fiber the running one. An earlier one is dropped, and the others stay if `keep_others`.
+    #[inline]
     pub(super) fn replace_main_fiber(&mut self, keep_others: bool) {
-        (self.fibers.resting, self.fibers.sleepers) = (0, 0);
-        for fiber in self.raw.take_fibers(Fiber::new_ring()) {
-            if keep_others && fiber.number != 0 && !fiber.raw.ip.is_null() {
-                self.add_fiber(fiber);
+        self.fibers.has_main = true;
+        if self.fibers.is_only() && self.is_main_running() {
+            self.fibers.awake = 1;
+            return;
+        }
+        let dropped: Vec<u64> =
+            self.fibers.away.keys().copied().filter(|&number| number == 0 || !keep_others).collect();
+        dropped.into_iter().for_each(|number| self.wake(number));
+        (self.fibers.resting, self.fibers.awake) = (0, 1);
+        for mut holder in self.raw.take_fibers(Fiber::new_ring()) {
+            for fiber in holder.bundle.take().map_or_else(|| vec![holder], |bundle| bundle.fibers) {
+                match keep_others && fiber.number != 0 && !fiber.raw.ip.is_null() {
+                    true => self.add_fiber(fiber),
+                    false => self.retire(&fiber),
+                }
             }
+        }
+        self.set_idle_limit();
+    }
+
+    fn retire(&mut self, fiber: &Fiber) {
+        fiber.retire();
+        if !self.fibers.joiners.is_empty() {
+            self.fibers.joiners.remove(&fiber.number).into_iter().flatten().for_each(|joiner| self.wake(joiner));
         }
     }
 
-    fn add_fiber(&mut self, fiber: Box<Fiber>) {
+    pub(super) fn add_fiber(&mut self, fiber: Box<Fiber>) {
+        self.fibers.awake += 1;
+        self.add_to_ring(fiber);
+    }
+
+    pub(super) fn add_to_ring(&mut self, fiber: Box<Fiber>) {
         self.fibers.resting += 1;
-        self.fibers.sleepers += usize::from(fiber.wake_at.is_some());
         self.raw.add_fiber(fiber);
         self.set_idle_limit();
     }
@@ -105,34 +208,48 @@ impl Vm {
     }
 
     #[inline]
-    fn set_idle_limit(&mut self) {
-        let Fibers { resting, sleepers, may_switch, .. } = self.fibers;
-        self.raw.idle_limit = if may_switch && sleepers == 0 { resting as i64 } else { 0 };
+    pub(super) fn set_idle_limit(&mut self) {
+        let Fibers { resting, idle_run, may_switch, .. } = self.fibers;
+        self.raw.idle_limit = if may_switch { idle_run.min(resting as i64) } else { 0 };
     }
 
-    fn set_wake_at(&mut self, time: Option<Instant>) {
-        let before = std::mem::replace(&mut self.raw.running_mut().wake_at, time);
-        self.fibers.sleepers = self.fibers.sleepers + usize::from(time.is_some()) - usize::from(before.is_some());
-        self.set_idle_limit();
-    }
-
-    /// Gives the next fiber its turn, if there is one. The running one leaves the ring if it has ended.
+    /// Makes the next fiber the running one.
     fn rotate(&mut self) {
-        self.raw.ticks = self.raw.turn;
-        if self.fibers.is_alone() {
-            return;
-        }
-        let is_over = self.raw.ip.is_null();
-        if is_over {
-            self.fibers.resting -= 1;
-            self.set_wake_at(None);
-        }
         self.save_fiber();
-        self.raw.advance(is_over);
+        self.raw.advance();
         let next = &mut self.raw.running_mut().raw;
         (next.has_run, next.watched, next.parked_at) = (1, std::ptr::null_mut(), NOT_PARKED);
         let RawFiber { ip, frame, stack_end, depth_left, .. } = *next;
         (self.raw.ip, self.raw.frame, self.raw.stack_end, self.raw.depth_left) = (ip, frame, stack_end, depth_left);
+    }
+
+    /// The next fiber becomes the running one. If there is none, an empty bundle does.
+    pub(super) fn take_running_fiber(&mut self) -> Box<Fiber> {
+        if self.fibers.is_alone() {
+            self.add_to_ring(Fiber::holding(Bundle::default()));
+        }
+        self.raw.running_mut().raw.parked_at = NOT_PARKED;
+        self.rotate();
+        self.fibers.resting -= 1;
+        self.set_idle_limit();
+        self.raw.take_previous()
+    }
+
+    pub(super) fn put_running_fiber_away(&mut self) {
+        let fiber = self.take_running_fiber();
+        (self.fibers.awake, self.raw.idle_fibers) = (self.fibers.awake - 1, 0);
+        self.fibers.unscanned.insert(fiber.number);
+        self.fibers.away.insert(fiber.number, fiber);
+    }
+
+    /// The running fiber has no frames left, and there are others.
+    pub(super) fn drop_running_fiber(&mut self) -> Flow {
+        let fiber = self.take_running_fiber();
+        (self.fibers.awake, self.raw.idle_fibers) = (self.fibers.awake - 1, 0);
+        self.fibers.has_main &= fiber.number != 0;
+        self.fibers.unscanned.remove(&fiber.number);
+        self.retire(&fiber);
+        self.start_turn()
     }
 
     pub fn main_thread(&mut self) -> Value {
@@ -146,45 +263,28 @@ impl Vm {
         if self.is_main_running() { self.main_thread() } else { self.raw.running().thread }
     }
 
-    /// Puts the running fiber to sleep at the next safepoint, while the others run.
-    pub fn request_sleep(&mut self, duration: Duration) {
-        let now = Instant::now();
-        self.set_wake_at(Some(now.checked_add(duration).unwrap_or(now + Duration::from_secs(1 << 32))));
-        self.request_safepoint();
-    }
-
-    pub(super) fn wants_to_sleep(&self) -> bool {
-        self.raw.running().wake_at.is_some()
-    }
-
     pub(super) fn spawn(&mut self, closure: Closure, id: FunctionId, arguments: &[Value]) -> Result<Value> {
         if self.raw.in_sync != 0 {
             return Err(self.raise(Class::Syncthreadcall, "a fiber cannot be started in the statement of a `wait`"));
         }
         self.fibers.started += 1;
+        if self.fibers.started.is_multiple_of(1024) {
+            self.fibers.idle_run = LEAST_IDLE_RUN;
+        }
         let thread = self.new_thread(self.fibers.started, closure.into());
         let mut fiber = Fiber::new(thread.number(), thread.into());
         let registers = self.image.program.functions[id as usize].registers as usize;
         let bytes = size_of::<Fiber>() + registers * size_of::<Value>();
-        if !self.can_afford(self.fibers.resting * bytes * 4) || !fiber.stack.reserve(registers) {
+        if !self.can_afford((self.fibers.awake + self.fibers.away.len()) * bytes * 4) || !fiber.stack.reserve(registers)
+        {
             return Err(self.no_memory("another fiber"));
         }
         fiber.stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, arguments);
         (fiber.raw.frame, fiber.raw.stack_end) = (fiber.stack.at(0), fiber.stack.end());
         fiber.raw.ip = self.image.callable(id).code;
         self.add_fiber(fiber);
+        thread.set_state(std::ptr::from_mut(self.raw.previous_mut()).cast());
         Ok(thread.into())
-    }
-
-    /// After a collection: takes from each fiber the stack that it once needed and now does not.
-    pub(in crate::runtime) fn shrink_stacks(&mut self) {
-        self.raw.fibers_mut().for_each(|fiber| fiber.shrink_stack(&self.image));
-        let RawFiber { frame, stack_end, .. } = self.raw.running().raw;
-        (self.raw.frame, self.raw.stack_end) = (frame, stack_end);
-    }
-
-    pub(super) fn shrink_resting_stacks(&mut self) {
-        self.raw.fibers_mut().skip(1).for_each(|fiber| fiber.shrink_stack(&self.image));
     }
 
     /// Notes where the running fiber stands.
@@ -201,35 +301,50 @@ impl Vm {
         self.save_fiber();
     }
 
-    /// Each round visits every fiber, so beside very many that wait, the few that work take longer turns.
+    /// Each round visits every fiber, so beside very many that wait, the few that work take longer turns. Those that
+    /// have yet to start do not count, or a loop that starts them would never give way.
     pub(super) fn lengthen_turns(&mut self, turns_over: i64) {
         let working = turns_over - std::mem::replace(&mut self.raw.running_mut().turns_over, turns_over);
-        self.raw.turn = LONG_TURN.max(self.fibers.resting as i64 * 4 / working.max(1));
+        let fresh = self.fibers.started - std::mem::replace(&mut self.fibers.started_before_turn, self.fibers.started);
+        self.raw.turn = LONG_TURN.max((self.fibers.awake as i64 - 1 - fresh as i64) * 4 / working.max(1));
     }
 
-    /// Goes on to the next fiber that is not asleep. `progressed` tells that the running one may have changed
-    /// something that another waits for.
+    /// Gives the next fiber its turn. `progressed` tells that the running one may have changed something that another
+    /// waits for.
     #[inline]
-    pub(super) fn switch(&mut self, progressed: bool) -> Result<()> {
+    pub(super) fn switch(&mut self, progressed: bool) -> Flow {
         if progressed {
             (self.raw.idle_fibers, self.raw.running_mut().raw.is_blocked) = (0, 0);
         }
+        self.look_for_events();
         self.rotate();
-        while let Some(wake_at) = self.raw.running().wake_at {
-            if Instant::now() >= wake_at {
-                self.set_wake_at(None);
-            } else {
+        self.start_turn()
+    }
+
+    /// Goes on with the running fiber, or past it if it is a bundle.
+    pub(super) fn start_turn(&mut self) -> Flow {
+        while self.raw.running().bundle.is_some() {
+            let is_blocked = self.is_bundle_blocked();
+            if is_blocked {
                 self.raw.idle_fibers += 1;
-                if self.is_everyone_idle() {
-                    self.nap()?;
-                }
+            } else {
+                self.open_bundle();
+            }
+            let is_idle = if is_blocked { self.is_everyone_idle() } else { self.fibers.is_alone() };
+            if is_idle && self.wait_for_any_fiber().is_err() {
+                return self.interrupt_oldest_fiber();
+            }
+            if is_blocked {
                 self.rotate();
+            } else {
+                self.take_running_fiber();
             }
         }
+        self.raw.ticks = self.raw.turn;
         if self.raw.running().raw.is_blocked == 0 {
             self.raw.idle_fibers = 0;
         }
-        Ok(())
+        if self.raw.ip == Fiber::paused_ip() { self.resume_fiber().map(Continue) } else { Ok(Continue(Step::Run)) }
     }
 
     #[inline]
@@ -237,53 +352,85 @@ impl Vm {
         self.raw.idle_fibers as usize > self.fibers.resting
     }
 
-    fn next_waking(&self) -> Option<Instant> {
-        self.raw.fibers().filter_map(|fiber| fiber.wake_at).min()
-    }
-
-    /// Sleeps a little, at most until a fiber is due.
-    fn nap(&mut self) -> Result<()> {
-        let due = self.next_waking().map(|due| due.saturating_duration_since(Instant::now()));
-        std::thread::sleep(due.unwrap_or_default().min(NAP));
-        self.raw.idle_fibers = 0;
-        self.check_signal().inspect_err(|_| self.set_wake_at(None))
-    }
-
-    /// Sleeps where no other fiber may run.
-    pub(super) fn sleep_in_place(&mut self) -> Result<()> {
-        while let Some(left) = self.raw.running().wake_at.and_then(|due| due.checked_duration_since(Instant::now())) {
-            std::thread::sleep(left.min(NAP));
-            self.check_signal().inspect_err(|_| self.set_wake_at(None))?;
-        }
-        self.set_wake_at(None);
-        Ok(())
-    }
-
-    /// The `wait` that the interpreter is at has found its test false. Tells whether any fiber can still go on; if
-    /// none can, the oldest is made the running one.
+    /// The `wait` that the interpreter is at has found its test false.
     #[inline]
-    pub(super) fn block(&mut self) -> Result<bool> {
-        // SAFETY: the interpreter is at a `wait`, whose operand is the offset of its target.
-        self.raw.ip = unsafe { self.raw.ip.byte_offset((*self.raw.ip).operands[0] as isize) };
+    pub(super) fn block(&mut self) -> Flow {
+        // SAFETY: the interpreter is at a `wait`, whose operands are the offset of its target and what it watches.
+        let [target, watched, ..] = unsafe { (*self.raw.ip).operands };
+        self.raw.ip = self.raw.ip.wrapping_byte_offset(target as isize);
         self.raw.running_mut().raw.is_blocked = -1;
         self.raw.idle_fibers += 1;
         if self.is_everyone_idle() {
-            return self.look_for_deadlock();
+            if self.wait_for_any_fiber().is_err() {
+                return self.interrupt_oldest_fiber();
+            }
+        } else if self.raw.idle_fibers > self.fibers.idle_run
+            && self.bundle_running_fiber((watched as u32).checked_sub(1))
+        {
+            return self.start_turn();
         }
-        self.switch(false).map(|()| true)
+        self.switch(false)
     }
 
+    /// No fiber was running when the latest exception was made, so the oldest gets it. A session whose main fiber has
+    /// ended is not deadlocked, since more code may come.
     #[cold]
-    fn look_for_deadlock(&mut self) -> Result<bool> {
-        if self.next_waking().is_some() {
-            self.nap()?;
-            return self.switch(false).map(|()| true);
+    fn interrupt_oldest_fiber(&mut self) -> Flow {
+        let exception = self.raw.exception;
+        if self.settings.interactive
+            && !self.fibers.has_main
+            && self.image.is_instance(exception, Class::Deadlock as u32)
+        {
+            return Ok(Break(Stop::Returned(Value::UNASSIGNED)));
         }
-        let oldest = self.raw.fibers().map(|fiber| fiber.number).min().unwrap_or(u64::MAX);
-        while self.raw.running().number > oldest {
+        let mut oldest = u64::MAX;
+        self.for_each_fiber(|fiber, _| oldest = oldest.min(fiber.number));
+        self.wake(oldest);
+        while self.raw.running().number != oldest {
+            self.open_bundle();
             self.rotate();
         }
+        self.save_fiber();
+        self.raw.running_mut().pause(None).exception = exception;
         self.raw.idle_fibers = 0;
-        Ok(false)
+        self.resume_fiber().map(Continue)
+    }
+
+    pub fn has_ended(&self, thread: Thread) -> bool {
+        if thread.number() == 0 { !self.fibers.has_main } else { thread.state().is_null() }
+    }
+
+    /// Like [`Self::wait`], for the end of `thread`.
+    pub fn wait_for_end(&mut self, thread: Thread, wait: Wait) -> Thrown {
+        let (joiners, number) = (self.fibers.joiners.entry(thread.number()).or_default(), self.raw.running().number);
+        if joiners.last() != Some(&number) {
+            joiners.push(number);
+        }
+        self.wait(wait)
+    }
+
+    /// Ends the wait of `thread`, if it is in one of [`Self::wait`].
+    pub fn wake_thread(&mut self, thread: Thread) {
+        self.wake(thread.number());
+    }
+
+    /// Has `thread` throw `exception` where it stands, at the start of its next turn.
+    pub fn interrupt(&mut self, thread: Thread, exception: Value) -> Result<()> {
+        if thread.number() == self.raw.running().number {
+            return Err(self.throw(exception));
+        }
+        self.fibers.interruptions += 1;
+        self.wake(thread.number());
+        self.raw.idle_fibers = 0;
+        match self.raw.fiber_of(thread) {
+            Some(fiber) => fiber.pause(None).exception = exception,
+            None if thread.number() == 0 => self.for_each_fiber(|fiber, _| {
+                if fiber.number == 0 {
+                    fiber.pause(None).exception = exception;
+                }
+            }),
+            None => {}
+        }
+        Ok(())
     }
 }

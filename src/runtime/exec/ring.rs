@@ -1,10 +1,11 @@
 //! The fibers in the order of their turns. The interpreter moves round the ring too: see `pass_turn` in its C.
 //!
 //! Invariant: `RawVm.fiber` is the running fiber. It and the others are boxes that the `Vm` owns, linked both ways.
+//! A fiber that is paused, or is a bundle, stands at a stub that only returns to the driver.
 
-use std::time::Instant;
-
+use super::bundles::Bundle;
 use super::stack::Stack;
+use super::waiting::WaitingCall;
 use crate::runtime::MAX_CALL_DEPTH;
 use crate::runtime::layout::*;
 
@@ -17,14 +18,71 @@ pub(in crate::runtime) struct Fiber {
     pub(super) thread: Value,
     /// The main fiber's is 0.
     pub(super) number: u64,
-    pub(super) wake_at: Option<Instant>,
+    pub(super) pause: Option<Box<Pause>>,
+    /// What it holds, if it is no fiber of the program.
+    pub(super) bundle: Option<Box<Bundle>>,
     /// The marking that last saw its stack.
     pub(super) scanned_in: u64,
     /// How many turns had run out, of all fibers, when its own last did.
     pub(super) turns_over: i64,
 }
 
+/// What the driver has to do for a fiber before it goes on.
+pub(super) struct Pause {
+    /// Where it really stands. Null if the result of `call` is its own.
+    pub ip: *mut Code,
+    pub call: Option<WaitingCall>,
+    /// To be thrown there, unless it is nil.
+    pub exception: Value,
+}
+
+extern "C" fn return_to_driver(vm: &mut RawVm, ip: *mut Code, frame: *mut Value, _constants: *mut Value) -> i64 {
+    (vm.ip, vm.frame) = (ip, frame);
+    EVENT_POLL
+}
+
+struct Stub(Code);
+
+// SAFETY: nothing writes to it.
+unsafe impl Sync for Stub {}
+
+static STUB: Stub = Stub(Code {
+    handler: return_to_driver as *mut _,
+    operands: [0; 4],
+    opcode: 0,
+    heat: 0,
+    seen: 0,
+    results: 0,
+    callees: 0,
+});
+
 impl Fiber {
+    #[inline]
+    pub(super) fn paused_ip() -> *mut Code {
+        (&raw const STUB.0).cast_mut()
+    }
+
+    /// Sends its next turn to the driver, unless that is so already.
+    pub(super) fn pause(&mut self, call: Option<WaitingCall>) -> &mut Pause {
+        let ip = std::mem::replace(&mut self.raw.ip, Self::paused_ip());
+        (self.raw.is_blocked, self.raw.watched, self.raw.parked_at) = (0, std::ptr::null_mut(), NOT_PARKED);
+        self.pause.get_or_insert_with(|| Box::new(Pause { ip, call, exception: Value::NIL }))
+    }
+
+    pub(super) fn holding(bundle: Bundle) -> Box<Self> {
+        let mut holder = Self::new(u64::MAX, Value::NIL);
+        (holder.raw.ip, holder.raw.is_blocked, holder.bundle) = (Self::paused_ip(), -1, Some(bundle.into()));
+        holder
+    }
+
+    /// Itself, or those in its bundle.
+    pub(super) fn for_each_real(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        match &mut self.bundle {
+            Some(bundle) => bundle.fibers.iter_mut().for_each(|fiber| visit(fiber)),
+            None => visit(self),
+        }
+    }
+
     pub(super) fn new(number: u64, thread: Value) -> Box<Self> {
         let (mut stack, null) = (Stack::default(), std::ptr::null_mut::<u8>());
         let raw = RawFiber {
@@ -46,7 +104,8 @@ impl Fiber {
             stack,
             thread,
             number,
-            wake_at: None,
+            pause: None,
+            bundle: None,
             scanned_in: 0,
             turns_over: 0,
         })
@@ -89,12 +148,19 @@ impl RawVm {
         unsafe { &mut *self.fiber.cast() }
     }
 
-    /// The running fiber, and then the others.
-    pub(super) fn fibers(&self) -> impl Iterator<Item = &Fiber> {
+    /// The one whose turn comes last.
+    pub(super) fn previous_mut(&mut self) -> &mut Fiber {
         // SAFETY: the invariant.
-        unsafe { ring_from(self.fiber).map(|fiber| &*fiber) }
+        unsafe { &mut *self.running().previous }
     }
 
+    /// The fiber of `thread`, unless that has ended or is the main one.
+    pub(super) fn fiber_of(&mut self, thread: crate::runtime::Thread) -> Option<&mut Fiber> {
+        // SAFETY: a fiber's thread points to it until it is freed, wherever the `Vm` keeps it.
+        unsafe { thread.state().cast::<Fiber>().as_mut() }
+    }
+
+    /// The running fiber, and then the others.
     pub(super) fn fibers_mut(&mut self) -> impl Iterator<Item = &mut Fiber> {
         // SAFETY: the invariant; each fiber comes once.
         unsafe { ring_from(self.fiber).map(|fiber| &mut *fiber) }
@@ -114,14 +180,29 @@ impl RawVm {
         }
     }
 
-    /// Makes the next fiber, which there must be, the running one. If `is_over`, the present one is freed.
-    pub(super) fn advance(&mut self, is_over: bool) {
-        let (last, next) = (self.fiber.cast::<Fiber>(), self.running().raw.next);
-        assert!(next != self.fiber, "there is another fiber");
-        self.fiber = next;
-        if is_over {
-            // SAFETY: the invariant; it is taken out of the ring.
-            unsafe { link(Box::from_raw(last).previous, next.cast()) };
+    /// Its turn comes right after that of the running one.
+    pub(super) fn add_next_fiber(&mut self, fiber: Box<Fiber>) {
+        let (fiber, next) = (Box::into_raw(fiber), self.running().raw.next);
+        // SAFETY: the invariant.
+        unsafe {
+            link(self.fiber.cast(), fiber);
+            link(fiber, next.cast());
+        }
+    }
+
+    /// Makes the next fiber the running one.
+    pub(super) fn advance(&mut self) {
+        self.fiber = self.running().raw.next;
+    }
+
+    /// Takes the fiber whose turn comes last, which must not be the running one, out of the ring.
+    pub(super) fn take_previous(&mut self) -> Box<Fiber> {
+        let last = self.running().previous;
+        assert!(last.cast() != self.fiber, "there is another fiber");
+        // SAFETY: the invariant; nothing in the ring points to it any more.
+        unsafe {
+            link((*last).previous, self.fiber.cast());
+            Box::from_raw(last)
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::bytecode::{FIRST_PARAMETER, FunctionId};
+use crate::bytecode::{FIRST_PARAMETER, FunctionId, Opcode};
 use crate::runtime::heap::Tracer;
 use crate::runtime::image::{Image, Registers};
 use crate::runtime::layout::*;
@@ -30,8 +30,7 @@ pub(super) struct Walked {
 #[derive(Default)]
 pub(super) struct Stack {
     values: Vec<MaybeUninit<Value>>,
-    /// Where each run of the interpreter stands, outermost first: those that wait for C or Rust code, and last the
-    /// fiber's own while it rests.
+    /// Where each run of the interpreter stands, outermost first, that waits for C or Rust code.
     pub paused: Vec<Point>,
 }
 
@@ -66,6 +65,10 @@ impl Stack {
             unsafe { self.values.set_len(size) };
         }
         has_grown
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
     }
 
     pub fn is_large(&self) -> bool {
@@ -138,25 +141,28 @@ impl Stack {
         points.map(move |point| Walked { frame: point.frame, place: self.place(image, point) })
     }
 
-    pub fn visit_roots(&mut self, image: &Image, tracer: &mut Tracer) {
-        for run in 0..self.paused.len() {
-            let mut next = Some(self.paused[run]);
-            // Deep stacks repeat one call, so the last answer is kept.
-            let mut known: Option<(*mut Code, Registers)> = None;
-            while let Some(point) = next {
-                let is_calling = point.frame != self.paused[run].frame;
-                let live = known.take().filter(|known| known.0 == point.ip).map(|known| known.1).unwrap_or_else(|| {
-                    let place = self.place(image, point);
-                    image.roots(place.function, place.pc, is_calling)
-                });
-                for &register in live.iter() {
-                    // SAFETY: a live register has been written.
-                    tracer.visit_root(unsafe { self.values[point.frame + register as usize].assume_init_mut() });
-                }
-                known = is_calling.then_some((point.ip, live));
-                next = self.caller(point.frame);
+    /// Visits the live registers of one run, whose `top` frame may itself be in the middle of a call.
+    pub fn visit_run(&mut self, image: &Image, tracer: &mut Tracer, top: Point, mut is_calling: bool) {
+        let mut next = Some(top);
+        // Deep stacks repeat one call, so the last answer is kept.
+        let mut known: Option<(*mut Code, Registers)> = None;
+        while let Some(point) = next {
+            let live = known.take().filter(|known| known.0 == point.ip).map(|known| known.1).unwrap_or_else(|| {
+                let place = self.place(image, point);
+                image.roots(place.function, place.pc, is_calling)
+            });
+            tracer.count_frame();
+            for &register in live.iter() {
+                // SAFETY: a live register has been written.
+                tracer.visit_root(unsafe { self.values[point.frame + register as usize].assume_init_mut() });
             }
+            known = is_calling.then_some((point.ip, live));
+            (next, is_calling) = (self.caller(point.frame), true);
         }
+    }
+
+    pub fn visit_paused_runs(&mut self, image: &Image, tracer: &mut Tracer) {
+        (0..self.paused.len()).for_each(|run| self.visit_run(image, tracer, self.paused[run], false));
     }
 }
 
@@ -196,6 +202,11 @@ impl Vm {
         self.raw.running().stack.place(&self.image, self.point())
     }
 
+    pub(super) fn opcode(&self) -> Opcode {
+        let Place { function, pc } = self.place();
+        self.image.program.functions[function as usize].code[pc as usize].opcode
+    }
+
     /// The frames of the running fiber, innermost first. Only for the hooks that are called at a safepoint.
     pub fn call_stack(&self) -> impl Iterator<Item = Place> {
         let stack = &self.raw.running().stack;
@@ -214,11 +225,7 @@ impl Vm {
     /// Stacks lie outside the heap, so together they get half as much.
     #[cold]
     fn can_afford_stack(&mut self, size: usize) -> bool {
-        if size >= LARGE_STACK {
-            self.shrink_resting_stacks();
-        }
-        let all = || self.raw.fibers().map(|fiber| fiber.stack.values.len()).sum();
-        let taken = if size < LARGE_STACK { 0 } else { all() };
+        let taken = if size < LARGE_STACK { 0 } else { self.total_stack_size() };
         self.can_afford((taken + size * 2) * size_of::<Value>() * 2)
     }
 

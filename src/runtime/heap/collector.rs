@@ -38,6 +38,10 @@ impl Tracer<'_> {
         self.heap.marking.then_some(self.heap.epoch)
     }
 
+    pub fn count_frame(&mut self) {
+        self.visited += 1;
+    }
+
     pub fn visit_root(&mut self, value: &mut Value) {
         self.visited += 1;
         self.visit(value);
@@ -299,7 +303,6 @@ impl Vm {
             self.heap.advance(&self.image.slot_counts, gained);
         }
         self.heap.ceiling = self.heap.limit.saturating_add(self.heap.limit / 2);
-        self.shrink_stacks();
         let (pause, statistics) = (started.elapsed(), &mut self.heap.statistics);
         statistics.total_pause += pause;
         statistics.longest_pause = statistics.longest_pause.max(pause);

@@ -111,10 +111,12 @@ struct RawThread {
     header: Header,
     number: u64,
     fiber: Value,
+    /// The scheduler's record of it, or null once it has ended.
+    state: *mut (),
 }
 
 impl Thread {
-    pub(in crate::runtime) const SIZE: usize = size_of::<RawThread>();
+    pub(in crate::runtime) const SIZE: usize = size_of::<RawThread>().next_multiple_of(16);
 
     fn raw(self) -> *mut RawThread {
         self.0.address().cast()
@@ -124,6 +126,16 @@ impl Thread {
     pub fn number(self) -> u64 {
         // SAFETY: the handle's invariant.
         unsafe { (*self.raw()).number }
+    }
+
+    pub(in crate::runtime) fn state(self) -> *mut () {
+        // SAFETY: the handle's invariant.
+        unsafe { (*self.raw()).state }
+    }
+
+    pub(in crate::runtime) fn set_state(self, state: *mut ()) {
+        // SAFETY: the handle's invariant.
+        unsafe { (*self.raw()).state = state }
     }
 
     /// What it runs; the main thread has nothing.
@@ -165,6 +177,7 @@ impl Vm {
         let thread = Thread(self.allocate(KIND_THREAD, 0, Thread::SIZE));
         // SAFETY: it was just made.
         unsafe { ((*thread.raw()).number, (*thread.raw()).fiber) = (number, fiber) };
+        thread.set_state(std::ptr::null_mut());
         thread
     }
 }

@@ -1,4 +1,7 @@
 //! Encodings: between the characters of strings and the bytes of files and of the system's names.
+//!
+//! A byte of a name that is not in the encoding becomes a code from U+DC80 to U+DCFF, which no text has, and which is
+//! written as that byte again.
 
 use std::ffi::{CStr, CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
@@ -15,7 +18,63 @@ const CODES: &str = if cfg!(target_endian = "little") { "UCS-4LE" } else { "UCS-
 enum Scheme {
     Utf8,
     Raw,
-    Other { encoder: Converter, decoder: Converter },
+    Other(Box<Iconv>),
+}
+
+const ESCAPED_BYTES: std::ops::RangeInclusive<u32> = 0xdc80..=0xdcff;
+
+struct Iconv {
+    encoder: Converter,
+    decoder: Converter,
+    /// What the encoder puts before its first character, such as a byte-order mark.
+    mark: Vec<u8>,
+    /// Whether the text has its mark, and whether the encoder is about to give it.
+    is_marked: bool,
+    is_fresh: bool,
+    /// The first bytes of the text, which tell their order.
+    head: Vec<u8>,
+}
+
+impl Iconv {
+    fn new(name: &str) -> Option<Self> {
+        let (mut probe, mut first, mut second) = (Converter::new(CODES, name)?, Vec::new(), Vec::new());
+        let letter = u32::from('a').to_ne_bytes();
+        let _ = probe.convert(&letter, &mut first).and_then(|()| probe.convert(&letter, &mut second));
+        let mark = first.strip_suffix(&*second).unwrap_or_default().into();
+        let (encoder, decoder) = (Converter::new(CODES, name)?, Converter::new(name, CODES)?);
+        Some(Self { encoder, decoder, mark, is_marked: false, is_fresh: true, head: Vec::new() })
+    }
+
+    fn is_reversed(&self, head: &[u8]) -> bool {
+        !self.mark.is_empty() && head.iter().take(self.mark.len()).eq(self.mark.iter().rev())
+    }
+
+    /// The error is the index of a character that the encoding lacks.
+    fn encode(&mut self, codes: &[u32], out: &mut Vec<u8>) -> std::result::Result<(), usize> {
+        let start = out.len();
+        let result = self.encoder.convert(bytemuck::cast_slice(codes), out).map_err(|error| error.offset / 4);
+        if out.len() > start || !codes.is_empty() && result.is_ok() {
+            if std::mem::take(&mut self.is_fresh) && self.is_marked && out[start..].starts_with(&self.mark) {
+                out.drain(start..start + self.mark.len());
+            }
+            self.is_marked = true;
+        }
+        if self.is_reversed(&self.head) {
+            out[start..].chunks_mut(self.mark.len()).for_each(<[u8]>::reverse);
+        }
+        result
+    }
+
+    /// Tells a decoder that has been reset the order of the bytes.
+    fn prime(&mut self) {
+        if let Some(mark) = self.head.get(..self.mark.len()).filter(|it| *it == self.mark || self.is_reversed(it)) {
+            let _ = self.decoder.convert(mark, &mut Vec::new());
+        }
+    }
+}
+
+fn push_codes(codes: &[u8], out: &mut TextBuffer) {
+    codes.as_chunks().0.iter().for_each(|&code| out.push(u32::from_ne_bytes(code)));
 }
 
 pub struct Codec {
@@ -35,7 +94,7 @@ impl Codec {
         let scheme = match name {
             _ if encoding::is_utf8(name) => Scheme::Utf8,
             _ if encoding::is_raw(name) => Scheme::Raw,
-            _ => Scheme::Other { encoder: Converter::new(CODES, name)?, decoder: Converter::new(name, CODES)? },
+            _ => Scheme::Other(Iconv::new(name)?.into()),
         };
         Some(Self { name: name.into(), scheme })
     }
@@ -43,7 +102,7 @@ impl Codec {
     /// Whether each ASCII byte always stands for itself.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        !matches!(self.scheme, Scheme::Other { .. })
+        !matches!(self.scheme, Scheme::Other(_))
     }
 
     /// Whether these bytes and the characters with their codes stand for each other.
@@ -52,33 +111,73 @@ impl Codec {
         match self.scheme {
             Scheme::Utf8 => bytes.is_ascii(),
             Scheme::Raw => true,
-            Scheme::Other { .. } => false,
+            Scheme::Other(_) => false,
+        }
+    }
+
+    /// Whether a file that starts with `head` has this encoding's byte-order mark.
+    pub fn is_mark(&self, head: &[u8]) -> bool {
+        matches!(&self.scheme, Scheme::Other(it) if head.starts_with(&it.mark) || it.is_reversed(head))
+    }
+
+    /// Forgets its state: for the start of a text, or for the middle of one that starts with `head`.
+    pub fn restart(&mut self, head: Option<&[u8]>) {
+        if let (Scheme::Other(iconv), Some(fresh)) = (&mut self.scheme, Iconv::new(&self.name)) {
+            **iconv = Iconv { is_marked: head.is_some(), head: head.unwrap_or_default().into(), ..fresh };
+            iconv.prime();
         }
     }
 
     /// The error is the first character that the encoding lacks.
     pub fn encode(&mut self, text: Elements, out: &mut Vec<u8>) -> std::result::Result<(), u32> {
         let mut codes = text.iter().map(|character| character.bits as u32);
+        let escaped = |code: u32| ESCAPED_BYTES.contains(&code).then_some(code as u8).ok_or(code);
         match &mut self.scheme {
             Scheme::Utf8 => codes.try_for_each(|code| {
-                match char::from_u32(code).ok_or(code)? {
-                    ascii @ ..'\u{80}' => out.push(ascii as u8),
-                    other => out.extend_from_slice(other.encode_utf8(&mut [0; 4]).as_bytes()),
+                match char::from_u32(code) {
+                    Some(ascii @ ..'\u{80}') => out.push(ascii as u8),
+                    Some(other) => out.extend_from_slice(other.encode_utf8(&mut [0; 4]).as_bytes()),
+                    None => out.push(escaped(code)?),
                 }
                 Ok(())
             }),
-            Scheme::Raw => codes.try_for_each(|code| u8::try_from(code).map(|byte| out.push(byte)).map_err(|_| code)),
-            Scheme::Other { encoder, .. } => {
-                let bytes: Vec<u8> = codes.clone().flat_map(u32::to_ne_bytes).collect();
-                encoder.convert(&bytes, out).map_err(|error| codes.nth(error.offset / 4).unwrap_or_default())
+            Scheme::Raw => codes.try_for_each(|code| u8::try_from(code).or(escaped(code)).map(|byte| out.push(byte))),
+            Scheme::Other(iconv) => {
+                let (codes, was_marked) = (codes.collect::<Vec<_>>(), iconv.is_marked);
+                let mut rest = &codes[..];
+                while let Err(index) = iconv.encode(rest, out) {
+                    let byte = escaped(rest[index]).ok().filter(|_| encoding::extends_ascii(&self.name) == Some(true));
+                    let Some(byte) = byte else {
+                        // What it has given is not written, so a mark must come again.
+                        if !was_marked {
+                            self.restart(None);
+                        }
+                        return Err(rest[index]);
+                    };
+                    out.push(byte);
+                    rest = &rest[index + 1..];
+                }
+                Ok(())
             }
         }
     }
 
-    /// The bytes that end a text in an encoding with shift states.
+    /// The bytes that end a text in an encoding with shift states. More text may follow them.
     pub fn finish(&mut self, out: &mut Vec<u8>) {
-        if let Scheme::Other { encoder, .. } = &mut self.scheme {
-            encoder.finish(out);
+        if let Scheme::Other(iconv) = &mut self.scheme
+            && !std::mem::replace(&mut iconv.is_fresh, true)
+        {
+            iconv.encoder.finish(out);
+        }
+    }
+
+    /// The character that a decoder has held back to see what follows it.
+    pub fn finish_decoding(&mut self, out: &mut TextBuffer) {
+        if let Scheme::Other(iconv) = &mut self.scheme {
+            let mut codes = Vec::new();
+            iconv.decoder.finish(&mut codes);
+            push_codes(&codes, out);
+            iconv.prime();
         }
     }
 
@@ -93,10 +192,13 @@ impl Codec {
                     return Err((error.error_len().map_or(Stop::Incomplete, |_| Stop::Invalid), error.valid_up_to()));
                 }
             },
-            Scheme::Other { decoder, .. } => {
+            Scheme::Other(iconv) => {
+                if iconv.head.is_empty() && bytes.len() >= iconv.mark.len() {
+                    iconv.head = bytes[..iconv.mark.len()].into();
+                }
                 let mut codes = Vec::new();
-                let result = decoder.convert(bytes, &mut codes);
-                codes.as_chunks().0.iter().for_each(|&code| out.push(u32::from_ne_bytes(code)));
+                let result = iconv.decoder.convert(bytes, &mut codes);
+                push_codes(&codes, out);
                 result.map_err(|error| (error.stop, error.offset))?;
             }
         }
@@ -125,11 +227,19 @@ pub fn current_codec(vm: &mut Vm) -> Codec {
     Codec::new(&vm.state::<CurrentEncoding>().0).unwrap_or_default()
 }
 
-/// An immutable string for a name that the system gave. If it is not in the current encoding, each byte is a character.
-pub fn from_system(vm: &mut Vm, bytes: &[u8]) -> Result<Vector> {
-    let mut decoded = TextBuffer::default();
-    let is_decoded = !bytes.is_ascii() && current_codec(vm).decode(bytes, &mut decoded).is_ok();
-    Ok(if is_decoded { decoded.to_text(vm) } else { vm.new_latin1(bytes) }?.frozen())
+/// An immutable string for a name that the system gave, which stands for the same bytes when it is given back.
+pub fn from_system(vm: &mut Vm, mut bytes: &[u8]) -> Result<Vector> {
+    if bytes.is_ascii() {
+        return Ok(vm.new_latin1(bytes)?.frozen());
+    }
+    let (mut codec, mut name) = (current_codec(vm), TextBuffer::default());
+    while let Err((_, valid)) = codec.decode(bytes, &mut name) {
+        codec.finish_decoding(&mut name);
+        name.push(if bytes[valid].is_ascii() { 0 } else { 0xdc00 } | u32::from(bytes[valid]));
+        bytes = &bytes[valid + 1..];
+    }
+    codec.finish_decoding(&mut name);
+    Ok(name.to_text(vm)?.frozen())
 }
 
 /// A parameter that the system will read: a path, a command or a mode.

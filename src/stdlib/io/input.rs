@@ -1,10 +1,10 @@
 //! The functions that read.
 
-use super::handle::Origin;
+use super::standard::Standard;
 use super::stream::Stream;
 use super::{File, scan, standard};
 use crate::prelude::Class;
-use crate::runtime::{Result, TextBuffer, Thrown, Value, Vector, Vm};
+use crate::runtime::{Result, Thrown, Value, Vector, Vm};
 use crate::stdlib::search::{Pieces, find_character, substring};
 
 #[cold]
@@ -17,11 +17,7 @@ fn character(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
 }
 
 pub(super) fn next_line(vm: &mut Vm, stream: &mut Stream) -> Result<Option<Vector>> {
-    if let Some(line) = stream.take_buffered_line(|bytes| vm.new_latin1(bytes)) {
-        return Ok(Some(line?.frozen()));
-    }
-    let mut line = TextBuffer::default();
-    Ok(if stream.read_line(vm, &mut line)? { Some(line.to_text(vm)?.frozen()) } else { None })
+    Ok(stream.read_line(vm)?.map(|line| line.frozen()))
 }
 
 fn line(vm: &mut Vm, stream: &mut Stream) -> Result<Vector> {
@@ -29,13 +25,12 @@ fn line(vm: &mut Vm, stream: &mut Stream) -> Result<Vector> {
 }
 
 fn rest(vm: &mut Vm, stream: &mut Stream, as_lines: bool) -> Result<Vector> {
-    let mut text = TextBuffer::default();
-    stream.read_rest(vm, &mut text)?;
+    let text = stream.read_rest(vm)?;
     if text.is_empty() {
         return Err(at_end(vm, stream));
     }
     if !as_lines {
-        return Ok(text.to_text(vm)?.frozen());
+        return Ok(text.frozen());
     }
     let (mut lines, text) = (Pieces::default(), text.elements());
     let mut start = 0;
@@ -50,7 +45,7 @@ fn rest(vm: &mut Vm, stream: &mut Stream, as_lines: bool) -> Result<Vector> {
 
 #[inline]
 fn from_input<T>(vm: &mut Vm, read: impl FnOnce(&mut Vm, &mut Stream) -> Result<T>) -> Result<T> {
-    let input = standard(vm, Origin::Input);
+    let input = standard(vm, Standard::Input);
     read(vm, &mut input.stream())
 }
 

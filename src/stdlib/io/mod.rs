@@ -1,29 +1,34 @@
 //! The space `io`.
 
 pub mod codec;
-mod handle;
+mod command;
+mod device;
 pub mod input;
 pub mod lines;
 pub mod output;
 pub mod paths;
 pub mod raw;
 mod scan;
+mod standard;
 mod stream;
 
 use std::cell::RefCell;
-use std::io::IsTerminal;
+use std::io::{ErrorKind, IsTerminal};
+use std::process::Stdio;
 use std::rc::{Rc, Weak};
 
 use codec::{Codec, CurrentEncoding, SystemText, current_codec};
-pub use handle::handle_broken_pipes;
-use handle::{Handle, Origin};
-use stream::{LostWrite, Stream};
+use command::Command;
+use device::{Device, Target};
+use rustix::fs::SeekFrom;
+use standard::Standard;
+use stream::{Leftovers, Stream, send_now};
 
 use super::errors::system_error;
 use crate::encoding;
 use crate::prelude::Class;
 use crate::runtime::builtin::{Parameter, Strict};
-use crate::runtime::{Instance, Result, Text, Value, Vector, Vm};
+use crate::runtime::{Instance, Result, Text, Value, Vector, Vm, Wait, signals};
 
 /// With this many more files open, a collection closes those that the program has dropped.
 const OPEN_FILES_PER_COLLECTION: usize = 48;
@@ -56,63 +61,176 @@ impl Parameter for File {
     }
 }
 
+#[derive(Default)]
 struct Files {
     /// By descriptor.
-    standard: [File; 3],
+    standard: [Option<File>; 3],
     /// The others, oldest first. Some may have been closed.
-    opened: Vec<Weak<RefCell<Stream>>>,
+    opened: Rc<RefCell<Vec<Weak<RefCell<Stream>>>>>,
     /// How many of those were open when they were last counted.
     counted: usize,
-    lost_write: LostWrite,
+    leftovers: Rc<RefCell<Leftovers>>,
+    holds_lines: bool,
 }
 
-impl Default for Files {
-    fn default() -> Self {
-        let (lost_write, encoding) = (LostWrite::default(), CurrentEncoding::default());
-        let mut names = ["standard input", "standard output", "standard error"].into_iter();
-        let standard = Handle::standard().map(|handle| {
-            let (name, codec) = (names.next().unwrap_or_default(), Codec::new(&encoding.0).unwrap_or_default());
-            File(Rc::new(Stream::new(handle, name.into(), codec, lost_write.clone()).into()))
-        });
-        Self { standard, opened: Vec::new(), counted: 0, lost_write }
+/// Writes out the thread's files if C code calls `exit`, as the C library does for its own.
+#[derive(Default)]
+struct ExitGuard(Vec<Weak<RefCell<Vec<Weak<RefCell<Stream>>>>>>);
+
+impl Drop for ExitGuard {
+    fn drop(&mut self) {
+        for opened in self.0.iter().filter_map(Weak::upgrade) {
+            let streams = opened.try_borrow().map(|streams| streams.clone()).unwrap_or_default();
+            streams
+                .iter()
+                .filter_map(Weak::upgrade)
+                .for_each(|it| _ = it.try_borrow_mut().map(|mut it| it.send_without_waiting()));
+        }
     }
 }
 
-#[inline]
-fn standard(vm: &mut Vm, origin: Origin) -> File {
-    vm.state::<Files>().standard[origin as usize].clone()
+thread_local! {
+    static EXIT_GUARD: RefCell<ExitGuard> = RefCell::default();
 }
 
-fn adopt(vm: &mut Vm, handle: Handle, name: String) -> Instance {
+#[inline]
+fn standard(vm: &mut Vm, which: Standard) -> File {
+    vm.state::<Files>().standard[which as usize].clone().unwrap_or_else(|| open_standard(vm, which))
+}
+
+#[cold]
+fn open_standard(vm: &mut Vm, which: Standard) -> File {
+    let name = ["standard input", "standard output", "standard error"][which as usize];
+    let sink = [&None, &vm.settings.output, &vm.settings.errors][which as usize].clone();
+    let mut device = Device::new(sink.map_or(Target::Standard(which), Target::Sink), which != Standard::Input);
+    let (codec, files) = (Codec::new(&CurrentEncoding::default().0).unwrap_or_default(), vm.state::<Files>());
+    device.holds_lines = files.holds_lines;
+    let stream = Stream::new(device, name.into(), codec, files.leftovers.clone());
+    files.standard[which as usize].insert(File(Rc::new(stream.into()))).clone()
+}
+
+/// From now on other threads write to the standard streams too, so each gives them whole lines.
+pub fn share_standard_streams(vm: &mut Vm) {
+    standard::expect_threads();
+    let files = vm.state::<Files>();
+    files.holds_lines = true;
+    files.standard.iter().flatten().for_each(|file| file.stream().hold_lines());
+}
+
+/// Writes out as much of the standard output as can be written now. A failure is reported by a later write or flush.
+pub fn send_standard_output(vm: &mut Vm) {
+    if let Ok(mut stream) = standard(vm, Standard::Output).0.try_borrow_mut() {
+        while let Err(error) = stream.send_without_waiting()
+            && error.kind() == ErrorKind::WouldBlock
+            && vm.wait_here(&Wait::default().writable(Standard::Output.descriptor())).is_ok()
+        {}
+    }
+}
+
+fn open_files(vm: &mut Vm) -> Vec<File> {
+    vm.state::<Files>().opened.borrow().iter().rev().filter_map(Weak::upgrade).map(File).collect()
+}
+
+/// What the program has written comes before what a command writes, and is there for it to read.
+pub fn prepare_for_child(vm: &mut Vm) {
+    if signals::are_ours() {
+        // A write to a closed pipe then fails rather than end the process.
+        signals::disarm(libc::SIGPIPE);
+    }
+    flush_all(vm);
+}
+
+/// Writes out what can be written without waiting for a command.
+pub fn flush_all(vm: &mut Vm) {
+    send_standard_output(vm);
+    open_files(vm).iter().for_each(|file| _ = file.0.try_borrow_mut().map(|mut stream| stream.send_without_waiting()));
+    let leftovers = &mut *vm.state::<Files>().leftovers.borrow_mut();
+    leftovers.pipes.retain_mut(|pipe| send_now(pipe).is_err_and(|error| error.kind() == ErrorKind::WouldBlock));
+    leftovers.commands.retain_mut(|command| command.0.is_running());
+}
+
+fn adopt(vm: &mut Vm, device: Device, command: Option<Command>, name: String) -> Instance {
     let codec = current_codec(vm);
     let files = vm.state::<Files>();
-    let file = File(Rc::new(Stream::new(Some(handle), name, codec, files.lost_write.clone()).into()));
-    files.opened.retain(|stream| stream.upgrade().is_some_and(|stream| stream.borrow().origin().is_some()));
-    files.opened.push(Rc::downgrade(&file.0));
-    files.counted = files.counted.min(files.opened.len());
-    if files.opened.len() >= files.counted + OPEN_FILES_PER_COLLECTION {
-        files.counted = files.opened.len();
+    let file = File(Rc::new(Stream::new(device, name, codec, files.leftovers.clone()).into()));
+    file.stream().command = command;
+    if Rc::weak_count(&files.opened) == 0 {
+        EXIT_GUARD.with_borrow_mut(|guard| {
+            guard.0.retain(|opened| opened.strong_count() > 0);
+            guard.0.push(Rc::downgrade(&files.opened));
+        });
+    }
+    let count = {
+        let mut opened = files.opened.borrow_mut();
+        opened.retain(|stream| stream.upgrade().is_some_and(|stream| stream.borrow().is_open()));
+        opened.push(Rc::downgrade(&file.0));
+        opened.len()
+    };
+    files.counted = files.counted.min(count);
+    if count >= files.counted + OPEN_FILES_PER_COLLECTION {
+        files.counted = count;
         vm.request_full_collection();
     }
     file.into_instance(vm)
 }
 
+/// Runs a shell command, and gives its wait status.
+pub fn run_command(vm: &mut Vm, line: &SystemText) -> Result<std::io::Result<i32>> {
+    let started = vm.take_progress().map(Ok).unwrap_or_else(|| {
+        prepare_for_child(vm);
+        Command::start(line.os_str(), Stdio::inherit(), Stdio::inherit())
+    });
+    let outcome = started.and_then(|mut command| Ok((command.status()?, command)));
+    match outcome {
+        // As with C's `system`, Ctrl-C is the command's business.
+        Ok((Err(wait), command)) => Err(vm.wait_with(wait.ignoring_interrupts(), command)),
+        Ok((Ok(status), _)) => {
+            vm.ignore_interrupt();
+            Ok(Ok(status))
+        }
+        Err(error) => Ok(Err(error)),
+    }
+}
+
+/// The next line of the standard input as it is, for the REPL. It is empty at the end, and stays there unless `takes`.
+pub fn raw_input_line(vm: &mut Vm, takes: bool) -> Result<Vec<u8>> {
+    let input = standard(vm, Standard::Input);
+    let mut stream = input.stream();
+    let length = if stream.is_open() { vm.without_fibers(|vm| stream.buffer_line(vm))? } else { 0 };
+    let line = stream.buffered()[..length].to_vec();
+    stream.consume(if takes { length } else { 0 });
+    Ok(line)
+}
+
 /// Writes out all buffered output at the end of a program, and throws for the first that could not be written.
 pub fn finish(vm: &mut Vm) -> Result<()> {
-    let files = vm.state::<Files>();
-    let (lost_write, standard) = (files.lost_write.take(), files.standard[1..].to_vec());
-    let opened: Vec<_> = files.opened.iter().rev().filter_map(Weak::upgrade).map(File).collect();
-    let mut failure = lost_write;
-    for file in opened.iter().chain(&standard) {
-        let stream = file.stream();
-        let Some(origin) = stream.origin() else { continue };
-        match stream.handle(vm)?.flush() {
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe && origin != Origin::File => {}
-            Err(error) => failure = failure.or(Some((stream.name.clone(), error))),
-            Ok(()) => {}
+    let mut files = open_files(vm);
+    files.extend([Standard::Output, Standard::Errors].map(|which| standard(vm, which)));
+    let shared = vm.state::<Files>().leftovers.clone();
+    let Leftovers { lost_write, pipes, commands } = shared.take();
+    let pipe = |device| File(Rc::new(Stream::new(device, "a pipe".into(), Codec::default(), shared.clone()).into()));
+    let mut failure = None;
+    for file in files.into_iter().chain(pipes.into_iter().map(pipe)) {
+        let mut stream = file.stream();
+        // A reader that has gone wanted no more.
+        if stream.is_open()
+            && stream.flush_here(vm).is_err()
+            && !vm.image.is_instance(vm.exception(), Class::Epipe as u32)
+        {
+            failure = failure.or(Some(vm.exception()));
         }
     }
-    failure.map_or(Ok(()), |(name, error)| Err(system_error(vm, format_args!("write to {name}"), error)))
+    vm.cancel_exit();
+    // A command whose pipe was collected has had all its input, and may still be writing its results.
+    for (mut command, _) in commands.into_iter().filter(|command| command.1) {
+        while let Ok(Err(wait)) = command.status() {
+            vm.wait_here(&wait)?;
+        }
+    }
+    match (lost_write, failure) {
+        (Some((name, error)), _) => Err(system_error(vm, format_args!("write to {name}"), error)),
+        (None, failure) => failure.map_or(Ok(()), |exception| Err(vm.throw(exception))),
+    }
 }
 
 fn codec_named(vm: &mut Vm, name: Text) -> Result<Codec> {
@@ -122,21 +240,21 @@ fn codec_named(vm: &mut Vm, name: Text) -> Result<Codec> {
 crate::builtins! { Io;
     /// The standard input.
     #[variable]
-    fn stdin(vm) -> Instance { Ok(standard(vm, Origin::Input).into_instance(vm)) }
+    fn stdin(vm) -> Instance { Ok(standard(vm, Standard::Input).into_instance(vm)) }
 
     /// The standard output.
     #[variable]
-    fn stdout(vm) -> Instance { Ok(standard(vm, Origin::Output).into_instance(vm)) }
+    fn stdout(vm) -> Instance { Ok(standard(vm, Standard::Output).into_instance(vm)) }
 
     /// The standard error output.
     #[variable]
-    fn stderr(vm) -> Instance { Ok(standard(vm, Origin::Errors).into_instance(vm)) }
+    fn stderr(vm) -> Instance { Ok(standard(vm, Standard::Errors).into_instance(vm)) }
 
     /// Opens a file in a mode of C's `fopen`, such as "r", "w" or "a".
     fn open(vm, path: SystemText, mode: SystemText) -> Instance {
         let name = path.quoted(vm);
-        match Handle::open(path.c_str(), mode.c_str()) {
-            Ok(handle) => Ok(adopt(vm, handle, name)),
+        match Device::open(path.os_str().as_ref(), mode.c_str().to_bytes()) {
+            Ok(device) => Ok(adopt(vm, device, None, name)),
             Err(error) => {
                 let mode = mode.quoted(vm);
                 Err(system_error(vm, format_args!("open {name} in mode {mode}"), error))
@@ -147,9 +265,9 @@ crate::builtins! { Io;
     /// Starts a shell command, and gives a pipe from it (mode "r") or to it (mode "w").
     fn popen(vm, command: SystemText, mode: SystemText) -> Instance {
         let name = format!("the pipe of {}", command.quoted(vm));
-        handle_broken_pipes();
-        match Handle::start(command.c_str(), mode.c_str()) {
-            Ok(handle) => Ok(adopt(vm, handle, name)),
+        prepare_for_child(vm);
+        match Command::with_pipe(command.os_str(), mode.c_str().to_bytes()) {
+            Ok((command, device)) => Ok(adopt(vm, device, Some(command), name)),
             Err(error) => {
                 let mode = mode.quoted(vm);
                 Err(system_error(vm, format_args!("open {name} in mode {mode}"), error))
@@ -174,16 +292,16 @@ crate::builtins! { Io;
         let number = vm.to_number(offset)?.and_then(|number| Value::from(number).as_int());
         let offset = number.ok_or_else(|| vm.bad_argument("seek", 2, Strict::<i64>::WANTED, offset))?;
         let whence = match whence.codes().next().and_then(char::from_u32) {
-            Some('s' | 'S') => libc::SEEK_SET,
-            Some('c' | 'C') => libc::SEEK_CUR,
-            Some('e' | 'E') => libc::SEEK_END,
+            Some('s' | 'S') => SeekFrom::Start(offset as u64),
+            Some('c' | 'C') => SeekFrom::Current(offset),
+            Some('e' | 'E') => SeekFrom::End(offset),
             _ => return Err(vm.bad_argument("seek", 3, r#""s", "c" or "e""#, whence.into())),
         };
-        file.stream().seek(vm, offset, whence)
+        file.stream().seek(vm, whence)
     }
 
     /// Whether `file` is a terminal.
-    fn isatty(vm, file: File) -> bool { Ok(file.stream().handle(vm)?.descriptor().is_terminal()) }
+    fn isatty(vm, file: File) -> bool { Ok(file.stream().descriptor(vm)?.is_some_and(|it| it.is_terminal())) }
 
     /// The name of the current encoding.
     fn get_encoding(vm) -> Vector {
@@ -202,13 +320,12 @@ crate::builtins! { Io;
     }
 
     /// The name of the encoding of `file`.
-    fn get_file_encoding(vm, file: File) -> Vector { Ok(vm.new_string(&file.stream().codec.name)?.frozen()) }
+    fn get_file_encoding(vm, file: File) -> Vector { Ok(vm.new_string(file.stream().encoding())?.frozen()) }
 
     /// Sets the encoding in which `file` is read and written from now on.
     fn set_file_encoding(vm, file: Value, name: Text) -> () {
         // The original looks at the name first.
         let codec = codec_named(vm, name)?;
-        vm.argument::<File>("set_file_encoding", 1, file)?.stream().codec = codec;
-        Ok(())
+        vm.argument::<File>("set_file_encoding", 1, file)?.stream().set_codec(vm, codec)
     }
 }

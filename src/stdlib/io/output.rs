@@ -1,6 +1,6 @@
 //! The functions that write. Each makes all its text first, so one that throws has written nothing.
 
-use super::handle::Origin;
+use super::standard::Standard;
 use super::{File, standard};
 use crate::prelude::Class;
 use crate::runtime::format::write_formatted;
@@ -31,13 +31,16 @@ impl Form<'_> {
 
     #[inline(always)]
     fn into_file(self, vm: &mut Vm, file: File, ending: &[u8]) -> Result<()> {
+        if vm.has_waited() {
+            return file.stream().send(vm);
+        }
         let mut out = self.render(vm, ending)?;
         file.stream().write(vm, out.elements())
     }
 
     #[inline(always)]
     fn into_output(self, vm: &mut Vm, ending: &[u8]) -> Result<()> {
-        let output = standard(vm, Origin::Output);
+        let output = standard(vm, Standard::Output);
         self.into_file(vm, output, ending)
     }
 

@@ -7,6 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::File;
 use super::codec::{SystemText, from_system};
+use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::{Result, Text, Value, Vector, Vm};
 use crate::stdlib::errors::system_error;
@@ -30,8 +31,8 @@ impl Parameter for Metadata {
 
     fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
         if let Some(file) = File::convert(vm, value)? {
-            let stream = file.stream();
-            let copy = stream.handle(vm)?.descriptor().try_clone_to_owned();
+            let mut stream = file.stream();
+            let copy = stream.descriptor(vm)?.map_or(Err(rustix::io::Errno::BADF.into()), |it| it.try_clone_to_owned());
             let metadata = copy.and_then(|copy| fs::File::from(copy).metadata());
             return metadata.map(Some).map_err(|error| stream.fail(vm, "examine", error));
         }
@@ -95,7 +96,12 @@ crate::builtins! { Io;
     }
 
     /// Makes a directory the current one.
-    fn chdir(vm, path: SystemText) -> () { on_path(vm, "enter", &path, std::env::set_current_dir(path.os_str())) }
+    fn chdir(vm, path: SystemText) -> () {
+        if vm.settings.shares_process {
+            return Err(vm.raise(Class::Eperm, "the current directory is the whole process's, so only its main program may change it"));
+        }
+        on_path(vm, "enter", &path, std::env::set_current_dir(path.os_str()))
+    }
 
     /// 'f' for a plain file, 'd' a directory, 'c' or 'b' a device, 'p' a pipe, 'S' a socket. Links are followed.
     fn ftype(_vm, file: Metadata) -> Value {

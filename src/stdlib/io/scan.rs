@@ -16,19 +16,40 @@ struct Scanner<'a> {
     values_read: usize,
 }
 
-pub fn value(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+fn next_value(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
     let mut scanner = Scanner { vm, stream, depth: 0, values_read: 0 };
     if scanner.skip_space()?.is_none() { Err(at_end(vm, stream)) } else { scanner.value() }
 }
 
-pub fn value_and_line(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
-    let result = value(vm, stream);
-    if result.is_ok() || vm.image.is_instance(vm.exception(), Class::Invinput as u32) {
-        while stream.read_character(vm)?.is_some_and(|code| code != u32::from('\n')) {
-            vm.check_signal()?;
+/// Waits for the first character before anything is used up, so that the wait is always the fiber's own.
+fn scanning(
+    vm: &mut Vm,
+    stream: &mut Stream,
+    scan: impl FnOnce(&mut Vm, &mut Stream) -> Result<Value>,
+) -> Result<Value> {
+    loop {
+        match stream.peek(vm)? {
+            None => return Err(at_end(vm, stream)),
+            Some(0x09..=0x0d | 0x20) => stream.read_character(vm).and_then(|_| vm.check_signal())?,
+            Some(_) => return stream.scanning(|stream| scan(vm, stream)),
         }
     }
-    result
+}
+
+pub fn value(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+    scanning(vm, stream, next_value)
+}
+
+pub fn value_and_line(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+    scanning(vm, stream, |vm, stream| {
+        let result = next_value(vm, stream);
+        if result.is_ok() || !vm.is_about_to_wait() && vm.image.is_instance(vm.exception(), Class::Invinput as u32) {
+            while stream.read_character(vm)?.is_some_and(|code| code != u32::from('\n')) {
+                vm.check_signal()?;
+            }
+        }
+        result
+    })
 }
 
 impl Scanner<'_> {

@@ -142,7 +142,7 @@ pub fn launch(vm: &mut Vm, arguments: Value, options: Option<Table>, is_streamed
 
     let orphans = vm.state::<Orphans>().clone();
     orphans.reap();
-    crate::stdlib::io::raw::prepare_for_child(vm)?;
+    crate::stdlib::io::prepare_for_child(vm);
     // A timeout must also stop what the command has started.
     let child = spawn(command, output, errors, limit.is_some());
     let mut child = child.map_err(|error| system_error(vm, format_args!("run {name}"), error))?;

@@ -5,11 +5,10 @@ mod launch;
 
 use std::cell::RefCell;
 use std::io;
-use std::os::fd::BorrowedFd;
 use std::time::{Duration, Instant};
 
 use child::Child;
-use rustix::event::{PollFd, PollFlags};
+use rustix::event::PollFlags;
 use rustix::process::{Pid, Signal, WaitOptions};
 
 use super::bytes::{check_room, decoded, encoded};
@@ -17,9 +16,8 @@ use super::errors::system_error;
 use super::io::codec::{Codec, from_system};
 use super::options::{OrNil, given};
 use super::state_of;
-use crate::bytecode::FunctionKind;
 use crate::prelude::Class;
-use crate::runtime::{Opaque, Result, Table, Text, Value, Vector, View, Vm};
+use crate::runtime::{Opaque, Result, Table, Text, Value, Vector, View, Vm, Wait};
 
 /// Counted for each command, so that a collection comes before dropped ones use up the descriptors.
 const JOB_BYTES: usize = 1 << 16;
@@ -109,7 +107,11 @@ impl Job {
             return Ok(TIMED_OUT);
         }
         let (events, longest) = self.child.awaited(goal == Goal::End);
-        wait_for(vm, &events, left.into_iter().chain(longest).min()).map(|()| PENDING)
+        let wait =
+            Wait::default().until(longest.map(|time| Instant::now() + time).into_iter().chain(self.deadline).min());
+        let add =
+            |wait: Wait, (end, flags)| if flags == PollFlags::OUT { wait.writable(end) } else { wait.readable(end) };
+        Err(vm.wait(events.into_iter().fold(wait, add)))
     }
 
     fn take_output(&mut self, vm: &mut Vm, count: usize, ending: usize) -> Result<Text> {
@@ -121,18 +123,6 @@ impl Job {
     }
 }
 
-/// Holds the running fiber back until one of `events` happens, or for less.
-fn wait_for(vm: &mut Vm, events: &[(BorrowedFd, PollFlags)], longest: Option<Duration>) -> Result<()> {
-    const TURN: Duration = Duration::from_millis(1);
-    if vm.image.program.functions.iter().any(|function| function.kind == FunctionKind::Fiber) {
-        vm.request_sleep(TURN);
-        return Ok(());
-    }
-    let mut events: Vec<_> = events.iter().map(|(descriptor, flags)| PollFd::new(descriptor, *flags)).collect();
-    let _ = rustix::event::poll(&mut events, longest.unwrap_or(Duration::MAX).min(100 * TURN).try_into().ok().as_ref());
-    Ok(())
-}
-
 crate::builtins! { Hidden;
     /// Starts a command, and gives its state.
     fn process_start(vm, arguments: Value, options: Option<OrNil<Table>>, is_streamed: bool = false) -> Opaque {
@@ -141,7 +131,6 @@ crate::builtins! { Hidden;
     }
 
     /// Works toward a goal: 's' all input sent, 'l' a line read, 'e' the end, or a count of bytes read.
-    #[suspends]
     fn process_advance(vm, state: Opaque, goal: Value) -> i64 {
         let goal = match goal.view() {
             View::Char(code) if code == u32::from('s') => Goal::Sent,

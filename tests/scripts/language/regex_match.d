@@ -8,8 +8,8 @@ fun classify (s) {
     case _: putln ("other");
   }
 }
-classify ("key=1"); //=
-classify ("no 42"); //=
-classify ("42"); //=
+classify ("key=1"); // expect: [0, 4, 0, 3]
+classify ("no 42"); // expect: number at 3
+classify ("42"); // expect: starts with a number, other
 var none = nil;
-putln (try (rmatch ("a") { case none: }, optype)); //=
+putln (try (rmatch ("a") { case none: }, optype)); // expect: 0

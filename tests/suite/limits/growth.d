@@ -9,6 +9,11 @@ fiber brief { finished++; }
 fiber busy { for (var i = 0; i < 2500; i++); finished++; }
 fiber sleeper { sys.sleep (0.001); finished++; }
 
+fiber dozer { sys.sleep (1000); }
+var token = 0;
+fiber other_waiter { wait (finished) finished++; }
+fiber partner (n) { for (var i = 0; i < n; i++) wait (token == 1) token = 0; }
+
 // The keys that `make` gives are all different, and must not be made to collide.
 fun keys_from (make) { fun (n) { val t = tab []; for (var i = 0; i < n; i++) t[make (i)] = i; #t; }; }
 fun bits (one, zero) { fun (i) { val v = [24 : zero]; for (var b = 0; b < 24; b++) if (i >> b & 1) v[b] = one; v; }; }
@@ -100,6 +105,16 @@ val cases = tab [
   "fibers_brief" : fun (n) { for (var i = 0; i < n; i++) brief (); wait (finished == n); n; },
   "fibers_busy" : fun (n) { for (var i = 0; i < n / 100; i++) busy (); wait (finished == n / 100); n; },
   "fibers_asleep" : fun (n) { for (var i = 0; i < n / 10; i++) sleeper (); wait (finished == n / 10); n; },
+  "fibers_beside_handovers" : fun (n) {
+    for (var i = 0; i < n / 2; i++) if (i % 2) waiter (); else other_waiter ();
+    for (i = 0; i < 1000; i++) dozer ();
+    partner (n);
+    for (i = 0; i < n; i++) wait (token == 0) token = 1;
+    go = 1;
+    wait (finished == n / 2);
+    putln (n);
+    exit (0);
+  },
   "fibers_beside_work" : fun (n) {
     for (var i = 0; i < n / 10; i++) waiter ();
     for (i = 0; i < n * 10; i++) node (i);

@@ -74,7 +74,7 @@ const TURNOVERS: &[&str] = &[
     "fun down (n) { n == 0 ? 0 : 1 + down (n - 1); } var done = 0; fiber dive { down (100000); done++; wait (x == nil); }
      for (var i = 1; i < 80; i++) { dive (); wait (done == i); } x = nil;",
     "class mortal (v) { fun destroy {} } for (var i = 0; i < 3000000; i++) mortal ([40 : i]);",
-    "fiber brief {} for (var i = 0; i < 30000; i++) brief ();",
+    "fiber brief {} for (var i = 0; i < 3000000; i++) brief ();",
     "for (val size in tab [15, 31, 2, 500, 9]) { x = nil; gc (); try { for (;;) x = [size : x]; } catch (sys.enomem) { x = nil; } }",
 ];
 

@@ -1,7 +1,11 @@
 //! Output is either written or reported as lost.
 
 use std::fs::File;
-use std::process::Command;
+use std::io::{Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal};
 
 use crate::support::{self, Folder};
 
@@ -70,4 +74,74 @@ fn closed_or_full_standard_streams_kill_nothing() {
             assert_eq!(support::run(&mut shell).status, Some(1), "{program} {redirection}");
         }
     }
+}
+
+/// The lines of a program whose reader starts only when the pipe is full, after `meanwhile`.
+fn read_late(program: &str, is_blocking: bool, meanwhile: impl FnOnce(&std::process::Child)) -> Vec<String> {
+    let (reader, writer) = std::io::pipe().unwrap();
+    rustix::io::ioctl_fionbio(&writer, !is_blocking).unwrap();
+    let mut child = support::dino().args(["-c", program]).stdout(writer).spawn().unwrap();
+    let is_asleep = || std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap().contains(") S ");
+    while rustix::io::ioctl_fionread(&reader).unwrap() < 20_000 || !is_asleep() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    meanwhile(&child);
+    let lines = std::io::read_to_string(reader).unwrap().lines().map(str::to_owned).collect();
+    assert!(child.wait().unwrap().success());
+    lines
+}
+
+#[test]
+fn a_non_blocking_pipe_gets_all_the_output() {
+    let lines = read_late("for (var i = 0; i < 50000; i++) putln (i);", false, |_| {});
+    assert_eq!(lines, (0..50_000).map(|number| number.to_string()).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_signal_during_a_blocked_write_loses_nothing() {
+    let program = "var i = 0; try { for (;; i++) putln (i); } catch (sys.sigterm) { putln (\"last\"); }";
+    let terminate = |child: &_| rustix::process::kill_process(Pid::from_child(child), Signal::TERM).unwrap();
+    let mut lines = read_late(program, true, terminate);
+    assert_eq!(lines.pop().unwrap(), "last");
+    assert!(lines.iter().zip(0..).all(|(line, number): (_, i32)| *line == number.to_string()));
+}
+
+#[test]
+fn a_non_blocking_input_is_waited_for() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    rustix::io::ioctl_fionbio(&reader, true).unwrap();
+    let mut dino = support::dino();
+    let mut child =
+        dino.args(["-c", "put (1); putln (getln ());"]).stdin(reader).stdout(Stdio::piped()).spawn().unwrap();
+    let mut output = child.stdout.take().unwrap();
+    // The question comes out before the wait for its answer.
+    output.read_exact(&mut [0]).unwrap();
+    writer.write_all(b"answer\n").unwrap();
+    assert_eq!(std::io::read_to_string(output).unwrap(), "answer\n");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn both_outputs_keep_their_order_in_one_pipe() {
+    let mut shell = Command::new("sh");
+    let program = "putln (1); fputln (stderr, 2); putln (3); 1 / 0;";
+    shell.args(["-c", "\"$@\" 2>&1", "sh", env!("CARGO_BIN_EXE_dino"), "-c", program]);
+    assert!(support::run(&mut shell).stdout.starts_with("1\n2\n3\n:1:"));
+}
+
+#[test]
+fn files_are_written_out_when_c_code_exits() {
+    let folder = Folder::new();
+    let program = "%{\n#include <stdlib.h>\n%}\nobj c { extern exit (int); } val file = open (\"kept\", \"w\"); fput (file, 1); put (2); c.exit (0);";
+    assert_eq!(support::run(folder.dino().args(["-c", program])).stdout, "2");
+    assert_eq!(std::fs::read_to_string(folder.path().join("kept")).unwrap(), "1");
+}
+
+#[test]
+fn an_argument_that_is_not_utf8_names_its_file() {
+    let (folder, name) = (Folder::new(), std::ffi::OsStr::from_bytes(b"men\xfa"));
+    std::fs::write(folder.path().join(name), "in ").unwrap();
+    let output =
+        folder.dino().args(["-c", "put (fgetf (open (argv[0], \"r\")), argv[0]);"]).arg(name).output().unwrap();
+    assert_eq!(output.stdout, b"in men\xfa");
 }
