@@ -256,7 +256,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     /// In the REPL, top-level functions are called through globals, which the input sets before it runs.
     fn store_top_level_functions(&mut self, first: FuncId, pos: Pos) {
         let model = self.model;
-        let new_decls = model[ScopeId::TOP].decls.iter().rev().filter_map(|&decl| Some((decl, model[decl].func()?)));
+        let new_decls =
+            self.linker.new_top_level_decls().iter().rev().filter_map(|&decl| Some((decl, model[decl].func()?)));
         for (decl, func) in new_decls.take_while(|&(_, func)| func >= first) {
             if model[decl].place == Place::Global {
                 let function = self.code.constant(Constant::Function(self.linker.function(func)));

@@ -291,12 +291,17 @@ impl<'a> Linker<'a> {
     pub fn describe_top_level(&mut self) {
         let (model, top) = (self.model, &self.model[ScopeId::TOP]);
         if model.is_reflective || top.destroy.is_some() || self.workspace.options.interactive {
-            self.describe(TOP_LEVEL, ScopeId::TOP, &top.decls[self.numbers.top_members.min(top.decls.len())..]);
+            self.describe(TOP_LEVEL, ScopeId::TOP, self.new_top_level_decls());
             self.numbers.top_members = top.decls.len();
         }
         if model.is_reflective {
             self.program.blocks[TOP_LEVEL as usize].trusted = self.trusted(ScopeId::TOP);
         }
+    }
+
+    /// Those of the top level's declarations that are not yet listed as its members.
+    pub fn new_top_level_decls(&self) -> &'a [DeclId] {
+        self.model[ScopeId::TOP].decls.get(self.numbers.top_members..).unwrap_or_default()
     }
 
     /// Lists the library members written in Dino: all of a space that is used as a value, else those in use.

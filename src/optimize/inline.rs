@@ -3,11 +3,13 @@
 //! The copy's registers are those that the callee's frame would have had. A call stays a call where the copy could be
 //! told from it: for a callee with instances or handlers of its own, or with other rights to private members.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
 use super::edit;
 use crate::bytecode::{
-    BlockId, CONTEXT_REGISTER, Constant, FIRST_PARAMETER, Function, FunctionId, FunctionKind, Hint, Instruction,
+    Block, BlockId, CONTEXT_REGISTER, Constant, FIRST_PARAMETER, Function, FunctionId, FunctionKind, Hint, Instruction,
     MAX_REGISTERS, Opcode, OperandKind, Program, Source, TOP_LEVEL,
 };
 
@@ -23,23 +25,24 @@ pub fn expand(program: &mut Program, first: usize) {
     if !program.functions[first..].iter().any(|function| function.hint == Hint::Inline) {
         return;
     }
-    let mut rights = HashMap::<FunctionId, Vec<BlockId>>::default();
-    for (id, block) in (0..).zip(&program.blocks) {
-        if block.members.iter().any(|member| !member.public) {
-            block.trusted.iter().for_each(|&function| rights.entry(function).or_default().push(id));
-        }
-    }
     let is_started = vec![false; program.functions.len() - first];
-    let mut inliner = Inliner { functions: &mut program.functions, first, is_started, rights };
+    let mut inliner = Inliner {
+        functions: &mut program.functions,
+        blocks: &program.blocks,
+        first,
+        is_started,
+        rights: OnceCell::new(),
+    };
     (first..inliner.functions.len()).for_each(|id| inliner.expand(id, 0));
 }
 
 struct Inliner<'a> {
     functions: &'a mut [Function],
+    blocks: &'a [Block],
     first: usize,
     is_started: Vec<bool>,
     /// The blocks whose private members each function may reach.
-    rights: HashMap<FunctionId, Vec<BlockId>>,
+    rights: OnceCell<HashMap<FunctionId, Vec<BlockId>>>,
 }
 
 /// A call of a known function.
@@ -73,10 +76,23 @@ impl Inliner<'_> {
         }
     }
 
+    /// Found only when there is a call to copy, since an input of the REPL must not cost as much as all before it.
+    fn rights(&self) -> &HashMap<FunctionId, Vec<BlockId>> {
+        self.rights.get_or_init(|| {
+            let mut rights = HashMap::<FunctionId, Vec<BlockId>>::default();
+            for (id, block) in (0..).zip(self.blocks) {
+                if block.members.iter().any(|member| !member.public) {
+                    block.trusted.iter().for_each(|&function| rights.entry(function).or_default().push(id));
+                }
+            }
+            rights
+        })
+    }
+
     fn can_copy(&self, id: usize, site: &Site) -> bool {
         let (caller, callee) = (&self.functions[id], &self.functions[site.callee as usize]);
         let (window, count) = caller.code[site.pc].window().unwrap_or_default();
-        let has_same_rights = self.rights.get(&(id as FunctionId)) == self.rights.get(&site.callee);
+        let has_same_rights = self.rights().get(&(id as FunctionId)) == self.rights().get(&site.callee);
         let can_move = |instruction: &Instruction| match instruction.opcode {
             Opcode::GetMember | Opcode::SetMember | Opcode::GetParameter if !has_same_rights => false,
             Opcode::GetSlot | Opcode::Closure => site.context.is_some(),

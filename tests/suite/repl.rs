@@ -167,3 +167,37 @@ fn help_describes_every_name_of_the_library() {
         assert!(undescribed.is_empty() && !answers.contains("The library has no"), "{space}: {undescribed:?}");
     }
 }
+
+#[test]
+fn lines_typed_ahead_are_all_run() {
+    let folder = Folder::new();
+    let terminal = &mut session(&folder);
+    terminal.press("1 * 1111\r2 * 1111\r3 * 1111\r");
+    ["2222", "3333"].map(|result| terminal.expect(result));
+    let mode = std::fs::metadata(folder.path().join("dino")).unwrap().permissions();
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&mode) & 0o077, 0, "the history is private");
+}
+
+#[test]
+fn a_line_for_getln_is_not_run() {
+    let input = "if (1) putln (\"got \", getln ());\nhello\ntry { putln (getln ()); } catch (eof) {}\nworld\nif (0) 1;\nelse putln (2);\n";
+    assert_eq!(piped(input).stdout, "got hello\nworld\n2\n");
+}
+
+/// At these sizes, work that grew with its square would outlast the tests' patience.
+#[test]
+fn long_inputs_and_long_sessions_take_linear_time() {
+    let lines = |line: &str| line.repeat(100_000);
+    let inputs = [
+        format!("var v = [\n{}\"]\"];\n#v - 1\n", lines("1, // ]\n")),
+        format!("var n = 0;\n{{\n{}}}\nn\n", lines("n++;\n")),
+        format!("/*\n{}*/ 100000\n", lines("a comment;\n")),
+        format!(
+            "{}v49999 + 50001\n",
+            String::from_iter((0..50_000).map(|number| format!("var v{number} = {number};\n")))
+        ),
+    ];
+    for input in inputs {
+        assert_eq!(piped(&input).stdout, "100000\n", "{input:.40}");
+    }
+}

@@ -132,7 +132,7 @@ fn both_outputs_keep_their_order_in_one_pipe() {
 #[test]
 fn files_are_written_out_when_c_code_exits() {
     let folder = Folder::new();
-    let program = "%{\n#include <stdlib.h>\n%}\nobj c { extern exit (int); } val file = open (\"kept\", \"w\"); fput (file, 1); put (2); c.exit (0);";
+    let program = "%{\n#include <stdlib.h>\nvoid leave (void) { exit (0); }\n%}\nextern leave (): nil; val file = open (\"kept\", \"w\"); fput (file, 1); put (2); leave ();";
     assert_eq!(support::run(folder.dino().args(["-c", program])).stdout, "2");
     assert_eq!(std::fs::read_to_string(folder.path().join("kept")).unwrap(), "1");
 }
