@@ -19,6 +19,7 @@
 //!   the member's block, respectively. [`Block::destroy`] is such a member.
 //! - [`Instruction::typed`] is set only by type inference.
 
+mod externs;
 mod flow;
 mod instruction;
 mod missing;
@@ -26,6 +27,7 @@ mod program;
 pub mod text;
 pub mod verify;
 
+pub use externs::*;
 pub use flow::{Flow, Liveness, RegisterSet};
 pub use instruction::*;
 pub use program::*;

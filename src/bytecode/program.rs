@@ -33,7 +33,7 @@ pub struct Program {
     pub names: Vec<String>,
     pub functions: Vec<Function>,
     pub blocks: Vec<Block>,
-    pub externs: Vec<Extern>,
+    pub externs: Vec<super::Extern>,
     pub c_units: Vec<CUnit>,
     /// The library members written in Dino that were compiled in, by qualified name, as members of the top-level
     /// block. They are what `space.name` finds when a space is used as a value.
@@ -267,26 +267,6 @@ pub enum Member {
     Function(FunctionId),
     /// An extern variable. An extern function is a [`Member::Function`] whose code is `apply_extern`.
     Extern(u32),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Extern {
-    pub name: String,
-    pub position: Position,
-    pub kind: ExternKind,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum ExternKind {
-    Variable,
-    Function,
-    /// An ordinary C function, wrapped in the unit of the file that declares it. The types are `Int`, `Float`,
-    /// `Char`, `Vector`, `Hide`, and `Nil` for no result.
-    Typed {
-        unit: u32,
-        parameters: Vec<TypeName>,
-        result: TypeName,
-    },
 }
 
 /// The inline C of one source file. A file with typed externs has one even if it has no fragment.

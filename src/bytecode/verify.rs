@@ -63,7 +63,7 @@ pub fn verify(program: &Program, find_builtin: FindBuiltin) -> Result<(), Violat
         entry(&program.files, unit.file, "file").map_err(at(Place::CUnit(index)))?;
     }
     for (index, external) in program.externs.iter().enumerate() {
-        verifier.external(external).map_err(at(Place::Extern(index)))?;
+        verifier.external(index as u32, external).map_err(at(Place::Extern(index)))?;
     }
     let mut has_body = vec![false; program.functions.len()];
     for (id, block) in program.blocks.iter().enumerate() {
@@ -153,7 +153,12 @@ impl Verifier<'_> {
     fn extern_use(&self, index: u32, as_variable: bool) -> Verdict {
         let Extern { name, kind, .. } = entry(&self.program.externs, index, "extern")?;
         let wanted = if as_variable { "variable" } else { "function" };
-        require!((*kind == ExternKind::Variable) == as_variable, "the extern `{name}` is not a {wanted}");
+        let is_right = match kind {
+            ExternKind::Variable | ExternKind::Constant { .. } => as_variable,
+            ExternKind::Function | ExternKind::Typed { .. } => !as_variable,
+            ExternKind::Class { .. } => false,
+        };
+        require!(is_right, "the extern `{name}` is not a {wanted}");
         Ok(())
     }
 
@@ -166,20 +171,10 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn external(&self, external: &Extern) -> Verdict {
+    fn external(&self, index: u32, external: &Extern) -> Verdict {
         self.position(external.position)?;
-        let name = &external.name;
-        let is_identifier =
-            name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        require!(is_identifier, "{name:?} is not an identifier");
-        if let ExternKind::Typed { unit, parameters, result } = &external.kind {
-            use TypeName::{Char, Float, Hide, Int, Nil, Vector};
-            entry(&self.program.c_units, *unit, "C unit")?;
-            for kind in parameters.iter().chain(Some(result).filter(|&&result| result != Nil)) {
-                require!(matches!(kind, Int | Float | Char | Vector | Hide), "C has no type `{}`", kind.keyword());
-            }
-        }
-        Ok(())
+        external.kind.unit().map(|unit| entry(&self.program.c_units, unit, "C unit")).transpose()?;
+        super::check_extern(self.program, index)
     }
 
     fn block(&self, id: BlockId, block: &Block, has_body: &mut [bool]) -> Verdict {

@@ -41,6 +41,7 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
     }
     profiler.as_mut().map(|profiler| profiler.start(&mut session.vm)).transpose()?;
     signals::deliver_to(&mut session.vm);
+    crate::ffi::report_crashes(&mut session.vm);
     let finish = session.vm.run();
     let status = conclude(&mut session, &finish, arguments);
     let status = shut_down(&mut session, status, arguments);

@@ -2,16 +2,19 @@
 //!
 //! A table needs no symbol exported from the executable, so it works in any program that uses this crate.
 
-use super::{legacy, plain, typed};
+use super::{legacy, plain, pointer, views};
 
 /// The pointer that the header defines in each library, and that we aim at the table.
 pub const POINTER_NAME: &str = "dino_api_1";
 
 #[repr(transparent)]
-pub struct Entry(*const ());
+pub struct Entry(pub *const ());
 
 // SAFETY: it is the address of a function.
 unsafe impl Sync for Entry {}
+
+/// Keeps the place of a function that no plugin ever called.
+extern "C" fn unused() {}
 
 macro_rules! table {
     ($($module:ident: $($name:ident)*;)*) => {
@@ -20,7 +23,7 @@ macro_rules! table {
         #[test]
         fn the_table_has_the_order_of_the_header() {
             let fields = super::HEADER.split("struct dino_api {").nth(1).unwrap().split("};").next().unwrap();
-            let names: Vec<_> = fields.split("(*").skip(1).map(|field| field.split(')').next().unwrap()).collect();
+            let names: Vec<_> = fields.split("(*").skip(1).map(|field| field.split(')').next().unwrap().trim_end_matches(char::is_numeric)).collect();
             assert_eq!(names, [$($(stringify!($name),)*)*]);
         }
     };
@@ -31,6 +34,8 @@ table! {
         has remove keys field set_field keep kept release call;
     legacy: value_of object_mode element_mode count set_count contents create create_packed unpack expand copy
         transpose find_entry remove_entry freeze is_frozen;
-    typed: typed_arguments typed_string typed_char;
+    self: unused unused unused;
     legacy: equal next_entry thaw;
+    views: view new_packed;
+    pointer: new_pointer to_pointer;
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::legacy::Loans;
 use crate::prelude::Class;
 use crate::runtime::layout::*;
-use crate::runtime::{Result, Thrown, Vm};
+use crate::runtime::{Closure, Result, Thrown, Vm};
 
 pub type ExternFunction = unsafe extern "C" fn(count: c_int, arguments: *mut Value) -> Value;
 
@@ -25,6 +25,9 @@ pub struct Call {
     arguments: *mut [Value],
     /// Whether the `Vm` holds an exception that is to be thrown when the function returns.
     pub failed: bool,
+    /// The class and the message of that exception, if it is one of the program's. Making it runs Dino code, which may
+    /// move the C function's values, so that is left for last.
+    pub unmade: Option<(u32, String)>,
     /// The strings that it was lent.
     pub strings: Vec<Vec<u8>>,
     pub loans: Option<Box<Loans>>,
@@ -38,11 +41,12 @@ pub unsafe fn invoke(vm: &mut Vm, function: ExternFunction, arguments: &[Value])
     copies.extend([Value::UNASSIGNED; 2]);
     let first = copies.as_mut_ptr();
     let lent = std::ptr::slice_from_raw_parts_mut(first, arguments.len());
-    let mut call = Call { vm, arguments: lent, failed: false, strings: Vec::new(), loans: None };
+    let mut call = Call { vm, arguments: lent, failed: false, unmade: None, strings: Vec::new(), loans: None };
     let outer = CURRENT.replace(&raw mut call);
     let result = unsafe { function(lent.len() as c_int, first) };
     CURRENT.set(outer);
     call.end_loans(vm);
+    call.make_exception(vm);
     if call.failed { Err(Thrown) } else { checked(vm, result) }
 }
 
@@ -71,6 +75,16 @@ impl Call {
         }
     }
 
+    #[inline]
+    pub fn make_exception(&mut self, vm: &mut Vm) {
+        if let Some((function, message)) = self.unmade.take() {
+            let class = Closure { function, context: vm.image.globals }.into();
+            let made =
+                vm.new_string(&message).and_then(|message| self.call_back(vm, class, &[message.frozen().into()]));
+            let _ = made.map(|exception| vm.throw(exception));
+        }
+    }
+
     /// Runs Dino code, and keeps the C function's arguments good across the collections that it may make.
     pub fn call_back(&mut self, vm: &mut Vm, function: Value, arguments: &[Value]) -> Result<Value> {
         self.end_loans(vm);
@@ -79,7 +93,9 @@ impl Call {
         let references = own.iter().enumerate().filter(|(_, own)| own.kind() >= TAG_LONG && is_well_formed(**own));
         let kept: SmallVec<[_; 8]> = references.map(|(index, &own)| (index, vm.keep(own))).collect();
         let current = CURRENT.replace(null_mut());
+        let running = std::mem::take(&mut vm.foreign.running);
         let result = vm.call(function, arguments);
+        vm.foreign.running = running;
         CURRENT.set(current);
         for (index, kept) in kept {
             // SAFETY: as above.

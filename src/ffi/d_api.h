@@ -91,13 +91,16 @@ struct dino_api {
     void (*freeze)(struct ER_node *object);
     int (*is_frozen)(struct ER_node *object);
 
-    int (*typed_arguments)(void *vm, const char *name, const char *types, const val_t *args, long count, val_t *out);
-    val_t (*typed_string)(void *vm, const void *utf8);
-    val_t (*typed_char)(void *vm, long code);
+    void (*unused1)(void), (*unused2)(void), (*unused3)(void);
 
     int (*equal)(struct ER_node *left, struct ER_node *right);
     struct ER_node *(*next_entry)(struct ER_node *table, int start);
     void (*thaw)(struct ER_node *object);
+
+    void *(*view)(val_t vector, int kind, int is_written, size_t *count);
+    val_t (*new_packed)(int kind, const void *items, size_t count);
+    val_t (*new_pointer)(void *address, const char *type, void (*release)(void *));
+    void *(*to_pointer)(val_t pointer, const char *type, int frees);
 };
 __attribute__((weak, used, visibility("default"))) const struct dino_api *dino_api_1;
 
@@ -118,7 +121,8 @@ DINO_INLINE dino_type_t dino_type(val_t value) { return (dino_type_t)value.dino_
 /* Whether an exception is on its way. */
 DINO_INLINE int dino_failed(void) { return dino_api_1->failed(); }
 
-/* Raises a standard class such as "parvalue" or "sys.enoent", with a printf message cut at 1023 bytes. */
+/* Raises a standard class such as "parvalue" or "sys.enoent", or else a class that the program declares at the top level
+   of a file, such as "db_error" or "module.db_error". Its one argument is a printf message, cut at 1023 bytes. */
 __attribute__((format(printf, 2, 3))) DINO_INLINE val_t dino_raise(const char *name, const char *format, ...) {
     char message[1024];
     va_list rest;
@@ -131,7 +135,8 @@ __attribute__((format(printf, 2, 3))) DINO_INLINE val_t dino_raise(const char *n
 /* Throws an instance of any subclass of `except`. */
 DINO_INLINE val_t dino_throw(val_t exception) { return dino_api_1->throw_value(exception); }
 
-/* Stops the exception that is on its way and gives it, or gives nil if there is none. */
+/* Stops the exception that is on its way and gives it, or gives nil if there is none. For a class of the program,
+   this runs Dino code as dino_call does. */
 DINO_INLINE val_t dino_catch(void) { return dino_api_1->catch_value(); }
 
 /* ---- Making values ---- */
@@ -146,7 +151,7 @@ DINO_INLINE val_t dino_float(double number) {
     return value;
 }
 
-/* From UTF-8. A null pointer gives nil. */
+/* From UTF-8; other bytes raise `invencoding`, and are for dino_bytes. A null pointer gives nil. */
 DINO_INLINE val_t dino_string_n(const char *utf8, size_t size) { return dino_api_1->new_string(utf8, size); }
 DINO_INLINE val_t dino_string(const char *utf8) { return dino_string_n(utf8, utf8 ? strlen(utf8) : 0); }
 
@@ -199,6 +204,48 @@ DINO_INLINE val_t dino_long_from_mpz(mpz_srcptr number) {
     return dino_api_1->value_of(made);
 }
 #endif
+
+/* ---- Bytes and packed numbers ----
+ * Bytes are a string of characters below 256, with no NUL after them. A view is the vector's own elements where they
+ * are packed that way. It is good until your function returns, calls dino_call or changes the vector. A mutable view
+ * raises `immutable` for a frozen vector. `count` may be null. */
+
+/* Each copies `count` items, or makes that many zeros if `items` is null. */
+DINO_INLINE val_t dino_bytes(const void *items, size_t count) { return dino_api_1->new_packed(0, items, count); }
+DINO_INLINE val_t dino_ints(const long *items, size_t count) { return dino_api_1->new_packed(2, items, count); }
+DINO_INLINE val_t dino_floats(const double *items, size_t count) { return dino_api_1->new_packed(3, items, count); }
+
+DINO_INLINE const unsigned char *dino_to_bytes(val_t vector, size_t *count) {
+    return (const unsigned char *)dino_api_1->view(vector, 0, 0, count);
+}
+DINO_INLINE const long *dino_to_ints(val_t vector, size_t *count) {
+    return (const long *)dino_api_1->view(vector, 2, 0, count);
+}
+DINO_INLINE const double *dino_to_floats(val_t vector, size_t *count) {
+    return (const double *)dino_api_1->view(vector, 3, 0, count);
+}
+DINO_INLINE unsigned char *dino_to_mutable_bytes(val_t vector, size_t *count) {
+    return (unsigned char *)dino_api_1->view(vector, 0, 1, count);
+}
+DINO_INLINE long *dino_to_mutable_ints(val_t vector, size_t *count) {
+    return (long *)dino_api_1->view(vector, 2, 1, count);
+}
+DINO_INLINE double *dino_to_mutable_floats(val_t vector, size_t *count) {
+    return (double *)dino_api_1->view(vector, 3, 1, count);
+}
+
+/* ---- Pointers with a type ----
+ * `type` is any name. If the program has an `extern class` of that name, the value is an object of it. */
+
+/* `release`, unless it is null, is called once: by dino_free_pointer, by the collector, or at the program's end. It may
+   not use this header. A null address gives nil. */
+DINO_INLINE val_t dino_pointer(void *address, const char *type, void (*release)(void *)) {
+    return dino_api_1->new_pointer(address, type, release);
+}
+/* Another type raises `partype`, and a pointer that has been freed `parvalue`. */
+DINO_INLINE void *dino_to_pointer(val_t pointer, const char *type) { return dino_api_1->to_pointer(pointer, type, 0); }
+/* Does nothing to one that has been freed. */
+DINO_INLINE void dino_free_pointer(val_t pointer, const char *type) { dino_api_1->to_pointer(pointer, type, 1); }
 
 /* ---- Vectors, tables and objects: these raise what the same operation raises in Dino ---- */
 

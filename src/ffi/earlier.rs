@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use super::libraries::{Module, SymbolKind};
 use super::{typed, unit};
-use crate::bytecode::Program;
+use crate::bytecode::{ExternKind, Program};
 
 /// A typed extern whose function an earlier unit defines.
 struct Loan {
@@ -27,7 +27,9 @@ impl Inheritance {
         let fragments = |unit: u32| &program.c_units[unit as usize].fragments;
         let mut loans = Vec::new();
         // Fragments of its own could clash with a lender's.
-        for (external, declared) in unit::typed_externs(program, index).filter(|_| fragments(index).is_empty()) {
+        for (external, declared) in unit::typed_externs(program, index)
+            .filter(|it| fragments(index).is_empty() && matches!(it.1.kind, ExternKind::Typed { .. }))
+        {
             let owners = earlier.iter().rev().filter(|(unit, _)| !fragments(*unit).is_empty());
             let mut found =
                 owners.filter_map(|(unit, it)| Some((*unit, it.symbol(&declared.name, SymbolKind::Function)?)));

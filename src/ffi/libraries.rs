@@ -74,6 +74,52 @@ fn describe(address: NonNull<c_void>) -> Option<(*mut c_void, Option<libc::Elf64
     }
 }
 
+fn refusal(name: &Path, error: &libloading::Error) -> String {
+    let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    format!("the library {} did not load: {reason}", name.display())
+}
+
+/// A library that an `extern` declaration names.
+#[derive(Clone, Copy)]
+pub struct Named {
+    library: &'static unix::Library,
+    /// If it was built with the header.
+    pub module: Option<Module>,
+}
+
+impl Named {
+    /// The file that `name` means in the program's file `beside`; or `None` if that is left to the system's search.
+    pub fn file(name: &str, beside: &Path) -> Option<PathBuf> {
+        let in_folder_of = |script: &Path| script.parent().unwrap_or(Path::new("")).join(name);
+        // A script that is installed as a link has its libraries beside the real file.
+        let places = [Some(in_folder_of(beside)), beside.canonicalize().ok().map(|real| in_folder_of(&real))];
+        places.into_iter().flatten().find(|file| file.exists()).or(name.contains('/').then(|| in_folder_of(beside)))
+    }
+
+    /// Its symbols become visible to inline C. The error tells why it did not load.
+    pub fn load(name: &str, file: &Path) -> Result<Self, String> {
+        // SAFETY: the program asked for this library's code to run.
+        let library = unsafe { unix::Library::open(Some(file), RTLD_NOW | RTLD_GLOBAL) };
+        let plain = Self {
+            library: Box::leak(Box::new(library.map_err(|error| refusal(name.as_ref(), &error))?)),
+            module: None,
+        };
+        Ok(Self { module: Module::connect(move |name| plain.symbol(name)), ..plain })
+    }
+
+    fn symbol(self, name: &str) -> Option<NonNull<c_void>> {
+        // SAFETY: the symbol is only taken as an address.
+        NonNull::new(unsafe { self.library.get::<*mut c_void>(name.as_bytes()) }.ok()?.into_raw())
+    }
+
+    /// Its symbol, if the linker would take a namesake from a library that was loaded before it.
+    pub fn hidden_symbol(self, name: &str) -> Option<NonNull<c_void>> {
+        // SAFETY: the symbol is only taken as an address.
+        let first = unsafe { unix::Library::this().get::<*mut c_void>(name.as_bytes()) }.ok()?.into_raw();
+        self.symbol(name).filter(|own| own.as_ptr() != first)
+    }
+}
+
 /// The libraries of `-L` and `DINO_EXTERN_LIBS`.
 #[derive(Default)]
 pub struct Plugins {
@@ -109,10 +155,7 @@ impl Plugins {
                         None => plugins.plain.push(name),
                     }
                 }
-                Err(error) => {
-                    let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-                    plugins.refusals.push(format!("the library {} did not load: {reason}", name.display()));
-                }
+                Err(error) => plugins.refusals.push(refusal(&name, &error)),
             }
         }
         plugins

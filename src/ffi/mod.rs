@@ -5,21 +5,26 @@
 
 mod api;
 mod call;
+mod compile;
+mod crash;
 mod earlier;
 mod externs;
 mod legacy;
 mod libraries;
 mod plain;
+mod pointer;
 mod typed;
 mod unit;
+mod views;
 
 use std::path::PathBuf;
 
+use self::compile::Plan;
 use crate::bytecode::Program;
 use crate::native::Toolchain;
 use crate::runtime::Vm;
 use crate::runtime::foreign::Hooks;
-use crate::syntax::{Diagnostic, Location};
+use crate::syntax::Diagnostic;
 
 /// The text of `d_api.h`.
 pub const HEADER: &str = include_str!("d_api.h");
@@ -57,12 +62,18 @@ pub fn load_libraries(vm: &mut Vm) -> Vec<String> {
 pub fn check(program: &Program, toolchain: &Toolchain) -> Vec<Diagnostic> {
     let setup = Setup::new(toolchain, &[]);
     let check_unit = |index: u32| {
-        let failure =
-            toolchain.check(unit::assemble(program, index, &setup.directory, &[], &Default::default())).err()?;
-        let (file, line) = unit::start(program, index);
-        let text = file.text.as_deref().and_then(|text| text.lines().nth(line.saturating_sub(1) as usize));
-        let location = Location::new(&file.name, line, 1, text);
-        Some(Diagnostic::error(Some(location), unit::explain(program, index, &failure)))
+        let plan = Plan { program, setup: &setup, index, inherited: &Default::default(), is_interactive: false };
+        plan.object(true).err().map(|refusal| plan.diagnostics(&refusal))
     };
-    (0..program.c_units.len() as u32).filter_map(check_unit).collect()
+    (0..program.c_units.len() as u32).filter_map(check_unit).flatten().collect()
+}
+
+/// Makes a crash in the program's C code flush the output and name its place. This takes over signals of the process.
+pub fn report_crashes(vm: &mut Vm) {
+    externs::state(vm).reports_crashes = true;
+}
+
+/// Frees the pointers that the program still owns, as its end does.
+pub fn finish(vm: &mut Vm) {
+    pointer::free_all(vm);
 }

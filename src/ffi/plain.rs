@@ -6,10 +6,11 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
 use super::call::{Call, attempt, checked, enter};
+use crate::bytecode::{FunctionKind, TOP_LEVEL};
 use crate::prelude::{CLASSES, Class};
 use crate::runtime::layout::*;
 use crate::runtime::operators::containers;
-use crate::runtime::{Kept, Result, Thrown, View, Vm};
+use crate::runtime::{Kept, Result, Text, Thrown, View, Vm};
 
 const NIL: Value = Value::NIL;
 
@@ -24,7 +25,7 @@ unsafe fn values<'a>(call: &mut Call, vm: &mut Vm, first: *const Value, count: u
 }
 
 /// A value from C code, with what that code has written to it in the old way.
-fn take(call: &mut Call, vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn take(call: &mut Call, vm: &mut Vm, value: Value) -> Result<Value> {
     let value = checked(vm, value)?;
     if let Some(loans) = &mut call.loans {
         loans.settle(vm, value);
@@ -32,7 +33,7 @@ fn take(call: &mut Call, vm: &mut Vm, value: Value) -> Result<Value> {
     Ok(value)
 }
 
-fn refuse(vm: &mut Vm, wanted: &str, found: Value) -> Thrown {
+pub fn refuse(vm: &mut Vm, wanted: &str, found: Value) -> Thrown {
     vm.refuse(Class::Partype, &format!("the C code needs {wanted}, not"), found)
 }
 
@@ -63,17 +64,53 @@ pub fn append_c_string(vm: &mut Vm, value: Value, out: &mut Vec<u8>) -> bool {
     true
 }
 
+/// Throws `invencoding`, with `advice` for data that is no text.
+pub fn string_of_utf8(vm: &mut Vm, bytes: &[u8], advice: &str) -> Result<Text> {
+    let error = match str::from_utf8(bytes) {
+        Ok(text) => return vm.new_string(text),
+        Err(error) => error,
+    };
+    let (offset, byte) = (error.valid_up_to(), bytes[error.valid_up_to()]);
+    let message = format!(
+        "C gave a string that is not UTF-8: it has the byte {byte:#04x} at offset {offset}; for binary data, {advice}"
+    );
+    Err(vm.raise(Class::Invencoding, message))
+}
+
+/// A class that the program declares at the top level of a file. `name` may start with that file's stem and a dot;
+/// otherwise the file that declares the running extern comes first.
+fn own_class(vm: &Vm, name: &str) -> Option<u32> {
+    let (program, (module, name)) =
+        (&vm.image.program, name.rsplit_once('.').map_or((None, name), |(module, name)| (Some(module), name)));
+    let near =
+        program.externs.get((vm.foreign.running as usize).wrapping_sub(1)).map(|external| external.position.file);
+    let stem = |file: u16| std::path::Path::new(&program.files[usize::from(file)].name).file_stem();
+    let bodies = program.blocks.iter().filter(|block| block.parent == Some(TOP_LEVEL) && !block.is_singleton);
+    let classes = bodies.filter_map(|block| block.function).map(|id| (id, &program.functions[id as usize])).filter(
+        |(_, class)| {
+            class.kind == FunctionKind::Class
+                && class.name == name
+                && module.is_none_or(|module| stem(class.position.file).is_some_and(|stem| stem == module))
+        },
+    );
+    classes.max_by_key(|(_, class)| Some(class.position.file) == near).map(|(id, _)| vm.image.function_id(id))
+}
+
 pub extern "C" fn failed() -> c_int {
     enter(1, |call, _| Ok(call.failed.into()))
 }
 
 pub unsafe extern "C" fn raise(name: *const c_char, message: *const c_char) -> Value {
     let (name, message) = unsafe { (text(name), text(message)) };
-    attempt(NIL, |_, vm| {
+    attempt(NIL, |call, vm| {
         let (space, bare) = name.split_once('.').map_or((None, &*name), |(space, bare)| (Some(space), bare));
         let found = CLASSES.iter().find(|info| info.name == bare && space.is_none_or(|s| s == info.space.name()));
         Err(match found.filter(|info| info.class != Class::File) {
             Some(info) => vm.raise(info.class, message),
+            None if let Some(class) = own_class(vm, &name) => {
+                call.unmade = Some((class, message.into_owned()));
+                Thrown
+            }
             None => vm.raise(Class::Invextern, format_args!("{message} (there is no exception class `{name}`)")),
         })
     })
@@ -84,7 +121,10 @@ pub extern "C" fn throw_value(exception: Value) -> Value {
 }
 
 pub extern "C" fn catch_value() -> Value {
-    enter(NIL, |call, vm| Ok(if std::mem::take(&mut call.failed) { vm.exception() } else { NIL }))
+    enter(NIL, |call, vm| {
+        call.make_exception(vm);
+        Ok(if std::mem::take(&mut call.failed) { vm.exception() } else { NIL })
+    })
 }
 
 pub extern "C" fn convert(value: Value, tag: c_uint) -> Value {
@@ -95,8 +135,8 @@ pub unsafe extern "C" fn new_string(utf8: *const u8, size: usize) -> Value {
     if utf8.is_null() {
         return NIL;
     }
-    let text = String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(utf8, size) });
-    attempt(NIL, |_, vm| vm.new_string(&text).map(Value::from))
+    let bytes = unsafe { std::slice::from_raw_parts(utf8, size) };
+    attempt(NIL, |_, vm| string_of_utf8(vm, bytes, "use `dino_bytes`").map(Value::from))
 }
 
 pub unsafe extern "C" fn to_string(value: Value, size: *mut usize) -> *const c_char {

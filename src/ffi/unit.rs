@@ -1,14 +1,14 @@
-//! The C unit of one source file: the header, the file's fragments, and the wrappers of its typed externs.
+//! The C unit of one source file: the header and the file's fragments. The wrappers of its typed externs follow.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::time::Duration;
 
+use super::HEADER;
 use super::earlier::Inheritance;
-use super::{HEADER, typed};
-use crate::bytecode::{Extern, ExternKind, Program, SourceFile};
-use crate::native::{Failure, Unit};
+use crate::bytecode::{Extern, Program, SourceFile};
+use crate::native::Unit;
 
 /// The standard is named because compilers differ in their default, and C23 refuses much older code.
 /// `-Bsymbolic` keeps a function of the fragments from being replaced by its namesake in the C library.
@@ -18,7 +18,7 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The typed externs that unit `index` wraps, each with its own index.
 pub fn typed_externs(program: &Program, index: u32) -> impl Iterator<Item = (u32, &Extern)> {
-    let is_ours = move |(_, it): &(u32, &Extern)| matches!(it.kind, ExternKind::Typed { unit, .. } if unit == index);
+    let is_ours = move |(_, it): &(u32, &Extern)| it.kind.unit() == Some(index);
     (0..).zip(&program.externs).filter(is_ours)
 }
 
@@ -35,8 +35,8 @@ pub fn fragments(program: &Program, index: u32) -> impl Iterator<Item = (u32, u3
     program.c_units[index as usize].fragments.iter().map(move |(line, text)| (index, *line, text.as_str()))
 }
 
-/// `directory` is what relative paths start from. The typed externs named in `missing` get no wrapper.
-pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[String], inherited: &Inheritance) -> Unit {
+/// `directory` is what relative paths start from.
+pub fn assemble(program: &Program, index: u32, directory: &Path, inherited: &Inheritance) -> Unit {
     let file = Path::new(&start(program, index).0.name);
     let texts: Vec<&str> = inherited.fragments(program).chain(fragments(program, index)).map(|it| it.2).collect();
     let mut source = format!("{}#line 1 \"d_api.h\"\n{HEADER}", own_names(&texts));
@@ -56,13 +56,6 @@ pub fn assemble(program: &Program, index: u32, directory: &Path, missing: &[Stri
         }
         // A final backslash would swallow the next line.
         source.push('\n');
-    }
-    source += &typed::prologue();
-    for (number, external) in typed_externs(program, index).filter(|(_, it)| !missing.contains(&it.name)) {
-        if let ExternKind::Typed { parameters, result, .. } = &external.kind {
-            source += &line_directive(file, external.position.line);
-            source += &typed::wrapper(number, &external.name, parameters, *result, inherited.is_lent(number));
-        }
     }
 
     let mut unit = Unit::new(file.file_stem().unwrap_or_default().to_string_lossy(), source, FLAGS);
@@ -114,27 +107,4 @@ fn line_directive(file: &Path, line: u32) -> String {
     };
     let name: String = file.as_os_str().as_bytes().iter().map(escaped).collect();
     format!("#line {} \"{name}\"\n", line.clamp(1, i32::MAX as u32))
-}
-
-/// The message of `sys.compile`.
-pub fn explain(program: &Program, index: u32, failure: &Failure) -> String {
-    let output = failure.compiler_output().trim_end();
-    if output.is_empty() {
-        return failure.to_string();
-    }
-    let is_undeclared = |(_, external): &(u32, &Extern)| {
-        let mentions = |line: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|w| w == external.name);
-        let complaints = output.lines().filter_map(|line| Some(line.split_once("error")?.1));
-        complaints.filter(|line| line.contains("implicit-function-declaration")).any(mentions)
-    };
-    match typed_externs(program, index).find(is_undeclared) {
-        Some((_, Extern { name, position, .. })) => format!(
-            "the typed extern `{name}` has no prototype; include its header between `%{{` and `%}}`\n\
-             {}:{}:{}: note: it is declared here",
-            program.files[usize::from(position.file)].name,
-            position.line,
-            position.column,
-        ),
-        None => format!("the C code does not compile\n{output}"),
-    }
 }

@@ -10,7 +10,8 @@ use crate::bytecode::{
 };
 use crate::prelude::Class;
 use crate::resolve::{Base, DeclId, Definition, FuncId, Place, ScopeId};
-use crate::syntax::ast::{self, Block, Expr, ExprKind, Extern, FunctionKind, Hint, Stmt, StmtKind};
+use crate::syntax::ast::{self, Block, Expr, ExprKind, FunctionKind, Hint, Stmt, StmtKind};
+use crate::syntax::externs::Extern;
 use crate::syntax::{Pos, SourceFile};
 
 /// The top-level code. The model's functions from `first_func` on are new in it.

@@ -7,11 +7,11 @@ use foldhash::HashMap;
 use super::position::{Cursor, FileIndices};
 use crate::bytecode::{
     self, Block, BlockId, CUnit, Declaration, FunctionId, MAX_SLOTS, Member, NameId, ORIGIN_SLOT, Opcode, Position,
-    Program, TOP_LEVEL, TypeName,
+    Program, TOP_LEVEL,
 };
 use crate::prelude::{Class, Space};
 use crate::resolve::{Base, DeclId, DeclKind, FuncId, Model, Place, ScopeId, ScopeKind};
-use crate::syntax::ast::{CType, Extern, ExternKind};
+use crate::syntax::externs::Extern;
 use crate::syntax::{Pos, Problem, Workspace};
 use crate::types::Types;
 
@@ -329,18 +329,7 @@ impl<'a> Linker<'a> {
         if let Some(&index) = self.numbers.externs.get(&pos) {
             return index;
         }
-        let kind = match item.kind {
-            ExternKind::Variable => bytecode::ExternKind::Variable,
-            ExternKind::Function => bytecode::ExternKind::Function,
-            ExternKind::Typed { parameters, result } => bytecode::ExternKind::Typed {
-                unit: self.c_unit(pos),
-                parameters: parameters.iter().copied().map(type_name).collect(),
-                result: type_name(result),
-            },
-        };
-        let (name, position) = (self.workspace.names.text(item.name.name).to_owned(), self.position(pos));
-        let index = self.program.externs.len() as u32;
-        self.program.externs.push(bytecode::Extern { name, position, kind });
+        let index = self.add_extern(item);
         self.numbers.externs.insert(pos, index);
         index
     }
@@ -357,16 +346,5 @@ impl<'a> Linker<'a> {
     pub fn add_c_fragment(&mut self, pos: Pos, text: &str) {
         let (unit, line) = (self.c_unit(pos), self.position(pos).line);
         self.program.c_units[unit as usize].fragments.push((line, text.to_owned()));
-    }
-}
-
-fn type_name(c_type: CType) -> TypeName {
-    match c_type {
-        CType::Int => TypeName::Int,
-        CType::Float => TypeName::Float,
-        CType::Char => TypeName::Char,
-        CType::Vec => TypeName::Vector,
-        CType::Hide => TypeName::Hide,
-        CType::Nil => TypeName::Nil,
     }
 }

@@ -9,6 +9,7 @@ mod code;
 mod compiler;
 mod exception;
 mod expression;
+mod externs;
 mod function;
 mod interpolation;
 mod iteration;

@@ -86,10 +86,11 @@ impl Job {
         }
     }
 
-    pub(super) fn finish_unloaded(self) -> Result<(), Failure> {
+    /// The shared object of a job from [`Toolchain::start_unloaded`].
+    pub fn finish_unloaded(self) -> Result<Vec<u8>, Failure> {
         match self.0 {
-            State::Done(result) => result.map(drop),
-            State::Compiling(mut worker) => worker.object().map(drop),
+            State::Done(result) => result.map(|_| Vec::new()),
+            State::Compiling(mut worker) => worker.object(),
         }
     }
 }

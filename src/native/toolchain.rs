@@ -78,9 +78,19 @@ impl Toolchain {
 
     /// Compiles `unit` without loading it, so that none of its code runs.
     pub fn check(&self, unit: Unit) -> Result<(), Failure> {
+        self.start_unloaded(unit)?.finish_unloaded().map(drop)
+    }
+
+    /// Like [`Toolchain::start`], for a caller who wants the shared object's bytes. It always runs the compiler.
+    pub fn start_unloaded(&self, unit: Unit) -> Result<Job, Failure> {
         let compiler = self.compiler()?;
         let key = self.unit_key(compiler, &unit);
-        self.spawn(compiler, unit, key, || {})?.finish_unloaded()
+        self.spawn(compiler, unit, key, || {})
+    }
+
+    /// Loads a shared object that [`Job::finish_unloaded`] gave, in this process or in another.
+    pub fn load_object(&self, label: &str, object: &[u8]) -> Result<Library, Failure> {
+        Library::load(&self.0.config, Key(0), label, object)
     }
 
     fn spawn(

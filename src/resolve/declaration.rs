@@ -1,11 +1,9 @@
-//! Variables, externs, functions, objects and `expose`.
+//! Variables, functions, objects and `expose`.
 
 use super::kind::Kind;
 use super::pattern::Binder;
 use super::{Decl, DeclId, DeclKind, Definition, Func, FuncId, Resolver, ScopeId, ScopeKind, Shape, Type};
-use crate::syntax::ast::{
-    Access, Expose, Expr, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, UnaryOp, Variables,
-};
+use crate::syntax::ast::{Expose, Expr, ExprKind, Function, FunctionKind, Hint, Ident, UnaryOp, Variables};
 use crate::syntax::{Pos, Problem};
 
 /// Whether it is a number or a character, written out.
@@ -58,16 +56,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(super) fn external(&mut self, item: &'a Extern<'a>, access: Option<Access>) {
-        let Ident { name, pos, .. } = item.name;
-        let kind = match item.kind {
-            ExternKind::Variable => DeclKind::ExternVariable(item),
-            _ => DeclKind::Function(self.new_func(Definition::Extern(item), FunctionKind::Fun, Some(&item.name), pos)),
-        };
-        item.name.mark.set(self.declare(self.new_decl(name, pos, kind, access)).0);
-    }
-
-    fn new_func(&mut self, definition: Definition<'a>, kind: FunctionKind, name: Option<&Ident>, pos: Pos) -> FuncId {
+    pub(super) fn new_func(
+        &mut self,
+        definition: Definition<'a>,
+        kind: FunctionKind,
+        name: Option<&Ident>,
+        pos: Pos,
+    ) -> FuncId {
         let in_library = self.workspace.sources.file_at(pos).is_embedded();
         self.model.has_fibers |= kind == FunctionKind::Fiber;
         let func = Func::new(definition, kind, name.map(|name| name.name), self.here.scope);

@@ -383,7 +383,10 @@ impl<'a> Resolver<'a> {
     #[cold]
     fn check_assignable(&mut self, decl: DeclId, target: &Expr) {
         let what = match self.model[decl].kind {
-            DeclKind::ExternVariable(_) => return,
+            DeclKind::ExternVariable(item) if matches!(item.kind, crate::syntax::externs::ExternKind::Variable) => {
+                return;
+            }
+            DeclKind::ExternVariable(_) => "an `extern val`",
             DeclKind::Builtin(builtin) => match builtin.kind {
                 LibraryKind::Variable { assignable: true } => return,
                 LibraryKind::Variable { assignable: false } => "a constant",

@@ -13,6 +13,7 @@ mod ahead;
 mod annotation;
 mod declaration;
 mod expression;
+mod externs;
 mod inlay;
 mod kind;
 mod library;

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::Type;
 use crate::prelude::{Class, LibraryName, Space};
 use crate::syntax::ast::{self, Expr, FunctionKind, Stmt};
+use crate::syntax::externs::Extern;
 use crate::syntax::{Pos, Symbol};
 
 macro_rules! tables {
@@ -83,6 +84,8 @@ pub struct Model<'a> {
     pub library_code: Vec<(ScopeId, &'a [Stmt<'a>])>,
     /// The scope of each space's part that is written in Dino.
     pub library_scopes: Vec<(&'static crate::prelude::Source, ScopeId)>,
+    /// Each `extern class`, by the declaration of its ordinary class.
+    pub extern_classes: Vec<(DeclId, &'a Extern<'a>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +94,7 @@ pub enum DeclKind<'a> {
     Function(FuncId),
     /// An `obj`, with the class behind it.
     Object(FuncId),
-    ExternVariable(&'a ast::Extern<'a>),
+    ExternVariable(&'a Extern<'a>),
     Builtin(&'a LibraryName),
     LibraryClass(Class),
     Space(Space),
@@ -187,7 +190,7 @@ pub enum Definition<'a> {
     Main,
     /// A forward declaration that was never completed has no body.
     Source(&'a ast::Function<'a>),
-    Extern(&'a ast::Extern<'a>),
+    Extern(&'a Extern<'a>),
     /// Stands for a standard class in `use`.
     LibraryClass(Class),
 }

@@ -25,6 +25,10 @@ pub struct Foreign {
     pub direct: Vec<Option<DirectExtern>>,
     /// Whether C code has ever called Dino back. From then on only the interpreter calls externs.
     pub has_called_back: bool,
+    /// One more than the index of the extern whose C code is running, or 0. Wrappers write it.
+    pub running: u32,
+    /// The arguments of the calls of C that are in progress and may call back. They are roots.
+    pub arguments: Vec<*mut [Value]>,
     roots: Vec<*mut Value>,
 }
 
@@ -40,7 +44,7 @@ impl Default for Foreign {
             get: |vm, _| Err(unsupported(vm)),
             set: |vm, _, _| Err(unsupported(vm)),
         };
-        Self { hooks, direct: Vec::new(), has_called_back: false, roots: Vec::new() }
+        Self { hooks, direct: Vec::new(), has_called_back: false, running: 0, arguments: Vec::new(), roots: Vec::new() }
     }
 }
 
@@ -57,6 +61,8 @@ impl Foreign {
 
     pub(super) fn roots(&mut self) -> impl Iterator<Item = &mut Value> {
         // SAFETY: the promise made to `add_root`.
-        self.roots.iter().map(|&root| unsafe { &mut *root })
+        let variables = self.roots.iter().map(|&root| unsafe { &mut *root });
+        // SAFETY: each is removed before its call returns.
+        variables.chain(self.arguments.iter().flat_map(|&values| unsafe { &mut *values }))
     }
 }

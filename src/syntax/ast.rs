@@ -273,7 +273,7 @@ pub enum StmtKind<'a> {
     Include(&'a &'a [Stmt<'a>]),
     Import(&'a &'a [Import<'a>]),
     Variables(&'a Variables<'a>),
-    Externs(Option<Access>, &'a &'a [Extern<'a>]),
+    Externs(Option<Access>, &'a &'a [super::externs::Extern<'a>]),
     Function(&'a Function<'a>),
     Object(&'a Function<'a>),
     Friends(&'a &'a [Ident]),
@@ -368,30 +368,6 @@ pub struct Variable<'a> {
     pub annotation: Option<&'a Annotation<'a>>,
     pub value: Option<Expr<'a>>,
     pub pos: Pos,
-}
-
-#[derive(Debug)]
-pub struct Extern<'a> {
-    pub name: Ident,
-    pub kind: ExternKind<'a>,
-}
-
-#[derive(Debug)]
-pub enum ExternKind<'a> {
-    Variable,
-    Function,
-    Typed { parameters: &'a [CType], result: CType },
-}
-
-/// A type in the signature of a typed extern.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CType {
-    Int,
-    Float,
-    Char,
-    Vec,
-    Hide,
-    Nil,
 }
 
 #[derive(Debug)]

@@ -6,6 +6,7 @@
 pub mod ast;
 mod decode;
 mod diagnostic;
+pub mod externs;
 mod grammar;
 mod habits;
 mod include;

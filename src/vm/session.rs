@@ -57,6 +57,7 @@ impl Session {
     /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.
     pub fn shut_down(&mut self) -> Vec<Finish> {
         let destroyed = self.vm.destroy_all();
+        crate::ffi::finish(&mut self.vm);
         self.vm.with_tier(Jit::finish);
         let unwritten = stdlib::finish(&mut self.vm).err().map(|_| Finish::Failed(self.vm.failure()));
         destroyed.into_iter().chain(unwritten).collect()

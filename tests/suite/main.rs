@@ -7,6 +7,7 @@ mod cases;
 mod cli;
 mod compiler_faults;
 mod differential;
+mod externs;
 mod ffi;
 mod fuzz;
 mod install;

@@ -8,6 +8,7 @@
 //! | `// exit: N` | the exit status |
 //! | `// args: WORDS` | the program's arguments |
 //! | `// stdin: LINE` | the next line of standard input |
+//! | `// needs: HEADER` | it is left to `externs.rs`, which runs it where that header is installed |
 //!
 //! A script runs in an empty folder of its own. A file with none of these comments must be named by another, which
 //! includes or imports it. `DINO_SCRIPTS=text` runs only the scripts whose path holds that text.
@@ -135,6 +136,9 @@ fn scripts() -> Vec<Script> {
     let read = |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
     let mut scripts = Vec::new();
     for path in ["tests/scripts", "examples"].iter().flat_map(|folder| files_under(&root().join(folder), "d")) {
+        if read(&path).contains("\n// needs: ") {
+            continue;
+        }
         scripts.extend(Script::parse(name(&path), Some(path.clone()), &read(&path)));
     }
     for path in files_under(&root().join("docs"), "md").into_iter().chain([root().join("README.md")]) {

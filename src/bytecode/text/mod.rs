@@ -3,6 +3,7 @@
 //! Instructions are spelled from the opcode table, so a new one needs nothing here. A file from any earlier release
 //! must still read: when an instruction is renamed or changed, the parser has to go on accepting its old form.
 
+mod externs;
 mod parse;
 mod print;
 #[cfg(test)]

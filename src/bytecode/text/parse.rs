@@ -198,7 +198,9 @@ impl<'a> Parser<'a> {
             "extern" => {
                 self.mark(Place::Extern(self.program.externs.len()));
                 let (name, position) = (line.text()?, position(line, 0)?);
-                self.program.externs.push(Extern { name, position, kind: extern_kind(line)? });
+                let symbol = |line: &mut Tokens, sigil| self.symbol(line, sigil, "an extern or a block of this file");
+                let (library, kind) = super::externs::Reader(&symbol).read(line)?;
+                self.program.externs.push(Extern { name, position, library, kind });
             }
             "c_unit" => {
                 self.mark(Place::CUnit(self.program.c_units.len()));
@@ -431,20 +433,4 @@ fn position(line: &mut Tokens, current_file: u16) -> Parsed<Position> {
         let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
         Some(Position { file: parts.next().map_or(Ok(current_file), str::parse).ok()?, line, column })
     })
-}
-
-fn extern_kind(line: &mut Tokens) -> Parsed<ExternKind> {
-    if line.accept("variable") {
-        return Ok(ExternKind::Variable);
-    }
-    if line.accept("function") {
-        return Ok(ExternKind::Function);
-    }
-    line.take("`variable`, `function` or `typed`", |word| (word == "typed").then_some(()))?;
-    let unit = line.number()?;
-    let mut parameters = Vec::new();
-    while !line.accept("->") {
-        parameters.push(line.take("a type or `->`", type_name)?);
-    }
-    Ok(ExternKind::Typed { unit, parameters, result: line.take("a type", type_name)? })
 }

@@ -83,14 +83,7 @@ impl Printer<'_> {
         }
         for (external, symbol) in program.externs.iter().zip(&self.externs) {
             put!(out, "extern {symbol} {} {} ", quoted_text(&external.name), position(external.position, None));
-            match &external.kind {
-                ExternKind::Variable => put!(out, "variable\n"),
-                ExternKind::Function => put!(out, "function\n"),
-                ExternKind::Typed { unit, parameters, result } => {
-                    let parameters: Vec<_> = parameters.iter().map(|parameter| parameter.keyword()).collect();
-                    put!(out, "typed {unit} ({}) -> {}\n", parameters.join(", "), result.keyword());
-                }
-            }
+            put!(out, "{}\n", super::externs::print(external, &self.externs, &self.blocks));
         }
         for (index, unit) in program.c_units.iter().enumerate() {
             put!(out, "\nc_unit {index} file {}\n", unit.file);

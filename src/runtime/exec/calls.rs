@@ -212,6 +212,16 @@ impl Vm {
         result
     }
 
+    /// Where the program has called the C code that is running, unless native code did.
+    pub fn interpreted_c_call(&self) -> Option<crate::bytecode::Position> {
+        let function = |place: &super::Place| &self.image.program.functions[place.function as usize];
+        let place = self
+            .control
+            .interpreter_called_c
+            .then(|| self.call_stack().find(|place| !function(place).in_library))??;
+        Some(function(&place).code[place.pc as usize].position)
+    }
+
     /// Calls a Dino function for C code that the program has called. No other fiber runs meanwhile. It may collect:
     /// afterwards only the result, and what was kept, are still good.
     pub fn call(&mut self, callee: Value, arguments: &[Value]) -> Result<Value> {

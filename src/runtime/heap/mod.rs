@@ -319,6 +319,11 @@ impl Vm {
         self.want_collection();
     }
 
+    /// Asks for a collection of the young objects at the next safepoint.
+    pub fn request_collection(&mut self) {
+        self.want_collection();
+    }
+
     pub fn nursery_size(&self) -> usize {
         self.heap.nursery.size()
     }

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig, general_purpose};
 use sha2::{Digest, Sha256};
 
-use super::bytes::{Bytes, check_room};
+use super::bytes::Bytes;
 use super::search::malformed;
 use super::state_of;
 use crate::runtime::{Opaque, Result, Text, Vm};
@@ -42,7 +42,6 @@ crate::builtins! { Binary;
     /// Two hexadecimal digits, in lower case, for each of `bytes`.
     #[addition]
     fn hex(vm, bytes: Bytes) -> Text {
-        check_room(vm, bytes.len() * 2)?;
         let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| b"0123456789abcdef"[half as usize]);
         vm.new_latin1(&digits.collect::<Vec<_>>())
     }
@@ -50,7 +49,6 @@ crate::builtins! { Binary;
     /// The bytes that pairs of hexadecimal digits spell. White space is skipped.
     #[addition]
     fn from_hex(vm, string: Text) -> Text {
-        check_room(vm, string.len())?;
         let (mut bytes, mut high) = (Vec::new(), None);
         for (index, character) in without_spaces(&string) {
             let Some(digit) = char::from(character).to_digit(16) else {
@@ -70,7 +68,6 @@ crate::builtins! { Binary;
     /// `bytes` in base 64, on one line; with `for_urls`, in the alphabet for URLs and without padding.
     #[addition]
     fn base64(vm, bytes: Bytes, for_urls: bool = false) -> Text {
-        check_room(vm, bytes.len() * 2)?;
         let engine = if for_urls { general_purpose::URL_SAFE_NO_PAD } else { general_purpose::STANDARD };
         vm.new_string(&engine.encode(&*bytes))
     }
@@ -78,13 +75,12 @@ crate::builtins! { Binary;
     /// The bytes that `string` spells in either alphabet of base 64. White space is skipped, and padding is optional.
     #[addition]
     fn from_base64(vm, string: Text) -> Text {
-        check_room(vm, string.len())?;
         let bytes = bytes_of_base64(vm, string)?;
         vm.new_latin1(&bytes)
     }
 
     /// The checksum of gzip and PNG, as an int. It goes on from `earlier`, the checksum of the bytes before these.
-    #[addition]
+    #[addition, frugal]
     fn crc32(_vm, bytes: Bytes, earlier: i64 = 0) -> i64 {
         let mut hasher = crc32fast::Hasher::new_with_initial(earlier as u32);
         hasher.update(&bytes);
@@ -92,7 +88,7 @@ crate::builtins! { Binary;
     }
 
     /// The SHA-256 digest of `bytes`, as 32 bytes.
-    #[addition]
+    #[addition, frugal]
     fn sha256(vm, bytes: Bytes) -> Text { vm.new_latin1(&Sha256::digest(&*bytes)) }
 }
 
@@ -104,6 +100,7 @@ pub mod hidden {
         fn sha256_start(vm) -> Opaque { Ok(vm.new_opaque(RefCell::new(Sha256::new()), size_of::<Sha256>())) }
 
         /// Takes in the next bytes.
+        #[frugal]
         fn sha256_add(vm, state: Opaque, bytes: Bytes) -> () {
             state_of::<Sha256>(vm, &state)?.update(&*bytes);
             Ok(())

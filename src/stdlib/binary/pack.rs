@@ -143,7 +143,7 @@ crate::builtins! { Binary;
     }
 
     /// A vector of the values that `bytes` hold from `offset` on, laid out as `format` says.
-    #[addition]
+    #[addition, frugal]
     fn unpack(vm, format: Layout, bytes: Bytes, offset: i64 = 0) -> Vector {
         let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..));
         let Some(mut rest) = rest.filter(|rest| rest.len() >= format.size()) else {

@@ -73,7 +73,7 @@ fn no_element(vm: &mut Vm, function: &str, vector: Vector, index: i64) -> Thrown
 
 crate::builtins! { Lang;
     /// `container[key]` of a table or a vector, or `default`, which is nil, if it has none.
-    #[addition, keeps]
+    #[addition, keeps, frugal]
     fn lookup(vm, container: Value, key: Value, default: Option<Value>) -> Option<Value> {
         let found = match container.view() {
             View::Table(table) => table.get(vm, key),
@@ -84,7 +84,7 @@ crate::builtins! { Lang;
     }
 
     /// Removes the element of a vector at `key`, by default the last, or a key of a table, and gives the value.
-    #[addition, mutates]
+    #[addition, mutates, frugal]
     fn pop(vm, container: Value, key: Option<Value>) -> Value {
         match (container.view(), key) {
             (View::Vector(vector), _) => {
@@ -99,11 +99,11 @@ crate::builtins! { Lang;
     }
 
     /// The last element of `vector`.
-    #[addition]
+    #[addition, frugal]
     fn last(vm, vector: Strict<Vector>) -> Value { vector.0.iter().next_back().ok_or_else(|| no_element(vm, "last", vector.0, -1)) }
 
     /// The first index, from `from` on, of an element that is `equal` to `value`, or -1.
-    #[addition]
+    #[addition, frugal]
     fn index_of(vm, vector: Strict<Vector>, value: Value, from: i64 = 0) -> i64 {
         for index in from.max(0) as usize..vector.0.len() {
             if alike(vm, vector.0.get(index).into(), value)? {
@@ -114,7 +114,7 @@ crate::builtins! { Lang;
     }
 
     /// The sum of a vector of numbers, added in order; 0 if it is empty.
-    #[addition]
+    #[addition, frugal]
     fn sum(vm, vector: Strict<Vector>) -> Value {
         match vector.0.elements() {
             Elements::Ints(ints) => Ok(Value::int(ints.iter().fold(0, |sum, &int| sum.wrapping_add(int)))),
@@ -198,7 +198,7 @@ crate::builtins! { Lang;
     fn tuple(vm, values: &[Value]) -> Vector { vm.new_tuple(values) }
 
     /// A copy in a random order.
-    #[addition]
+    #[addition, frugal]
     fn shuffle(vm, vector: Strict<Vector>) -> Vector {
         let copy = vm.new_vector(vector.0.elements())?;
         for index in 1..copy.len() {

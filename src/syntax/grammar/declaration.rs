@@ -12,8 +12,8 @@ use super::files;
 use super::input::{Input, Outcome, after, bracketed, identifier, separated, token};
 use super::statement::{Ending, block, end};
 use crate::syntax::ast::{
-    Access, BinaryOp, Block, CType, Expose, ExprKind, Extern, ExternKind, Function, FunctionKind, Hint, Ident, Mark,
-    Parameter, StmtKind, TypeName, Use, UseItem, Variable, Variables,
+    Access, BinaryOp, Block, Expose, ExprKind, Function, FunctionKind, Hint, Ident, Mark, Parameter, StmtKind,
+    TypeName, Use, UseItem, Variable, Variables,
 };
 use crate::syntax::lexer::Tok;
 use crate::syntax::{LANGUAGE_VERSION, Problem};
@@ -82,9 +82,8 @@ pub(super) fn declaration(input: Input, ending: Ending) -> Outcome<StmtKind> {
             let (rest, items) = separated(Tok::Comma, variable)(rest)?;
             (rest, StmtKind::Variables(input.alloc(Variables { access, is_val: keyword.kind() == Tok::Val, items })))
         }
-        Tok::Extern => {
-            separated(Tok::Comma, external).map(|items| StmtKind::Externs(access, input.alloc(items))).parse(rest)?
-        }
+        Tok::Extern => super::externs::externs(rest, access)
+            .map(|(rest, items)| (rest, StmtKind::Externs(access, input.alloc(items))))?,
         Tok::Friend if is_plain => {
             separated(Tok::Comma, identifier).map(|names| StmtKind::Friends(input.alloc(names))).parse(rest)?
         }
@@ -121,33 +120,6 @@ pub(super) fn variable(input: Input) -> Outcome<Variable> {
     }
     let (rest, (pos, value)) = (token(Tok::Assign), expression).parse(rest)?;
     Ok((rest, Variable { pattern, annotation, value: Some(value), pos }))
-}
-
-/// `name [ "(" ")" | "(" [ types ] ")" ":" type ]`
-fn external(input: Input) -> Outcome<Extern> {
-    fn parameter(input: Input) -> Outcome<CType> {
-        let c_type = match input.kind() {
-            Tok::Type(TypeName::Int) => CType::Int,
-            Tok::Type(TypeName::Float) => CType::Float,
-            Tok::Type(TypeName::Char) => CType::Char,
-            Tok::Type(TypeName::Vec) => CType::Vec,
-            Tok::Type(TypeName::Hide) => CType::Hide,
-            _ => return input.expected("`int`, `float`, `char`, `vec` or `hide`"),
-        };
-        Ok((input.next(), c_type))
-    }
-    let (input, name) = identifier(input)?;
-    if input.kind() != Tok::LeftParen {
-        return Ok((input, Extern { name, kind: ExternKind::Variable }));
-    }
-    let result = after(Tok::Colon, alt((value(CType::Nil, token(Tok::Nil)), parameter)));
-    let (input, signature) = (bracketed(Tok::LeftParen, parameter, Tok::RightParen), result).parse(input)?;
-    let kind = match signature {
-        (parameters, Some(result)) => ExternKind::Typed { parameters, result },
-        ([], None) => ExternKind::Function,
-        _ => return input.expected("`:` and the result type (`nil` for none)"),
-    };
-    Ok((input, Extern { name, kind }))
 }
 
 pub(super) fn anonymous(input: Input) -> Outcome<ExprKind> {

@@ -6,6 +6,7 @@
 mod annotation;
 mod declaration;
 mod expression;
+mod externs;
 mod files;
 mod habits;
 mod input;

@@ -10,7 +10,7 @@ static int minus_one(void) { return -1; }
 static long eight(char a, short b, int c, long d, float e, double f, const char *g, void *h) {
     return a + b + c + d + e + f + strlen(g) + !h;
 }
-static void shout(char *text) { *text = 'X'; }
+static void shout(const char *text) { *(char *)text = 'X'; }
 int undefined_anywhere(int);
 %}
 extern hypot (float, float): float, third (float): float, low (int): int, abs (int): int;
