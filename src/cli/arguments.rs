@@ -50,6 +50,10 @@ pub struct Arguments {
     #[arg(long, requires = "program")]
     pub check: bool,
 
+    /// Write the program as one executable, without running it
+    #[arg(long, value_name = "OUT", requires = "program", conflicts_with_all = ["check", "dump"], value_hint = ValueHint::FilePath)]
+    pub build: Option<PathBuf>,
+
     /// Print the program's bytecode without running it
     #[arg(short, long, requires = "program")]
     pub dump: bool,
@@ -97,6 +101,10 @@ pub struct Arguments {
     /// Print d_api.h, the header that plugins are built with
     #[arg(long, exclusive = true)]
     pub print_header: bool,
+
+    /// List the licences of what this executable holds
+    #[arg(long, alias = "licenses", exclusive = true)]
+    pub licences: bool,
 
     /// Print the manual page
     #[arg(long, exclusive = true)]

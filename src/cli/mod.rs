@@ -1,6 +1,7 @@
 //! The `dino` command: flags, the REPL and reports.
 
 mod arguments;
+mod build;
 mod manual;
 mod output;
 mod profile;
@@ -16,14 +17,23 @@ use crate::vm::on_large_stack;
 
 /// Runs the command, and gives its exit status.
 pub fn main() -> i32 {
+    build::run_own_program().unwrap_or_else(command).unwrap_or_else(|errors| {
+        output::diagnose(&errors);
+        1
+    })
+}
+
+fn command() -> Result<i32, Diagnostics> {
     let arguments = Arguments::of_process();
-    let result = if arguments.man || arguments.completions.is_some() {
+    if arguments.man || arguments.completions.is_some() {
         let mut text = Vec::new();
         match arguments.completions {
             Some(shell) => clap_complete::generate(shell, &mut Arguments::command(), "dino", &mut text),
             None => manual::write_page(Arguments::command(), &mut text).expect("memory can be written"),
         }
         output::print(&text).map(|()| 0)
+    } else if arguments.licences {
+        output::print(include_bytes!("licences.txt")).map(|()| 0)
     } else if arguments.print_header {
         output::print(crate::ffi::HEADER.as_bytes()).map(|()| 0)
     } else {
@@ -34,11 +44,7 @@ pub fn main() -> i32 {
                 None => repl::run(&arguments),
             }
         })
-    };
-    result.unwrap_or_else(|errors| {
-        output::diagnose(&errors);
-        1
-    })
+    }
 }
 
 /// Left to the JIT, a bad folder would only make the program slow.

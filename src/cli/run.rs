@@ -20,6 +20,9 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
     if arguments.dump {
         return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
     }
+    if let Some(path) = &arguments.build {
+        return super::build::write(path, program, &options);
+    }
     let mut session = Session::new(&options, false);
     if arguments.check {
         if let Some(other) = options.arguments.iter().find(|word| word.as_encoded_bytes().ends_with(b".d")) {
@@ -32,13 +35,18 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
         let errors = crate::ffi::check(&session.vm.image.program, &session.toolchain);
         return if errors.is_empty() { Ok(0) } else { Err(Diagnostics { errors, incomplete: false }) };
     }
-    let mut profiler = Profiler::if_wanted(arguments, &mut program)?;
+    let profiler = Profiler::if_wanted(arguments, &mut program)?;
     session.load(program)?;
     if !options.libraries.is_empty() {
         for refusal in crate::ffi::load_libraries(&mut session.vm) {
             output::tell(&format!("dino: warning: {refusal}\n"));
         }
     }
+    loaded(session, profiler, arguments)
+}
+
+/// Runs the program of `session` to its end.
+pub fn loaded(mut session: Session, mut profiler: Option<Profiler>, arguments: &Arguments) -> Result<i32, Diagnostics> {
     profiler.as_mut().map(|profiler| profiler.start(&mut session.vm)).transpose()?;
     signals::deliver_to(&mut session.vm);
     crate::ffi::report_crashes(&mut session.vm);

@@ -23,11 +23,11 @@ const STACK_BYTES: usize = 64 << 10;
 static EARLIER: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
 
 thread_local! {
-    static VM: Cell<*const Vm> = const { Cell::new(std::ptr::null()) };
+    static VM: Cell<*mut Vm> = const { Cell::new(std::ptr::null_mut()) };
 }
 
 /// Reports crashes of the C code that `vm` calls, until [`forget`].
-pub fn watch(vm: &Vm) {
+pub fn watch(vm: &mut Vm) {
     // SAFETY: the stack is never freed, all-zero is a valid `sigaction`, and the handler has the type of `SA_SIGINFO`.
     unsafe {
         if VM.replace(vm).is_null() {
@@ -48,7 +48,7 @@ pub fn watch(vm: &Vm) {
 }
 
 pub fn forget() {
-    VM.set(std::ptr::null());
+    VM.set(std::ptr::null_mut());
 }
 
 /// Where the running extern is called. Native code does not tell, so then these are all its calls that have run.
@@ -64,15 +64,14 @@ fn report(vm: &Vm, cause: &str, mut out: &mut [u8]) -> std::io::Result<usize> {
     let (room, program, index) = (out.len(), &vm.image.program, vm.foreign.running - 1);
     let external = &program.externs[index as usize];
     let mut sites = call_sites(vm, index);
-    let place = |at: Position| {
-        std::fmt::from_fn(move |out| {
-            write!(out, "{}:{}:{}", program.files[usize::from(at.file)].name, at.line, at.column)
-        })
+    let name = &external.name;
+    let mut tell = |at: Position, text: std::fmt::Arguments| {
+        writeln!(out, "{}:{}:{}: {text}", program.files[usize::from(at.file)].name, at.line, at.column)
     };
     let first = sites.next().unwrap_or(external.position);
-    writeln!(out, "{}: the C function `{}` crashed with {cause}", place(first), external.name)?;
+    tell(first, format_args!("the C function `{name}` crashed with {cause}"))?;
     for other in sites.filter(|&other| other != first).take(8) {
-        writeln!(out, "{}: note: or it was this call, since native code made it", place(other))?;
+        tell(other, format_args!("note: or it was this call, since native code made it"))?;
     }
     Ok(room - out.len())
 }
@@ -84,18 +83,19 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     unsafe {
         let is_fault = (*info).si_code > 0 || (*info).si_pid() == libc::getpid();
         let crashed = VM.get().as_ref().filter(|vm| is_fault && vm.foreign.running != 0);
+        let has_crashed = crashed.is_some();
         if let Some(vm) = crashed {
             libc::alarm(PATIENCE);
             libc::fflush(std::ptr::null_mut());
             let mut text = [0; 4096];
             let length = report(vm, SIGNALS[index].1, &mut text).unwrap_or(text.len());
             libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), length);
+            // This is last because it allocates, and C's heap may be what was damaged.
+            crate::stdlib::flush_all(&mut *VM.get());
         }
         match earlier[index].sa_sigaction {
             libc::SIG_IGN if !is_fault => {}
-            handler
-                if crashed.is_none() && handler > libc::SIG_IGN && earlier[index].sa_flags & libc::SA_SIGINFO != 0 =>
-            {
+            handler if !has_crashed && handler > libc::SIG_IGN && earlier[index].sa_flags & libc::SA_SIGINFO != 0 => {
                 std::mem::transmute::<usize, extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void)>(handler)(
                     signal, info, context,
                 );

@@ -26,6 +26,8 @@ pub struct State {
     plugins: Option<Plugins>,
     /// The libraries that declarations name, by their files.
     named: HashMap<PathBuf, std::result::Result<Named, String>>,
+    /// Where all the C comes from, in a built program.
+    pub bundle: Option<std::rc::Rc<super::bundle::Installed>>,
     /// By C unit: its code, or the message of its failure.
     units: HashMap<u32, std::result::Result<Module, String>>,
     /// Units with their code, in the order of loading. The search follows it, backwards in the REPL.
@@ -118,8 +120,12 @@ fn library_of(vm: &mut Vm, index: u32) -> Option<std::result::Result<Named, Stri
     let external = &vm.image.program.externs[index as usize];
     let (name, script) =
         (external.library.clone()?, vm.image.program.files[usize::from(external.position.file)].name.clone());
-    let state = state(vm);
-    let file = Named::file(&name, &state.setup.as_ref()?.directory.join(script)).unwrap_or(name.clone().into());
+    let (named_in, state) = (external.position.file, state(vm));
+    let file = match &state.bundle {
+        Some(bundle) => bundle.library(named_in, &name),
+        None => Named::file(&name, &state.setup.as_ref()?.directory.join(script)),
+    };
+    let file = file.unwrap_or(name.clone().into());
     Some(state.named.entry(file).or_insert_with_key(|file| Named::load(&name, file)).clone())
 }
 
@@ -137,10 +143,13 @@ fn build(vm: &mut Vm, index: u32, inherited: &Inheritance) -> Result<std::result
 
     let (plan, mut signal) =
         (Plan { program: &program, setup: &setup, index, inherited, is_interactive: state(vm).interactive }, Ok(()));
-    let loaded = plan.load(&mut || {
-        signal = vm.check_signal();
-        signal.is_ok()
-    });
+    let loaded = match state(vm).bundle.clone() {
+        Some(bundle) => setup.toolchain.load_object("unit", bundle.unit(index)).map_err(Refusal::Compiler),
+        None => plan.load(&mut || {
+            signal = vm.check_signal();
+            signal.is_ok()
+        }),
+    };
     let module = match signal.map(|()| loaded.map(Module::of_unit))? {
         Ok(Some(module)) => module,
         Ok(None) => return Ok(Err("the C code hides its symbols".to_owned())),

@@ -4,6 +4,7 @@
 //! cannot.
 
 mod api;
+mod bundle;
 mod call;
 mod compile;
 mod crash;
@@ -19,6 +20,7 @@ mod views;
 
 use std::path::PathBuf;
 
+pub use self::bundle::Bundle;
 use self::compile::Plan;
 use crate::bytecode::Program;
 use crate::native::Toolchain;

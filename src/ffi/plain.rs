@@ -105,14 +105,13 @@ pub unsafe extern "C" fn raise(name: *const c_char, message: *const c_char) -> V
     attempt(NIL, |call, vm| {
         let (space, bare) = name.split_once('.').map_or((None, &*name), |(space, bare)| (Some(space), bare));
         let found = CLASSES.iter().find(|info| info.name == bare && space.is_none_or(|s| s == info.space.name()));
-        Err(match found.filter(|info| info.class != Class::File) {
-            Some(info) => vm.raise(info.class, message),
-            None if let Some(class) = own_class(vm, &name) => {
-                call.unmade = Some((class, message.into_owned()));
-                Thrown
-            }
-            None => vm.raise(Class::Invextern, format_args!("{message} (there is no exception class `{name}`)")),
-        })
+        if let Some(info) = found.filter(|info| info.class != Class::File) {
+            return Err(vm.raise(info.class, message));
+        }
+        let absent = format_args!("{message} (there is no exception class `{name}`)");
+        call.unmade =
+            Some((own_class(vm, &name).ok_or_else(|| vm.raise(Class::Invextern, absent))?, message.to_string()));
+        Err(Thrown)
     })
 }
 

@@ -169,7 +169,7 @@ pub fn with_suggestion<'n>(problem: Problem, name: &str, candidates: impl Iterat
         false => strsim::osa_distance(name, candidate),
     };
     let plausible = |candidate: &&str| name.len() <= 64 && candidate.len().abs_diff(name.len()) <= tolerance;
-    match candidates.filter(plausible).map(|candidate| (distance(candidate), candidate)).min() {
+    match candidates.filter(plausible).map(|candidate| (distance(candidate), candidate)).min_by_key(|it| it.0) {
         Some((distance, nearest)) if distance <= tolerance => problem.hint(format!("did you mean `{nearest}`?")),
         _ => problem,
     }

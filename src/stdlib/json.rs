@@ -8,7 +8,7 @@ use rug::Integer;
 use super::search::{check_pieces, malformed_from, without_mark};
 use super::{MAX_NESTING, with_stack};
 use crate::prelude::Class;
-use crate::runtime::{Elements, Instance, Result, Table, Text, TextBuffer, Thrown, Value, Vector, View, Vm};
+use crate::runtime::{Elements, Result, Table, Text, TextBuffer, Thrown, Value, Vector, View, Vm};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// How many keys are remembered, so that records of one shape share their key strings.
@@ -148,15 +148,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The public variables of an object of one of the program's classes, if they have values.
-fn fields_of(vm: &mut Vm, object: Instance) -> Result<Option<Table>> {
-    if vm.image.block(object.block()).is_none() {
-        return Ok(None);
-    }
-    let fields = vm.fields(object, false);
-    super::options::record(vm, fields.iter().map(|(name, value)| (name.as_str(), *value))).map(Some)
-}
-
 struct Writer<'a> {
     vm: &'a mut Vm,
     out: TextBuffer,
@@ -179,7 +170,13 @@ impl Writer<'_> {
                 self.container(*b"[]", vector.iter(), depth, |writer, element| writer.value(element, depth + 1))?;
             }
             View::Table(table) => self.entries(table, depth)?,
-            View::Instance(object) if let Some(fields) = fields_of(self.vm, object)? => self.entries(fields, depth)?,
+            // The standard classes, such as `file`, have nothing to show.
+            View::Instance(object) if self.vm.image.block(object.block()).is_some() => {
+                let fields = self.vm.fields(object, false);
+                let fields =
+                    super::options::record(self.vm, fields.iter().map(|(name, value)| (name.as_str(), *value)))?;
+                self.entries(fields, depth)?;
+            }
             _ => self.string(value, "JSON has no way to write")?,
         }
         Ok(())

@@ -46,8 +46,11 @@ impl Writer<'_> {
         check_pieces(self.vm, self.values * 4)?;
         Ok(match value.view() {
             View::Int(int) => value.as_bool().map_or(Toml::Integer(int), Toml::Boolean),
-            View::Long(long) if let Some(int) = long.get().to_i64() => Toml::Integer(int),
-            View::Long(_) => return Err(self.vm.refuse(Class::Parvalue, "TOML has no way to write", value)),
+            View::Long(long) => Toml::Integer(
+                long.get()
+                    .to_i64()
+                    .ok_or_else(|| self.vm.refuse(Class::Parvalue, "TOML has no way to write", value))?,
+            ),
             View::Float(float) => Toml::Float(float),
             View::Vector(vector) if !vector.is_string() => {
                 Toml::Array(vector.iter().map(|element| self.value(element, depth + 1)).collect::<Result<_>>()?)

@@ -89,12 +89,13 @@ fn a_crash_keeps_the_output_and_names_the_call() {
     for (body, flag) in bodies.into_iter().zip(["--jit=off", "--jit=always", "--jit=off"]) {
         let program = format!(
             "%{{ void abort(void); int crash(int n) {{ if (n < 9000) return 0; {body} }} %}} extern crash (int): int;\n\
-             putln (\"before\");\nfor (var n = 0;; n++)\n  crash (n);"
+             putln (\"before\"); val log = open (\"log\", \"w\"); fput (log, 1);\nfor (var n = 0;; n++)\n  crash (n);"
         );
         let folder = Folder::new();
         folder.write("p.d", program);
         let output = run(folder.dino().args([flag, "p.d"]));
         assert_eq!((output.status, &*output.stdout), (None, "before\n"));
+        assert_eq!(std::fs::read(folder.path().join("log")).unwrap(), b"1");
         assert!(output.stderr.starts_with("p.d:4:") && output.stderr.contains("`crash` crashed"), "{}", output.stderr);
     }
 }

@@ -216,7 +216,7 @@ fn inline_c_works_with_clang() {
     }
     for entry in std::fs::read_dir(root().join("tests/scripts/c")).unwrap() {
         let script = entry.unwrap().path();
-        let [usual, clang] = ["cc", "clang"].map(|name| run(support::dino().env("DINO_CC", name).arg(&script)));
+        let [usual, clang] = ["cc", "clang"].map(|name| run(Folder::new().dino().env("DINO_CC", name).arg(&script)));
         assert_eq!((usual.status, usual.stdout), (clang.status, clang.stdout), "{}", script.display());
     }
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod benchmarks;
+mod build;
 mod bytecode_files;
 mod cases;
 mod cli;

@@ -1,5 +1,8 @@
 //! What scripts do with terminals, signals, odd file names and large inputs.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use crate::support::{Folder, root, run};
 use crate::terminal::Terminal;
 
@@ -60,9 +63,10 @@ fn duplicates_are_found_whatever_their_names() {
     {
         folder.write(name, content);
     }
+    std::fs::write(folder.path().join(OsStr::from_bytes(b"in/caf\xe9")), "same").unwrap();
     std::os::unix::fs::symlink("z", folder.path().join("in/link")).unwrap();
     let output = folder.dino().arg(root().join("examples/duplicates.d")).arg("in").output().unwrap();
-    assert_eq!(output.stdout.escape_ascii().to_string(), r#"in/-a $(b)\n\"in/deep/line\\nbreak\"\n\n"#);
+    assert_eq!(output.stdout.escape_ascii().to_string(), r#"in/-a $(b)\nin/caf\xe9\n\"in/deep/line\\nbreak\"\n\n"#);
 }
 
 #[test]

@@ -135,11 +135,11 @@ fn temporary(
 }
 
 crate::builtins! { Path;
-    /// The text of a file, without a byte-order mark.
+    /// The text of a file, without a byte-order mark. It is immutable, as that of `fgetf` is.
     #[addition]
-    fn read(vm, path: PathBuf, encoding: Option<Encoding>) -> Text {
+    fn read(vm, path: PathBuf, encoding: Option<Encoding>) -> Vector {
         let codec = or_current(vm, encoding);
-        text_of(vm, &path, codec)
+        text_of(vm, &path, codec).map(|text| text.frozen())
     }
 
     /// Makes `string` the text of a file.

@@ -130,10 +130,10 @@ pub fn launch(vm: &mut Vm, arguments: Value, options: Option<Table>, is_streamed
         seconds => seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
     };
     let mut text = None;
-    command.stdin(match input.value {
-        None if is_streamed => Stdio::piped(),
-        Some(value) if let Some(Descriptor(file)) = Descriptor::convert(vm, value)? => file.into(),
-        _ => {
+    command.stdin(match Descriptor::convert(vm, input.value.into())? {
+        Some(Descriptor(file)) => file.into(),
+        None if is_streamed && input.value.is_none() => Stdio::piped(),
+        None => {
             text = input.get::<Strict<Text>>(vm)?.map(|text| encoded(vm, &mut codec, text.0)).transpose()?;
             if text.is_some() { Stdio::piped() } else { Stdio::null() }
         }

@@ -57,24 +57,21 @@ crate::builtins! { Re;
     /// Like `match`, for the first match that starts at or after `from`. With `\G` in front, it must start there.
     #[addition]
     fn search(vm, regex: Pattern, string: Text, from: i64 = 0) -> Option<Vector> {
-        let mut matcher = regex.matcher(&string);
-        matcher.find(vm, from.max(0) as usize, Behind::Seen)?.map(|_| offsets_of(vm, &mut matcher)).transpose()
+        regex.find_once(vm, &string, from, offsets_of)
     }
 
     /// A table of what each `(?<name>…)` holds in the first match (nil if unused), or nil.
     #[addition]
     fn named_groups(vm, regex: Pattern, string: Text, from: i64 = 0) -> Option<Table> {
-        let mut matcher = regex.matcher(&string);
-        if matcher.find(vm, from.max(0) as usize, Behind::Seen)?.is_none() {
-            return Ok(None);
-        }
-        let table = vm.new_table();
-        for (name, numbers) in regex.names() {
-            let group = captured(&mut matcher, &numbers).map(|range| substring(vm, string.elements(), range)).transpose()?;
-            let name = vm.new_string(&name)?;
-            table.insert(vm, name.into(), group.into())?;
-        }
-        Ok(Some(table))
+        regex.find_once(vm, &string, from, |vm, matcher| {
+            let table = vm.new_table();
+            for (name, numbers) in regex.names() {
+                let group = captured(matcher, &numbers).map(|range| substring(vm, string.elements(), range)).transpose()?;
+                let name = vm.new_string(&name)?;
+                table.insert(vm, name.into(), group.into())?;
+            }
+            Ok(table)
+        })
     }
 
     /// A regular expression that matches just `string`.

@@ -152,11 +152,7 @@ crate::builtins! { Re;
     /// The first match and then each of its groups (nil if unused) as strings, or nil.
     #[addition]
     fn groups(vm, regex: Pattern, string: Text, from: i64 = 0) -> Option<Vector> {
-        let mut matcher = regex.matcher(&string);
-        if matcher.find(vm, from.max(0) as usize, Behind::Seen)?.is_none() {
-            return Ok(None);
-        }
-        groups_of(vm, &mut matcher, string).map(Some)
+        regex.find_once(vm, &string, from, |vm, matcher| groups_of(vm, matcher, string))
     }
 
     /// Every match, as a string.

@@ -14,7 +14,7 @@ use super::tree::Atom;
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
-use crate::runtime::{Element, Elements, Result, Text, Value, Vm};
+use crate::runtime::{Element, Elements, Kept, Result, Text, Value, Vm};
 use crate::stdlib::search::Search;
 
 const MOST_CACHED: usize = 1024;
@@ -57,6 +57,14 @@ impl Compiled {
 
 #[derive(Default)]
 struct Cache(foldhash::HashMap<Box<str>, Rc<Compiled>>);
+
+/// The frozen string that was last searched from an offset, as Oniguruma reads it.
+struct LastSubject {
+    string: Kept,
+    utf8: String,
+    /// Where that search ended, in bytes and in characters.
+    place: (usize, usize),
+}
 
 pub struct Pattern {
     source: Text,
@@ -144,6 +152,48 @@ impl Pattern {
 
     #[inline(always)]
     pub fn matcher<'a>(&'a self, subject: &'a Text) -> Matcher<'a> {
+        self.matcher_or(subject, || Method::general(subject))
+    }
+
+    /// For the first match at or after `from`, gives what `read` makes of it.
+    ///
+    /// A loop may go through a long subject this way, so one that cannot change is converted only once.
+    #[inline]
+    pub fn find_once<T>(
+        &self,
+        vm: &mut Vm,
+        subject: &Text,
+        from: i64,
+        read: impl FnOnce(&mut Vm, &mut Matcher) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let search = |vm: &mut Vm, matcher: &mut Matcher| {
+            matcher.find(vm, from.max(0) as usize, Behind::Seen)?.map(|_| read(vm, matcher)).transpose()
+        };
+        if from <= 0 || subject.len() <= LONG_TEXT || !subject.is_frozen() {
+            return search(vm, &mut self.matcher(subject));
+        }
+        let mut last = match vm.state::<Option<LastSubject>>().take() {
+            Some(last) if vm.kept(last.string).as_vector() == Some(**subject) => last,
+            other => {
+                other.inspect(|other| vm.release(other.string));
+                LastSubject { string: vm.keep((*subject).into()), utf8: subject.to_string(), place: (0, 0) }
+            }
+        };
+        let ((byte, character), is_ascii) = (last.place, last.utf8.len() == subject.len());
+        let general =
+            || Method::General(Utf8 { text: last.utf8.as_str().into(), is_ascii, byte, character }, Region::new());
+        let mut matcher = self.matcher_or(subject, general);
+        let found = search(vm, &mut matcher);
+        if let Method::General(utf8, _) = &matcher.method {
+            last.place = (utf8.byte, utf8.character);
+        }
+        drop(matcher);
+        *vm.state() = Some(last);
+        found
+    }
+
+    #[inline(always)]
+    fn matcher_or<'a>(&'a self, subject: &'a Text, general: impl FnOnce() -> Method<'a>) -> Matcher<'a> {
         let method = match subject.elements() {
             text if self.compiled.is_literal
                 && (self.source.len() != 1 || text.len() > LONG_TEXT || text.kind() != Element::Byte) =>
@@ -155,9 +205,9 @@ impl Pattern {
                     Some(run) => Method::Run(run, text),
                     None => Method::Quick(program, text, Marks::default()),
                 },
-                None => Method::general(subject),
+                None => general(),
             },
-            _ => Method::general(subject),
+            _ => general(),
         };
         Matcher { pattern: self, subject, method, found: 0..0, hidden: 0, is_patient: false }
     }

@@ -14,3 +14,12 @@ println (named_groups (`(?<year>\d+)(?:-(?<month>\d+))?|(?<year>now)`, "now"), n
 // expect: tab ["year":"now", "month":nil]nil
 val awkward = text.join (map (fun (code) { char (code); }, range (300)), "");
 putln (groups ("(?x)" @ escape (awkward), "x" @ awkward)[0] == awkward, " ", escape ("1+1.5")); // expect: 1 1\+1\.5
+
+// Going through a long string by offsets takes linear time.
+val source = final text.repeat ("слово 12 ", 50000);
+var tokens = 0, at = 0;
+for (var found = search (`\G\w+ `, source); found != nil; found = search (`\G\w+ `, source, at)) {
+  at = found[1];
+  tokens++;
+}
+putln (tokens, " ", at == #source, " ", groups (`\d+`, source, 7)[0]); // expect: 100000 1 2
