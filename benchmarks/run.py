@@ -108,7 +108,9 @@ def frames(bench: Bench, count: int) -> list[Figure]:
 def extern_call(bench: Bench, count: int) -> list[Figure]:
     programs = {name: SPECIAL / f"{name}.d" for name in ["extern_call", "extern_text"]}
     rows = tabulate(bench, "Typed externs, in milliseconds", programs, ["warm", "c"], count, milliseconds)
-    return each_row(rows, "warm/c", 3.0)
+    programs = {program.stem: program for program in sorted(SPECIAL.glob("ffi_*.d"))}
+    calls = tabulate(bench, "Calls of C, in milliseconds", programs, ["warm", "luajit"], count, milliseconds)
+    return each_row(rows, "warm/c", 3.0) + each_row(calls, "warm/luajit", 1.0)
 
 
 def library(bench: Bench, count: int) -> list[Figure]:

@@ -79,7 +79,10 @@ const GROUPS: &[&[Builtin]] = &[
 
 /// Every builtin.
 pub fn builtins() -> Vec<&'static Builtin> {
-    GROUPS.iter().copied().flatten().chain(modules::builtins()).collect()
+    let mut all = Vec::with_capacity(512);
+    GROUPS.iter().for_each(|&group| all.extend(group));
+    all.extend(modules::builtins());
+    all
 }
 
 /// A mutable vector of immutable strings.

@@ -156,10 +156,30 @@ impl Vm {
         self.tell_tier(|tier, vm| tier.on_first_call(vm, id))
     }
 
+    /// Makes the frame of a call that needs no adjustment, as the interpreter does. Tells whether it is such a call.
+    #[inline]
+    fn begin_plain_call(&mut self, callee: Value, arguments: &[Value], frame: usize) -> bool {
+        let Some(closure) = callee.as_closure() else { return false };
+        let Callable { arity, frame_bytes, code, .. } = self.image.callables[closure.function as usize];
+        let is_plain = arity == arguments.len() as i64
+            && self.raw.depth_left >= 0
+            && self.stack().at(frame + frame_bytes as usize / size_of::<Value>()) <= self.raw.stack_end;
+        if is_plain {
+            self.raw.running_mut().stack.fill_frame(&self.image, frame, std::ptr::null_mut(), closure, arguments);
+            self.go_to(Point { frame, ip: code });
+        }
+        is_plain
+    }
+
     /// Runs a call in frames above the present one, which stays as it is.
     fn call_above(&mut self, callee: Value, arguments: &[Value], base: Base) -> Stop {
         let point = self.point();
         let frame = point.frame + self.stack().callable(point.frame).frame_bytes as usize / size_of::<Value>();
+        if base == Base::Host && self.begin_plain_call(callee, arguments, frame) {
+            let stop = self.drive(Step::Enter, base);
+            self.go_to(point);
+            return stop;
+        }
         // The arguments may be on the stack, which is about to move.
         let is_roomy = self.stack().at(frame + ARGUMENTS + arguments.len()) <= self.raw.stack_end;
         let copied = (!is_roomy).then(|| arguments.to_vec());
