@@ -10,7 +10,7 @@ priv fun itself (element) { element; }
 
 // Whether `test (element)`, or without a test the element itself, is true of some element.
 fun any (vector, test = itself) {
-  if (type (vector) == fun) return any (test, vector);
+  if (type (vector) == fun && type (test) == vec) return any (test, vector);
   if (type (vector) != vec || type (test) != fun) check ("any", vector, test);
   for (val element of vector) if (test (element)) return true;
   false;
@@ -18,7 +18,7 @@ fun any (vector, test = itself) {
 
 // Like `any`, for every element.
 fun all (vector, test = itself) {
-  if (type (vector) == fun) return all (test, vector);
+  if (type (vector) == fun && type (test) == vec) return all (test, vector);
   if (type (vector) != vec || type (test) != fun) check ("all", vector, test);
   for (val element of vector) if (!test (element)) return false;
   true;

@@ -43,7 +43,7 @@ DINO_SHARED const struct {
     long (*dino_saved_errno)(void *);
 } *dino_support;
 
-enum { DINO_TEXT_ROOM = 1024, DINO_KEPT_CALLBACKS = 32 };
+enum { DINO_TEXT_ROOM = 1024 };
 
 /* Temporaries form a list, through their first words. */
 DINO_FAST void dino_release_temporaries(void *dino_first) {

@@ -357,11 +357,7 @@ dino_fail: __attribute__((unused));
         if !is_written && !target.is_const && !target.is_unknown() {
             return Err(self.written_to(parameter, plain.spelling(), plain.spelling()));
         }
-        let is_string = plain == Plain::Bytes
-            && (target.is_unknown()
-                || matches!(target.shape, Shape::Integer { size: 1, .. })
-                    && !target.spelling.contains("unsigned")
-                    && target.equivalent().is_some_and(|own| own.starts_with("signed")));
+        let is_string = plain == Plain::Bytes && matches!(target.shape, Shape::Unknown | Shape::Integer { size: 1, is_signed: true });
         let flags =
             [(is_written, " | DINO_WRITTEN"), (*calls_back, " | DINO_COPIED"), (is_string, " | DINO_TERMINATED")];
         let (flags, view): (String, _) =

@@ -9,6 +9,7 @@ putln (raised (fun { pop ([]); }, fun { last (""); }, fun { pop (stock, 1); }, f
 println ([index_of (["a", "b" @ ""], "b"), index_of ([1, "1", 1], 1, 1), index_of ([[1, "x"]], [1, "x"]), index_of ("abc", 'z')]);
 // expect: [1, 2, 0, -1]
 putln (any ([0, 2]), any ([]), all ([]), all ([1, 0]), any ([1, 2], fun (n) { n > 1; }), all (fun (n) { n > 1; }, [1, 2])); // expect: 101010
+putln (raised (fun { all (any, any); }, fun { any (any); })); // expect: partype partype
 println ([sum ([]), sum ([1, 2]), sum ([0.5, 1]), sum ([1l, 2])]); // expect: [0, 3, 1.5, 3l]
 putln (message (fun { sum ([1, "010"]); })); // expect: `sum` takes numbers, but element 1 is the string "010"
 println (range (3), range (2, 5), range (5, 0, -2), range (3, 3), range (0, 5, -1), range (-2)); // expect: [0, 1, 2][2, 3, 4][5, 3, 1][][][]
