@@ -7,4 +7,5 @@ module.exports = [
     // A base class's method names the parameters that its overrides use.
     rules: { "no-unused-vars": ["error", { args: "none" }] },
   },
+  { files: ["editors/**"], languageOptions: { sourceType: "commonjs" } },
 ];

@@ -27,6 +27,8 @@ pub mod encoding;
 #[doc(hidden)]
 pub mod ffi;
 #[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
 pub mod jit;
 #[doc(hidden)]
 pub mod lower;

@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{ArgGroup, Parser, ValueHint};
+use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, ValueHint};
 
 use super::manual::environment_help;
 use crate::jit::Mode;
@@ -24,7 +25,9 @@ const MAX_NURSERY_BYTES: usize = 16 << 30;
 #[derive(Debug, Default, Parser)]
 #[command(name = "dino", version, after_long_help = environment_help(), args_override_self = true)]
 #[command(group = ArgGroup::new("program").args(["file", "text", "bytecode"]))]
-#[command(override_usage = "dino [OPTIONS] [FILE | -c TEXT | -i BYTECODE] [ARGS]...")]
+#[command(
+    override_usage = "dino [OPTIONS] [FILE | -c TEXT | -i BYTECODE] [ARGS]...\n       dino --test [PATH]...\n       dino --format [--check] PATH...\n       dino --lsp"
+)]
 pub struct Arguments {
     /// The program's file (- for standard input), then its arguments. What follows the file is the program's, flags too
     #[arg(value_name = "FILE", trailing_var_arg = true, value_hint = ValueHint::FilePath)]
@@ -51,8 +54,44 @@ pub struct Arguments {
     pub check: bool,
 
     /// Write the program as one executable, without running it
-    #[arg(long, value_name = "OUT", requires = "program", conflicts_with_all = ["check", "dump"], value_hint = ValueHint::FilePath)]
+    #[arg(long, value_name = "OUT", requires = "program", conflicts_with_all = ["check", "dump", "test", "format", "debug"], value_hint = ValueHint::FilePath)]
     pub build: Option<PathBuf>,
+
+    /// Rewrite the FILEs, and the Dino files in those that are folders, in the standard style. With --check, show a diff instead
+    #[arg(long, requires = "file", conflicts_with_all = ["test", "lsp", "dump"])]
+    pub format: bool,
+
+    /// Run the test_* functions of the FILEs, and of each *_test.d in those that are folders (by default, this one)
+    #[arg(long, conflicts_with_all = ["text", "bytecode", "check", "dump", "lsp"])]
+    pub test: bool,
+
+    /// Run only the tests whose name or file holds TEXT
+    #[arg(long, value_name = "TEXT", requires = "test")]
+    pub filter: Option<String>,
+
+    /// Fail a test that runs longer than this [default: 60]
+    #[arg(long, value_name = "SECONDS", requires = "test", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+
+    /// List the lines that no test ran, and write all counts to FILE as LCOV
+    #[arg(long, value_name = "FILE", require_equals = true, requires = "test", value_hint = ValueHint::FilePath)]
+    pub coverage: Option<Option<PathBuf>>,
+
+    /// For --test itself: run one function of a file, and write the counts of its lines to a third
+    #[arg(long, hide = true, num_args = 3, allow_hyphen_values = true)]
+    pub run_test: Vec<OsString>,
+
+    /// Run the program under the debugger, which reads its commands from standard input
+    #[arg(long, requires = "program", conflicts_with_all = ["bytecode", "check", "dump", "test", "format"])]
+    pub debug: bool,
+
+    /// Serve the Language Server Protocol on standard input and output
+    #[arg(long, conflicts_with = "program")]
+    pub lsp: bool,
+
+    /// No effect: editors add it to --lsp
+    #[arg(long, hide = true, requires = "lsp")]
+    stdio: bool,
 
     /// Print the program's bytecode without running it
     #[arg(short, long, requires = "program")]
@@ -124,8 +163,23 @@ impl Arguments {
             Some(first) if !first.as_encoded_bytes().starts_with(b"-") => {
                 Self { file: words[1..].to_vec(), ..Self::default() }
             }
-            _ => Self::parse_from(words),
+            _ => Self::with_flags(&words),
         }
+    }
+
+    fn with_flags(words: &[OsString]) -> Self {
+        let arguments = Self::parse_from(words);
+        if !arguments.test && !arguments.format {
+            return arguments;
+        }
+        // These run no program that the words after a file could belong to.
+        let matches = Self::command().mut_arg("file", |file| file.trailing_var_arg(false)).get_matches_from(words);
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
+    /// The files and folders that a tool was given.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.file.iter().map(PathBuf::from).collect()
     }
 
     pub fn source(&self) -> Option<Source> {
@@ -160,6 +214,11 @@ fn mode_parser() -> impl TypedValueParser<Value = Mode> {
         MODES.map(|(name, mode, help)| PossibleValue::new(name).help(help).hide(mode == Mode::Eager)),
     )
     .map(|chosen| MODES.iter().find(|mode| mode.0 == chosen).map_or(Mode::Auto, |mode| mode.1))
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds < 1e9);
+    seconds.map(Duration::from_secs_f64).ok_or("a time is a positive number of seconds")
 }
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {

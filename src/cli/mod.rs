@@ -1,13 +1,18 @@
-//! The `dino` command: flags, the REPL and reports.
+//! The `dino` command: flags, the REPL, reports and the tools.
 
 mod arguments;
 mod build;
+mod debug;
+mod files;
+mod format;
+mod lsp;
 mod manual;
 mod output;
 mod profile;
 mod repl;
 mod run;
 mod statistics;
+mod test;
 
 use clap::CommandFactory;
 
@@ -40,6 +45,10 @@ fn command() -> Result<i32, Diagnostics> {
         on_large_stack(|| {
             make_temps_folder(&arguments)?;
             match arguments.source() {
+                _ if arguments.test => test::run(&arguments),
+                _ if arguments.format => format::run(&arguments),
+                _ if arguments.lsp => lsp::serve(&arguments),
+                Some(source) if arguments.debug => debug::run(&source, &arguments),
                 Some(source) => run::program(&source, &arguments),
                 None => repl::run(&arguments),
             }

@@ -32,8 +32,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// A call whose result is not wanted. That of `inspect` is written out, since it has no other use.
     pub(super) fn call_statement(&mut self, call: &'a Call<'a>, pos: Pos) {
         self.call(call, Outcome::Optional, pos);
-        let callee = self.named(&call.callee).map(|decl| self.model[decl].kind);
-        if let Some(DeclKind::Builtin(LibraryName { space: Space::Lang, name: "inspect", .. })) = callee {
+        if self.is_builtin(&call.callee, "inspect") {
             let (putln, text) = (self.linker.library_name(Space::Io, "putln"), self.code.reserve());
             self.emit(Opcode::CallBuiltin, [text, putln, text, 1], pos);
             self.code.top = text;
@@ -46,7 +45,11 @@ impl<'a> Lowerer<'_, 'a> {
         let decl = self.named(call.callee.bare());
         let func = decl.and_then(|decl| self.model[decl].func());
         if let Some((builtin, signature)) = decl.and_then(|decl| self.builtin_for(decl, count)) {
-            self.call_builtin(builtin, signature, call.arguments, outcome, pos);
+            if builtin.name == "assert" && self.assert_comparison(call.arguments, pos) {
+                self.require_result(top, outcome, pos);
+            } else {
+                self.call_builtin(builtin, signature, call.arguments, outcome, pos);
+            }
         } else if let Some(Definition::Extern(item)) = func.map(|func| self.model[func].definition) {
             let index = self.linker.external(item);
             call.arguments.iter().for_each(|argument| self.push(argument, Usage::Kept));
@@ -157,6 +160,10 @@ impl<'a> Lowerer<'_, 'a> {
         call.arguments.iter().for_each(|argument| self.push_passed(argument));
         let enters_library = known.is_some_and(|(_, func)| model[func].in_library) && !self.func.in_library;
         let calls_back = self.func.in_library && self.register_of(&call.callee).is_some();
+        let is_function = known.is_none_or(|(_, func)| model[func].kind == FunctionKind::Fun);
+        let may_be_tail = !enters_library
+            && (outcome == Outcome::Tail || outcome == Outcome::Optional && is_function && self.can_replace_frame());
+        let done = (may_be_tail && self.is_debugged()).then(|| self.call_unless_deep([callee.0, window, count], pos));
         match outcome {
             // In library code, a callback that gives no result gives nil.
             Outcome::Into(dst) if calls_back => {
@@ -166,16 +173,21 @@ impl<'a> Lowerer<'_, 'a> {
                 self.copy(dst, nil, pos);
                 self.code.bind(given);
             }
-            Outcome::Into(dst) => self.emit(Opcode::Call, [dst, callee.0, window, count], pos),
-            Outcome::Tail if !enters_library => self.emit(Opcode::TailCall, [callee.0, window, count], pos),
-            _ => {
-                let is_function = known.is_none_or(|(_, func)| model[func].kind == FunctionKind::Fun);
-                if is_function && !enters_library && self.can_replace_frame() {
-                    self.code.allow_tail_call();
-                }
+            Outcome::Into(dst) => {
+                self.emit(Opcode::Call, [dst, callee.0, window, count], pos);
+                self.probe_return(dst, pos);
+            }
+            Outcome::Tail if may_be_tail => self.emit(Opcode::TailCall, [callee.0, window, count], pos),
+            _ if may_be_tail => {
+                self.code.allow_tail_call();
                 self.emit(Opcode::CallLax, [window, callee.0, window, count], pos);
             }
+            _ => {
+                self.emit(Opcode::CallLax, [window, callee.0, window, count], pos);
+                self.probe_return(window, pos);
+            }
         }
+        done.into_iter().for_each(|done| self.code.bind(done));
     }
 
     /// Whether this call gets its own copy of a library function, and so its own type feedback.

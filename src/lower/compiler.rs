@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use super::analysis::Analysis;
+use super::bindings::{Binding, Finder};
 use super::function::{lower_function, lower_main};
 use super::linker::{Linker, Numbers};
+use super::probe::{Probes, Site};
 use crate::bytecode::{MAX_FUNCTIONS, Program};
 use crate::prelude::LibraryName;
-use crate::resolve::{FuncId, Resolver};
+use crate::resolve::FuncId;
 use crate::syntax::ast::Stmt;
-use crate::syntax::{self, Diagnostic, Diagnostics, Included, Problem, SourceFile, Workspace};
-use crate::types::{self, Types};
+use crate::syntax::{self, Diagnostic, Diagnostics, Problem, SourceFile, Workspace};
 
 /// Of more errors than this, only the first are shown.
 const MAX_ERRORS: usize = 100;
@@ -20,6 +22,9 @@ pub struct Options {
     pub syntax: syntax::Options,
     /// Every builtin of the library.
     pub library: Vec<LibraryName>,
+    /// A top-level function to call after the top-level code.
+    pub entry: Option<String>,
+    pub probes: Probes,
 }
 
 struct Inputs {
@@ -28,10 +33,9 @@ struct Inputs {
 }
 
 struct State<'a> {
-    resolver: Resolver<'a>,
-    types: Types<'a>,
+    analysis: Analysis<'a>,
     numbers: Numbers,
-    included: Included<'a>,
+    entry: Option<String>,
 }
 
 self_cell::self_cell! {
@@ -54,11 +58,10 @@ pub struct Compiler(Parts);
 impl Compiler {
     pub fn new(options: Options) -> Self {
         let inputs = Inputs { workspace: Workspace::new(options.syntax), library: options.library };
-        Self(Parts::new(inputs, |inputs| State {
-            resolver: Resolver::new(&inputs.workspace, &inputs.library),
-            types: Types::default(),
-            numbers: Numbers::default(),
-            included: Included::default(),
+        Self(Parts::new(inputs, |inputs| {
+            let mut analysis = Analysis::new(&inputs.workspace, &inputs.library);
+            analysis.resolver.model.is_debugged = options.probes == Probes::Debug;
+            State { analysis, numbers: Numbers::new(options.probes), entry: options.entry }
         }))
     }
 
@@ -78,13 +81,28 @@ impl Compiler {
 
     /// The names that the inputs so far have declared or exposed at top level.
     pub fn top_level_names(&self) -> Vec<String> {
-        self.0.with_dependent(|_, state| state.resolver.top_level_names().map(str::to_owned).collect())
+        self.0.with_dependent(|_, state| state.analysis.resolver.top_level_names().map(str::to_owned).collect())
+    }
+
+    /// Where the probes are, by their numbers.
+    pub fn sites(&self) -> Vec<Site> {
+        self.0.with_dependent(|_, state| state.numbers.sites.clone())
+    }
+
+    /// The program's own names that code at a probe can use, outermost and earliest first.
+    pub fn bindings_at(&self, site: Site) -> Vec<Binding> {
+        self.0.with_dependent(|_, State { analysis, numbers, .. }| Finder { analysis, numbers, site }.bindings())
+    }
+
+    /// The name of a probe's function, after those of the modules, classes and functions around it.
+    pub fn function_path_at(&self, site: Site) -> String {
+        self.0.with_dependent(|_, State { analysis, numbers, .. }| Finder { analysis, numbers, site }.function_path())
     }
 
     /// What the inputs since the last call have done that is allowed, but is likely a mistake.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         self.0.with_dependent_mut(|Inputs { workspace, .. }, state| {
-            state.resolver.warnings.drain(..).map(|warning| workspace.sources.diagnostic(warning)).collect()
+            state.analysis.resolver.warnings.drain(..).map(|warning| workspace.sources.diagnostic(warning)).collect()
         })
     }
 
@@ -95,10 +113,10 @@ impl Compiler {
     ) -> Result<(), Diagnostics> {
         self.0.with_dependent_mut(|Inputs { workspace, .. }, state| {
             let file = load(workspace)?;
-            let (checkpoint, included) = (state.resolver.checkpoint(), state.included.clone());
+            let (checkpoint, included) = (state.analysis.resolver.checkpoint(), state.analysis.included.clone());
             state.compile(workspace, file, program).inspect_err(|_| {
-                state.resolver.roll_back(&checkpoint);
-                state.included = included;
+                state.analysis.resolver.roll_back(&checkpoint);
+                state.analysis.included = included;
             })
         })
     }
@@ -111,28 +129,15 @@ impl<'a> State<'a> {
         file: &'a SourceFile,
         program: &mut Program,
     ) -> Result<(), Diagnostics> {
-        let syntax::Parsed { statements, mut problems, first_gap, incomplete } =
-            workspace.parse(file, &mut self.included);
-        let (first_decl, first_func) = (self.resolver.model.decls.len(), self.resolver.model.funcs.len());
-        // After a statement that was lost, other errors may be mere consequences.
-        let gap = first_gap.map(|gap| workspace.sources.trail(gap));
-        let is_reliable =
-            |problem: &Problem| gap.as_ref().is_none_or(|gap| workspace.sources.trail(problem.pos) < *gap);
-        problems.extend(self.resolver.resolve(statements, gap.is_none()).into_iter().filter(is_reliable));
-        let model = &self.resolver.model;
-        // A statement that was lost may have been the test that makes the others right.
-        if model.has_annotations && gap.is_none() && !self.resolver.is_too_deep {
-            let input = types::Input { statements, model, workspace, first_decl, first_func };
-            problems.extend(self.types.check(&input, problems.is_empty()));
-        }
+        let first_func = self.analysis.resolver.model.funcs.len();
+        let syntax::Parsed { statements, mut problems, incomplete, .. } =
+            self.analysis.analyze(file, self.entry.as_deref());
         if problems.is_empty() {
             problems = self.lower(workspace, file, statements, first_func, program);
         }
         if problems.is_empty() {
             return Ok(());
         }
-        problems.sort_by_cached_key(|problem| workspace.sources.trail(problem.pos));
-        problems.dedup();
         let omitted = problems.split_off(problems.len().min(MAX_ERRORS)).len();
         let mut errors: Vec<_> = problems.into_iter().map(|problem| workspace.sources.diagnostic(problem)).collect();
         errors.extend((omitted > 0).then(|| Diagnostic::error(None, format!("{omitted} more errors are not shown"))));
@@ -147,11 +152,11 @@ impl<'a> State<'a> {
         first_func: usize,
         program: &mut Program,
     ) -> Vec<Problem> {
-        let c_fragments = std::mem::take(&mut self.resolver.model.c_fragments);
-        let library_code = std::mem::take(&mut self.resolver.model.library_code);
-        let module_flags = std::mem::take(&mut self.resolver.model.new_module_flags);
-        let model = &self.resolver.model;
-        let mut linker = Linker::new((model, &self.types), workspace, program, &mut self.numbers);
+        let c_fragments = std::mem::take(&mut self.analysis.resolver.model.c_fragments);
+        let library_code = std::mem::take(&mut self.analysis.resolver.model.library_code);
+        let module_flags = std::mem::take(&mut self.analysis.resolver.model.new_module_flags);
+        let model = &self.analysis.resolver.model;
+        let mut linker = Linker::new((model, &self.analysis.types), workspace, program, &mut self.numbers);
         linker.position(file.start);
         for (pos, text) in c_fragments {
             linker.add_c_fragment(pos, text);

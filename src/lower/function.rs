@@ -156,6 +156,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         if !matches!(body.statements.first().map(|first| &first.kind), None | Some(StmtKind::If(_))) {
             self.tick(pos);
         }
+        self.probe_empty_body(body.statements, [pos, body.end]);
         if self.func.kind == FunctionKind::Fun {
             self.statements_with_result(body.statements, body.end);
         } else {
@@ -273,6 +274,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         match last.map(|last| (&statements[..last], &statements[last].kind)) {
             Some((before, StmtKind::Expr(result))) => {
                 self.statements(before);
+                self.probe_statement(&statements[before.len()]);
                 self.return_value(result);
             }
             Some((before, StmtKind::Include(included))) if self.id != FuncId::MAIN => {

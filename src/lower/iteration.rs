@@ -32,6 +32,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let head = self.loop_head(pos);
         self.tick(pos);
+        self.probe_round(pos, pos);
         self.enclosures.push(Enclosure::Breakable { exit, next });
         self.block(&header.body, pos, |lowerer| {
             let (top, declares) = (lowerer.code.top, header.declares_val.is_some());

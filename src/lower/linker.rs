@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::position::{Cursor, FileIndices};
+use super::probe::{Probes, Site};
 use crate::bytecode::{
     self, Block, BlockId, CUnit, Declaration, FunctionId, MAX_SLOTS, Member, NameId, ORIGIN_SLOT, Opcode, Position,
     Program, TOP_LEVEL,
@@ -49,6 +50,22 @@ pub(super) struct Numbers {
     top_members: usize,
     /// How many of the top level's blocks belong to earlier inputs.
     top_blocks: usize,
+    pub probes: Probes,
+    pub sites: Vec<Site>,
+}
+
+impl Numbers {
+    pub fn new(probes: Probes) -> Self {
+        Self { probes, ..Self::default() }
+    }
+
+    pub fn slot_of(&self, decl: DeclId) -> Option<u32> {
+        self.homes.get(decl.0 as usize)?.slot
+    }
+
+    pub fn number_of(&self, func: FuncId) -> Option<FunctionId> {
+        self.functions.get(&func).copied()
+    }
 }
 
 pub(super) struct Linker<'a> {
@@ -56,7 +73,7 @@ pub(super) struct Linker<'a> {
     pub types: &'a Types<'a>,
     pub workspace: &'a Workspace,
     pub program: &'a mut Program,
-    numbers: &'a mut Numbers,
+    pub numbers: &'a mut Numbers,
     cursor: Cursor<'a>,
     /// The functions that have a number and await their code.
     pub queue: VecDeque<(FuncId, FunctionId)>,

@@ -1,7 +1,10 @@
 //! Tree to register bytecode, and the [`Compiler`] that drives the whole front end.
 
+mod analysis;
 mod annotation;
+mod assertion;
 mod assignment;
+mod bindings;
 mod block;
 mod branch;
 mod call;
@@ -17,11 +20,15 @@ mod linker;
 mod module;
 mod pattern;
 mod position;
+mod probe;
 mod returned_slice;
 mod statement;
 mod variable;
 
+pub use analysis::{Analysis, top_level_functions};
+pub use bindings::{Binding, Role, ValueSource};
 pub use compiler::{Compiler, Options};
+pub use probe::{Probes, Site, SiteKind};
 
 use self::code::{Code, Label};
 use self::exception::Cleanup;

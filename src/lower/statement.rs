@@ -15,14 +15,20 @@ const MAX_REPEATED_GUARD: u32 = 40;
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn statements(&mut self, statements: &'a [Stmt<'a>]) {
         for statement in statements {
+            self.probe_statement(statement);
             match statement.kind {
                 StmtKind::Assign(op, operands) => self.assignment(op, operands, statement.pos),
-                _ => self.statement(statement),
+                _ => self.unprobed_statement(statement),
             }
         }
     }
 
     pub(super) fn statement(&mut self, statement: &'a Stmt<'a>) {
+        self.probe_statement(statement);
+        self.unprobed_statement(statement);
+    }
+
+    fn unprobed_statement(&mut self, statement: &'a Stmt<'a>) {
         let (top, pos) = (self.code.top, statement.pos);
         match statement.kind {
             StmtKind::Expr(expr) if self.func.result.is_some() && self.types.is_final_call(expr) => {
@@ -112,16 +118,16 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A statement in which `break` goes to `exit`, and `continue` to its end.
-    fn loop_part(&mut self, statement: &'a Stmt<'a>, exit: Label) {
+    fn loop_part(&mut self, exit: Label, lower: impl FnOnce(&mut Self)) {
         let next = self.code.label();
         self.enclosures.push(Enclosure::Breakable { exit, next });
-        self.statement(statement);
+        lower(self);
         self.enclosures.pop();
         self.code.bind(next);
     }
 
     fn for_loop(&mut self, header: &'a For<'a>, pos: Pos) {
-        self.statement(&header.start);
+        self.unprobed_statement(&header.start);
         let exit = self.code.label();
         // Testing before the loop and again at its end saves a jump in each round.
         let repeated = header.guard.as_ref().filter(|guard| is_small(guard, &mut { MAX_REPEATED_GUARD }));
@@ -130,11 +136,12 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let head = self.loop_head(pos);
         self.tick(pos);
+        self.probe_round(pos, header.body.pos);
         if let (Some(guard), None) = (&header.guard, repeated) {
             self.branch(guard, false, exit);
         }
-        self.loop_part(&header.body, exit);
-        self.loop_part(&header.step, exit);
+        self.loop_part(exit, |lowerer| lowerer.statement(&header.body));
+        self.loop_part(exit, |lowerer| lowerer.unprobed_statement(&header.step));
         if header.guard.as_ref().is_none_or(|guard| self.constant_truth(guard.bare()).is_some()) {
             self.keep_scopes_alive(pos);
         }
@@ -154,6 +161,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.check_key_member(header.key);
         let head = self.loop_head(pos);
         self.tick(pos);
+        self.probe_round(pos, pos);
         self.emit(Opcode::NextEntry, [cursor, table, at], pos);
         self.emit_jump(Opcode::JumpLess, [at, zero.0], exit, pos);
         let read_key = |lowerer: &mut Self, dst| lowerer.emit(Opcode::EntryKey, [dst, table, at], pos);
@@ -165,7 +173,7 @@ impl<'a> Lowerer<'_, 'a> {
             self.assign_target(header.key, Operand::register(key));
             self.code.top = key;
         }
-        self.loop_part(&header.body, exit);
+        self.loop_part(exit, |lowerer| lowerer.statement(&header.body));
         self.jump(head, pos);
         self.code.bind(exit);
     }

@@ -66,6 +66,7 @@ classes! {
     Patternmatch = Lang "patternmatch" < Invaccess,
     Deadlock = Lang "deadlock" < Error,
     Syncwait = Lang "syncwait" < Error,
+    Assertion = Lang "assertion" < Error,
     Signal = Sys "signal" < Error,
     Sigint = Sys "sigint" < Signal,
     Sigill = Sys "sigill" < Signal,

@@ -164,6 +164,7 @@ impl<'a> Resolver<'a> {
         });
         (self.here.func, self.here.control) = outside;
         self.model[func].body = Some(scope);
+        body.mark.set(scope.0);
         Some(scope)
     }
 
@@ -236,7 +237,8 @@ impl<'a> Resolver<'a> {
             // After an error the name is still declared, so that its uses raise no more.
             let name = item.alias.as_ref().unwrap_or(last).name;
             let decl = decl.unwrap_or_else(|| self.model.add_decl(Decl::new(name, DeclKind::Variable, None)));
-            return self.here.bind(name, decl);
+            item.alias.iter().for_each(|alias| alias.mark.set(decl.0));
+            return self.alias(name, decl, last.pos);
         }
         let Some(holder) = decl.filter(|&holder| self.require_object(holder, last.pos).is_some()) else { return };
         for name in self.public_names(holder) {
@@ -244,7 +246,7 @@ impl<'a> Resolver<'a> {
             let Some(member) = self.static_member(holder, name, last.pos) else { continue };
             if self.model[member].is_public && self.here.bound(name).is_none_or(|bound| !self.gives_way(member, bound))
             {
-                self.here.bind(name, member);
+                self.alias(name, member, last.pos);
             }
         }
     }

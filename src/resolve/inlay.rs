@@ -48,6 +48,7 @@ impl<'a> Resolver<'a> {
                 self.inherit_parameter(base, original, inlay);
             }
             let Some(item) = item else { continue };
+            item.name.mark.set(original.0);
             let redirects = item.alias.is_none();
             if !item.is_later {
                 if let Some(own) = self.declared_here(name) {

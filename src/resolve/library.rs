@@ -115,6 +115,7 @@ impl<'a> Resolver<'a> {
                 source(bound).is_none_or(|source| source.space != Space::Re)
             }
             DeclKind::Builtin(builtin) => builtin.is_addition,
+            DeclKind::LibraryClass(class) => class.info().space.is_exposed() && !is_in_first_release(class.info().name),
             _ => source(member).is_some_and(|source| source.is_addition),
         }
     }

@@ -66,6 +66,8 @@ pub struct Model<'a> {
     pub inlays: Vec<Inlay>,
     /// The program can get at the context of any function.
     pub is_reflective: bool,
+    /// Each variable of the program has a slot or a global, where a debugger can read it.
+    pub is_debugged: bool,
     pub has_fibers: bool,
     pub has_annotations: bool,
     /// Each function that `use` has let another replace, with that other.
@@ -74,6 +76,7 @@ pub struct Model<'a> {
     pub has_destroy: bool,
     /// The names that follow a dot and are looked up at run time.
     pub member_names: HashSet<Symbol>,
+    pub aliases: Vec<Alias>,
     /// For each module, the variable that tells whether it has run.
     pub module_flags: HashMap<DeclId, DeclId>,
     /// Those of them that have yet to be cleared.
@@ -98,6 +101,15 @@ pub enum DeclKind<'a> {
     Builtin(&'a LibraryName),
     LibraryClass(Class),
     Space(Space),
+}
+
+/// A name that `expose` or `import` has bound.
+#[derive(Clone, Copy, Debug)]
+pub struct Alias {
+    pub name: Symbol,
+    pub decl: DeclId,
+    pub scope: ScopeId,
+    pub pos: Pos,
 }
 
 /// Where a declaration's value is kept.
@@ -322,6 +334,27 @@ impl<'a> Model<'a> {
     /// `scope`, its parent, and so on.
     pub fn enclosing(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> + use<'_, 'a> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
+    }
+
+    /// The program's own names that code in `scope` can use, innermost first. `is_earlier` tells whether a declaration
+    /// has been passed there.
+    pub fn names_in_scope(&self, scope: ScopeId, is_earlier: impl Fn(Pos) -> bool) -> Vec<(Symbol, DeclId)> {
+        let (mut names, mut later) = (Vec::new(), Vec::new());
+        for scope in self.enclosing(scope) {
+            for &id in self[scope].decls.iter().rev().filter(|&&id| !self[id].is_hidden) {
+                match self[id].inlaid_by.or(self[id].pos) {
+                    Some(pos) if is_earlier(pos) => names.push((self[id].name, id)),
+                    _ => later.extend(self[id].func().map(|_| (self[id].name, id))),
+                }
+            }
+            let aliases = self.aliases.iter().rev().filter(|alias| alias.scope == scope && is_earlier(alias.pos));
+            names.extend(aliases.map(|alias| (alias.name, alias.decl)));
+            if self[scope].kind == ScopeKind::Body && self[self[scope].func].is_module {
+                break;
+            }
+        }
+        let mut seen = HashSet::default();
+        names.into_iter().chain(later).filter(|entry| seen.insert(entry.0)).collect()
     }
 
     /// The nearest scope with instances, from `scope` outwards. `None` stands for the top level.

@@ -13,7 +13,7 @@ impl<'a> Resolver<'a> {
             Module::Parsed(class) => {
                 let module = self.module(class);
                 import.name.mark.set(module.0);
-                return self.here.bind(name, module);
+                return self.alias(name, module, import.pos);
             }
             Module::Missing(hint) => {
                 let space = Space::ALL.into_iter().find(|&space| space != Space::Hidden && space.name() == path);
@@ -28,7 +28,8 @@ impl<'a> Resolver<'a> {
         // After an error the name is still declared, so that its uses raise no more.
         self.has_unknown_members |= kind.is_none();
         let decl = self.model.add_decl(Decl::new(name, kind.unwrap_or(DeclKind::Variable), None));
-        self.here.bind(name, decl);
+        import.name.mark.set(decl.0);
+        self.alias(name, decl, import.pos);
     }
 
     /// Resolves a module, unless that is done.

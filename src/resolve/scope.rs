@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::inlay::AwaitedName;
-use super::{Decl, DeclId, DeclKind, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
+use super::{Alias, Decl, DeclId, DeclKind, FuncId, Resolver, Scope, ScopeId, ScopeKind, with_suggestion};
 use crate::syntax::ast::{Access, Function, FunctionKind, Ident, Stmt};
 use crate::syntax::{Pos, Problem, Symbol, habit_hint};
 
@@ -150,6 +150,7 @@ impl<'a> Resolver<'a> {
             let problem = Problem::new(friend.pos, format!("the friend `{name}` is not declared"));
             return self.absences.push(problem.hint(format!("`fun {name};` or `class {name};` declares it ahead")));
         };
+        friend.mark.set(decl.0);
         match self.model[decl].kind {
             DeclKind::Function(func) if self.model[func].source().is_some() => {
                 self.model[self.here.scope].friends.push(func)
@@ -218,6 +219,12 @@ impl<'a> Resolver<'a> {
                 self.model.has_destroy = true;
             }
         }
+    }
+
+    /// Binds a name to something that is declared elsewhere.
+    pub(super) fn alias(&mut self, name: Symbol, decl: DeclId, pos: Pos) {
+        self.here.bind(name, decl);
+        self.model.aliases.push(Alias { name, decl, scope: self.here.scope, pos });
     }
 
     /// The declaration that `name` has in the current scope itself, not counting `expose`.

@@ -58,6 +58,7 @@ fn plan_scope(model: &mut Model, id: ScopeId, inside: Inside, is_interactive: bo
     let runs_once = is_single && scope.is_outside_loops && model[parent].runs_once && !model[parent].has_instance;
     let is_name_space = runs_once
         && !is_interactive
+        && !is_debugged(model, scope)
         && scope.object.is_some_and(|object| {
             let object = &model[object];
             !object.escapes && !model[object.scope].is_visible && !model.is_reflective
@@ -85,12 +86,17 @@ fn is_reached_through_objects(model: &Model, scope: &Scope) -> bool {
 /// Whether functions need the scope's instance: for its variables, or because `==` compares their contexts.
 fn is_shared(model: &Model, scope: &Scope) -> bool {
     scope.has_escaping_literal
+        || (is_debugged(model, scope) && !scope.decls.is_empty())
         || declares_named_value(model, scope)
         || scope.decls.iter().map(|&decl| &model[decl]).any(|decl| match decl.kind {
             DeclKind::Variable => decl.is_captured && (decl.literal.is_none() || decl.is_assigned),
             DeclKind::Object(_) => decl.is_captured,
             _ => false,
         })
+}
+
+fn is_debugged(model: &Model, scope: &Scope) -> bool {
+    model.is_debugged && !model[scope.func].in_library
 }
 
 fn place_of(model: &Model, id: DeclId, is_interactive: bool) -> Place {
@@ -112,6 +118,8 @@ fn place_of(model: &Model, id: DeclId, is_interactive: bool) -> Place {
         Place::Global
     } else if scope.is_visible {
         Place::Slot
+    } else if is_debugged(model, scope) {
+        if scope.has_instance { Place::Slot } else { Place::Global }
     } else if decl.literal.is_some() && !decl.is_assigned {
         Place::Literal
     } else if !(decl.is_captured || model.has_destroy && scope.object.is_some()) {

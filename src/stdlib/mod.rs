@@ -2,7 +2,9 @@
 
 mod binary;
 mod bytes;
+pub mod coverage;
 mod csv;
+pub mod debugging;
 pub mod errors;
 mod io;
 mod json;
@@ -35,6 +37,10 @@ const MAX_NESTING: usize = 10_000;
 
 const GROUPS: &[&[Builtin]] = &[
     lang::BUILTINS,
+    lang::assertion::BUILTINS,
+    lang::assertion::hidden::BUILTINS,
+    coverage::BUILTINS,
+    debugging::BUILTINS,
     lang::objects::BUILTINS,
     lang::objects::hidden::BUILTINS,
     lang::order::BUILTINS,

@@ -24,7 +24,10 @@ pub(super) fn load<'a>(
     path: &Path,
     included_at: Option<Pos>,
 ) -> Result<&'a SourceFile, Diagnostic> {
-    let name = path.to_string_lossy();
+    let (name, folder) = (path.to_string_lossy(), path.parent().unwrap_or(Path::new("")).to_owned());
+    if let Some(text) = unsaved(workspace, path) {
+        return workspace.sources.add(&name, Some(folder), text.to_owned(), included_at);
+    }
     let unreadable = |error| Diagnostic::error(None, format!("cannot read `{name}`: {error}"));
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len() as usize;
@@ -33,7 +36,12 @@ pub(super) fn load<'a>(
     }
     let mut bytes = Vec::with_capacity(size + 1);
     file.take(MAX_SOURCE_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-    add(workspace, &name, path.parent().unwrap_or(Path::new("")).to_owned(), bytes, included_at)
+    add(workspace, &name, folder, bytes, included_at)
+}
+
+pub(super) fn unsaved<'a>(workspace: &'a Workspace, path: &Path) -> Option<&'a str> {
+    let unsaved = Some(&workspace.options.unsaved).filter(|unsaved| !unsaved.is_empty())?;
+    unsaved.get(&super::canonical(path)).map(|text| &**text)
 }
 
 pub(super) fn add<'a>(
@@ -43,9 +51,8 @@ pub(super) fn add<'a>(
     bytes: Vec<u8>,
     included_at: Option<Pos>,
 ) -> Result<&'a SourceFile, Diagnostic> {
-    let declared = declared_encoding(&bytes);
-    let encoding = declared.as_deref().or(workspace.options.encoding.as_deref()).unwrap_or("UTF-8");
-    let text = decode(bytes, encoding).map_err(|(before, message)| {
+    let encoding = workspace.encoding_of(&bytes);
+    let text = decode(bytes, &encoding).map_err(|(before, message)| {
         let line = before.rsplit('\n').next().unwrap_or("");
         let (number, column) = (before.matches('\n').count() + 1, line.chars().count() + 1);
         Diagnostic::error(Some(Location::new(name, number as u32, column as u32, Some(line))), message)
@@ -54,7 +61,7 @@ pub(super) fn add<'a>(
 }
 
 /// The name in `-*- coding: NAME -*-` on one of the first two lines.
-fn declared_encoding(bytes: &[u8]) -> Option<String> {
+pub(super) fn declared_encoding(bytes: &[u8]) -> Option<String> {
     fn declaration(line: &[u8]) -> nom::IResult<&[u8], &[u8]> {
         let name = take_while1(|byte: u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte));
         preceded((take_until("-*-"), take_until("coding:"), tag("coding:"), space0), name).parse(line)
@@ -87,4 +94,17 @@ fn decode(bytes: Vec<u8>, name: &str) -> Result<String, (String, String)> {
         converted
     };
     String::from_utf8(utf8).map_err(|error| invalid(&error.as_bytes()[..error.utf8_error().valid_up_to()]))
+}
+
+/// The opposite of decoding. Fails if the encoding lacks one of the characters.
+pub fn encode(text: &str, name: &str) -> Option<Vec<u8>> {
+    if encoding::is_utf8(name) {
+        return Some(text.into());
+    } else if encoding::is_raw(name) {
+        return text.chars().map(|character| u8::try_from(character).ok()).collect();
+    }
+    let (mut converter, mut bytes) = (Converter::new("UTF-8", name)?, Vec::new());
+    converter.convert(text.as_bytes(), &mut bytes).ok()?;
+    converter.finish(&mut bytes);
+    Some(bytes)
 }

@@ -8,7 +8,6 @@ use foldhash::HashMap;
 
 use super::ast::Function;
 use super::{Pos, Problem, SourceFile, Workspace, decode};
-use crate::encoding::{self, Converter};
 
 /// What identifies an included file, however its path is spelled.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +32,7 @@ pub(super) enum Found {
 impl Found {
     pub fn identity(&self) -> Identity {
         match self {
-            Self::File(path) => Identity::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Self::File(path) => Identity::File(super::canonical(path)),
             Self::Module(name, _) => Identity::Module(name),
         }
     }
@@ -64,7 +63,9 @@ pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str) -> Resu
     let file_name = encode(&format!("{stem}.d"), options.encoding.as_deref())
         .ok_or("the current encoding cannot spell this file name")?;
     let folders = || from.folder.iter().chain(&options.include_paths);
-    let file = folders().map(|folder| folder.join(&file_name)).find(|path| path.is_file());
+    let file = folders()
+        .map(|folder| folder.join(&file_name))
+        .find(|path| path.is_file() || decode::unsaved(workspace, path).is_some());
     file.map(Found::File).or(module).ok_or_else(|| {
         let shown = |folder: &PathBuf| format!("`{}`", folder.join(&file_name).display());
         let tried: Vec<_> = folders().map(shown).collect();
@@ -73,13 +74,5 @@ pub(super) fn find(workspace: &Workspace, from: &SourceFile, name: &str) -> Resu
 }
 
 fn encode(name: &str, encoding: Option<&str>) -> Option<OsString> {
-    let mut bytes = Vec::new();
-    match encoding.filter(|encoding| !encoding::is_utf8(encoding)) {
-        None => bytes.extend(name.bytes()),
-        Some(raw) if encoding::is_raw(raw) => {
-            bytes = name.chars().map(|c| u8::try_from(c).ok()).collect::<Option<_>>()?
-        }
-        Some(other) => Converter::new("UTF-8", other)?.convert(name.as_bytes(), &mut bytes).ok()?,
-    }
-    Some(OsString::from_vec(bytes))
+    super::encode(name, encoding.unwrap_or("UTF-8")).map(OsString::from_vec)
 }

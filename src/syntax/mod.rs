@@ -16,17 +16,21 @@ mod names;
 mod source;
 #[cfg(test)]
 mod tests;
+mod trivia;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 
+pub use decode::encode;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Note, colour_on_stderr};
 pub use habits::{habit_hint, member_hint};
 pub use include::Included;
-pub use lexer::KEYWORDS;
+pub use lexer::{KEYWORDS, Tok, Token, is_name, next_token};
 pub use names::{Names, Symbol};
 pub use source::{Pos, SourceFile, Sources};
+pub use trivia::{Comment, Gap};
 
 /// The version that `require` checks against.
 pub const LANGUAGE_VERSION: f64 = 0.5;
@@ -47,6 +51,12 @@ pub struct Options {
     pub interactive: bool,
     /// Whether the top-level code returns the value of a final expression statement, as it always does in the REPL.
     pub gives_result: bool,
+    /// Whether `include` and `import` read nothing, for a tool that looks at one file alone.
+    pub is_alone: bool,
+    /// Whether what an unfinished statement lacks is taken to be there, without a word, so that an editor has its tree.
+    pub is_lenient: bool,
+    /// The texts of files that an editor has not saved, by [`canonical`] path.
+    pub unsaved: foldhash::HashMap<PathBuf, Arc<str>>,
 }
 
 impl Options {
@@ -60,6 +70,11 @@ impl Options {
         self.encoding = self.encoding.or_else(|| Some(variable("DINO_ENCODING")?.to_string_lossy().into_owned()));
         self
     }
+}
+
+/// One spelling for all the paths of a file. A file that does not exist keeps its own.
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// An error at a position, before that is turned into a file, line and column.
@@ -121,6 +136,11 @@ impl Workspace {
     /// Decodes a program that is not in a file. Its includes are looked up in the current folder.
     pub fn load_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<&SourceFile, Diagnostic> {
         decode::add(self, name, PathBuf::new(), bytes, None)
+    }
+
+    /// The encoding in which the bytes of a source file are read.
+    pub fn encoding_of(&self, bytes: &[u8]) -> String {
+        decode::declared_encoding(bytes).or_else(|| self.options.encoding.clone()).unwrap_or_else(|| "UTF-8".to_owned())
     }
 
     /// Registers text that is already decoded.

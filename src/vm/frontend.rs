@@ -46,13 +46,17 @@ pub enum Purpose {
 }
 
 pub fn compiler(options: &Options, purpose: Purpose) -> Compiler {
+    Compiler::new(compiler_options(options, purpose))
+}
+
+pub fn compiler_options(options: &Options, purpose: Purpose) -> lower::Options {
     let include_paths = options.include_paths.clone();
     let (interactive, gives_result) = (purpose == Purpose::Repl, purpose == Purpose::Embedding);
     let modules = stdlib::modules::SOURCES.to_vec();
     let syntax =
         syntax::Options { include_paths, modules, interactive, gives_result, ..Default::default() }.with_environment();
     let library = stdlib::builtins().iter().map(|builtin| builtin.info).collect();
-    Compiler::new(lower::Options { syntax, library })
+    lower::Options { syntax, library, ..Default::default() }
 }
 
 pub fn compile(source: &Source, options: &Options, purpose: Purpose) -> Result<Program, Diagnostics> {

@@ -42,19 +42,21 @@ fn an_edit_takes_effect_and_a_bad_one_is_refused_on_its_line() {
     assert!(refused.status == Some(1) && refused.stderr.starts_with(&format!("edited.dbc:{line}:")), "{refused:?}");
 }
 
-/// `format-1.dbc` is what the first release wrote for `format-1.d`. It is never written again.
+/// `format-N.dbc` is what the release with that format wrote for `format-N.d`. It is never written again.
 #[test]
-fn a_file_of_the_first_release_still_runs() {
-    let stored = root().join("tests/bytecode/format-1.dbc");
-    let expected = fs::read_to_string(stored.with_extension("out")).unwrap();
-    for flag in ["--jit=off", "--jit=always", "--gc-stress"] {
-        let output = run(support::dino().args([flag, "-i"]).arg(&stored));
-        assert_eq!((output.status, &output.stdout), (Some(0), &expected), "{flag}: {}", output.stderr);
+fn a_file_of_each_release_still_runs() {
+    for name in ["format-1.dbc", "format-2.dbc"] {
+        let stored = root().join("tests/bytecode").join(name);
+        let expected = fs::read_to_string(stored.with_extension("out")).unwrap();
+        for flag in ["--jit=off", "--jit=always", "--gc-stress"] {
+            let output = run(support::dino().args([flag, "-i"]).arg(&stored));
+            assert_eq!((output.status, &output.stdout), (Some(0), &expected), "{name} {flag}: {}", output.stderr);
+        }
     }
 }
 
-/// A stored file may use any instruction or library name of its release, so `format-1.names` only grows. Before a
-/// release, add the new lines of `target/tmp/format-1.names`, which this test writes.
+/// A stored file may use any instruction or library name of its release, so `released.names` only grows. Before a
+/// release, add the new lines of `target/tmp/released.names`, which this test writes.
 #[test]
 fn every_name_that_a_stored_file_may_use_is_kept() {
     let instructions = Opcode::ALL.iter().map(|opcode| {
@@ -65,8 +67,8 @@ fn every_name_that_a_stored_file_may_use_is_kept() {
     let library = builtins.chain(CLASSES.iter().map(|class| (class.space, class.name)));
     let names: BTreeSet<_> =
         instructions.chain(library.map(|(space, name)| format!("${}.{name}\n", space.name()))).collect();
-    fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/format-1.names"), String::from_iter(names.clone())).unwrap();
-    let released = include_str!("../bytecode/format-1.names").split_inclusive('\n');
+    fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/released.names"), String::from_iter(names.clone())).unwrap();
+    let released = include_str!("../bytecode/released.names").split_inclusive('\n');
     let lost: Vec<_> = released.filter(|&name| !names.contains(name)).collect();
     assert!(lost.is_empty(), "stored files may use {lost:?}");
 }

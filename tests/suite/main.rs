@@ -22,3 +22,4 @@ mod scripting;
 mod scripts;
 mod support;
 mod terminal;
+mod tools;

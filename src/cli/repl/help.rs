@@ -17,8 +17,8 @@ Type statements or an expression. The last `;` is optional, and an unfinished in
 pub struct Entry {
     pub name: &'static str,
     /// What follows the name in the heading.
-    parameters: String,
-    doc: String,
+    pub parameters: String,
+    pub doc: String,
 }
 
 /// What `help`, `help name` or `help (name)` asks about.

@@ -3,7 +3,7 @@
 mod completion;
 mod continuation;
 mod evaluator;
-mod help;
+pub mod help;
 mod piped;
 mod terminal;
 

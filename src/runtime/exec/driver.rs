@@ -113,6 +113,11 @@ impl Vm {
         self.start_fiber(main, self.image.globals, self.settings.interactive)
     }
 
+    /// Lets a debugger use [`Self::call`] after a run has failed: the calls get a frame below them, which never runs.
+    pub fn reopen(&mut self) -> Result<()> {
+        self.start_fiber(self.image.program.main, self.image.globals, true)
+    }
+
     /// Makes a call of `function`, which takes no argument, the main fiber.
     fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
         self.replace_main_fiber(keep_others);

@@ -81,6 +81,12 @@ impl Vm {
         self.raw.exception
     }
 
+    /// Puts back what [`Self::exception`] gave, after calls that the program must not notice.
+    pub fn restore_exception(&mut self, exception: Value) {
+        self.raw.exception = exception;
+        self.restore_trace(exception);
+    }
+
     pub(in crate::runtime) fn no_result(&mut self) -> Thrown {
         self.raise(Class::Accessop, "the function gave no result to use")
     }

@@ -214,6 +214,11 @@ impl Vm {
         runs.flat_map(|top| stack.walk(&self.image, top)).map(|walked| walked.place)
     }
 
+    /// How many calls the running fiber has in progress. It is exact only without native code.
+    pub fn call_depth(&self) -> usize {
+        (super::MAX_CALL_DEPTH - self.raw.depth_left) as usize
+    }
+
     /// Records the arguments of the running function, which has not yet started.
     pub fn observe_own_arguments(&mut self) {
         let (first, function) = (self.point().frame + FIRST_PARAMETER as usize, self.place().function);

@@ -1,5 +1,6 @@
 //! The space `lang`. Its functions that call back are in `prelude/lang.d`.
 
+pub mod assertion;
 pub mod collections;
 pub mod keys;
 pub mod objects;

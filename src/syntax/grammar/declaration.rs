@@ -134,6 +134,7 @@ fn function<'a>(input: Input<'a>, is_named: bool) -> Outcome<'a, &'a Function<'a
     let (input, ((parameters, rest), result, hint)) = (parameters, annotation, after(Tok::Bang, hint)).parse(input)?;
     let (input, body) = match input.kind() {
         Tok::Semicolon if is_named => (input.next(), None),
+        kind if kind != Tok::LeftBrace && input.is_lenient() => (input, None),
         _ => block.map(Some).parse(input)?,
     };
     let hint = hint.flatten();

@@ -163,6 +163,7 @@ pub(super) fn postfixes<'a>(mut input: Input<'a>, mut base: Expr<'a>) -> Outcome
                 (rest, ExprKind::Call(input.alloc(Call { callee: base, arguments })))
             }
             Tok::LeftBracket => subscript(input.next(), base)?,
+            Tok::Dot if input.next().kind() != Tok::Ident && input.is_lenient() => return Ok((input.next(), base)),
             Tok::Dot => {
                 let (rest, member) = identifier(input.next())?;
                 (rest, ExprKind::Member(member.name, input.alloc(base)))
@@ -211,6 +212,18 @@ fn primary(input: Input) -> Outcome<ExprKind> {
         Tok::Try => return try_operator(input.next()),
         _ if declaration::starts_function(input) => return declaration::anonymous(input),
         Tok::Type(name) => return type_or_conversion(input.next(), name),
+        Tok::Semicolon
+        | Tok::RightParen
+        | Tok::RightBracket
+        | Tok::RightBrace
+        | Tok::Comma
+        | Tok::Var
+        | Tok::Val
+        | Tok::End
+            if input.is_lenient() =>
+        {
+            return Ok((input, ExprKind::Wildcard));
+        }
         _ => return input.expected("an expression"),
     };
     Ok((input.next(), kind))

@@ -21,10 +21,14 @@ fn file_name(input: Input) -> Option<String> {
 
 pub(super) fn include(input: Input) -> Outcome<StmtKind> {
     let (input, always) = opt(token(Tok::Binary(BinaryOp::Add))).parse(input)?;
-    let Some(name) = file_name(input) else { return Ok((input.next(), StmtKind::Empty)) };
+    let Some(name) = file_name(input).filter(|_| !input.context.workspace.options.is_alone) else {
+        return Ok((input.next(), StmtKind::Empty));
+    };
     let kind = insert(input, &name, always.is_some()).unwrap_or_else(|problem| {
         // What follows would only complain about the names that the file declares.
-        input.abandon(problem);
+        if !input.is_lenient() {
+            input.abandon(problem);
+        }
         StmtKind::Empty
     });
     Ok((input.next(), kind))
@@ -78,6 +82,9 @@ pub(super) fn import(input: Input) -> Outcome<Import> {
 
 fn module<'a>(input: Input<'a>, path: &str, stem: &str) -> Result<Module<'a>, Problem> {
     let Context { workspace, progress, file, .. } = *input.context;
+    if workspace.options.is_alone {
+        return Ok(Module::Unread);
+    }
     let found = match include::find(workspace, file, path) {
         Ok(found) => found,
         Err(hint) => return Ok(Module::Missing(input.arena().alloc_str(&hint))),

@@ -63,6 +63,11 @@ impl<'a> Input<'a> {
         Self { context, token: next_token(context.text, start + part.start) }
     }
 
+    #[inline]
+    pub fn is_lenient(self) -> bool {
+        self.context.workspace.options.is_lenient
+    }
+
     /// Whether this is the name `word`, which has a meaning only in some places.
     #[inline]
     pub fn is_word(self, word: &str) -> bool {
@@ -223,7 +228,11 @@ fn spelling(kind: Tok) -> &'static str {
 /// One token of that kind; yields its position.
 #[inline]
 pub(super) fn token<'a>(kind: Tok) -> impl Fn(Input<'a>) -> Outcome<'a, Pos> {
-    move |input| if input.kind() == kind { Ok((input.next(), input.pos())) } else { input.expected(spelling(kind)) }
+    move |input| match kind {
+        _ if input.kind() == kind => Ok((input.next(), input.pos())),
+        Tok::RightParen | Tok::RightBracket if input.is_lenient() => Ok((input, input.pos())),
+        _ => input.expected(spelling(kind)),
+    }
 }
 
 pub(super) fn identifier(input: Input) -> Outcome<Ident> {
@@ -277,6 +286,7 @@ pub(super) fn bracketed<'a, T: 'a>(
             input = match rest.kind() {
                 Tok::Comma => rest.next(),
                 kind if kind == close => rest,
+                _ if rest.is_lenient() => return Ok((rest, items.into_bump_slice())),
                 _ => return rest.expected(if close == Tok::RightParen { "`,` or `)`" } else { "`,` or `]`" }),
             };
         }

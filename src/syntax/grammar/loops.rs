@@ -6,7 +6,7 @@ use nom::sequence::{delimited, terminated};
 use super::declaration;
 use super::expression::{expression, operand, parenthesized, postfixes, precedence};
 use super::input::{Input, Outcome, bracketed, separated, token};
-use super::statement::{Ending, end, simple, statement};
+use super::statement::{Ending, end, ends_here, simple, statement};
 use crate::syntax::ast::{
     Annotation, BinaryOp, Block, Call, Expr, ExprKind, For, ForIn, ForOf, Mark, Stmt, StmtKind, Variable, Variables,
 };
@@ -38,7 +38,7 @@ pub(super) fn while_loop(input: Input, ending: Ending) -> Outcome<Stmt> {
 fn can_follow_call(input: Input, ending: Ending) -> bool {
     matches!(input.kind(), Tok::LeftParen | Tok::LeftBracket | Tok::Dot)
         || precedence(input.kind()) > 0
-        || end(input, ending).is_ok()
+        || ends_here(input, ending)
 }
 
 /// What follows `for`.

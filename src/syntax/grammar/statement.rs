@@ -27,8 +27,14 @@ pub(super) fn end(input: Input, ending: Ending) -> Outcome<()> {
         Tok::Semicolon => Ok((input.next(), ())),
         Tok::RightParen | Tok::Comma if ending == Ending::Bracket => Ok((input, ())),
         Tok::End if input.context.workspace.options.interactive => Ok((input, ())),
+        _ if input.is_lenient() => Ok((input, ())),
         _ => input.expected("`;`"),
     }
+}
+
+/// Whether a simple statement may end before this token, even without lenience.
+pub(super) fn ends_here(input: Input, ending: Ending) -> bool {
+    end(input, ending).is_ok() && matches!(input.kind(), Tok::Semicolon | Tok::RightParen | Tok::Comma | Tok::End)
 }
 
 pub(super) fn file(input: Input<'_>) -> &[Stmt<'_>] {
@@ -42,7 +48,8 @@ fn statements<'a>(mut input: Input<'a>, closes: impl Fn(Tok) -> bool) -> (Input<
         match statement(input, Ending::Semicolon) {
             Ok((rest, statement)) => {
                 list.push(statement);
-                input = rest;
+                // A lenient rule can succeed on nothing.
+                input = if rest.pos() == input.pos() { rest.next() } else { rest };
             }
             Err(Err::Error(mismatch) | Err::Failure(mismatch)) => input = recover(input, &mismatch),
             Err(Err::Incomplete(_)) => break,
@@ -60,7 +67,7 @@ fn recover<'a>(start: Input<'a>, mismatch: &Mismatch<'a>) -> Input<'a> {
     if let Some(problem) = progress.problems.borrow_mut().get_mut(known) {
         problem.notes.extend(habits::hint(start, mismatch.at).map(|hint| (None, hint.to_owned())));
     }
-    if progress.problems.borrow().len() >= MAX_PROBLEMS {
+    if progress.problems.borrow().len() >= MAX_PROBLEMS && !start.is_lenient() {
         start.abandon(Problem::new(mismatch.at.pos(), "too many errors; the rest was not read"));
     }
     let (mut input, mut braces) = (start, 0u32);
@@ -144,7 +151,7 @@ fn other_statement(input: Input, ending: Ending) -> Outcome<Stmt> {
         Tok::Pmatch | Tok::Rmatch => match_cases(rest, input.kind() == Tok::Rmatch)?,
         Tok::Break => (ended(rest)?.0, StmtKind::Break),
         Tok::Continue => (ended(rest)?.0, StmtKind::Continue),
-        Tok::Return if ended(rest).is_ok() => (ended(rest)?.0, StmtKind::Return(None)),
+        Tok::Return if ends_here(rest, ending) => (ended(rest)?.0, StmtKind::Return(None)),
         Tok::Return => {
             terminated(expression, ended).map(|value| StmtKind::Return(Some(input.alloc(value)))).parse(rest)?
         }

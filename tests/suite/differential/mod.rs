@@ -2,7 +2,7 @@
 
 mod generator;
 mod grammar;
-mod program;
+pub mod program;
 mod reduce;
 
 use std::ops::Range;

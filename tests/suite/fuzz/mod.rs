@@ -1,5 +1,6 @@
 //! Damaged inputs for each parser. `docs/robustness.md` tells how to run these for longer.
 
+mod editing;
 mod mutate;
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
