@@ -39,10 +39,7 @@ OP(check_block, IN(src), BLOCK(block), NAME(demand), COUNT(flags)) {
 
 /* For any class of the program. */
 OP(check_class, IN(src), FUNCTION(class), NAME(demand), COUNT(flags)) {
-    CASE(Any) {
-        u8 *subtypes = vm->callables[class].subtypes;
-        REQUIRE((u8)src.tag == TAG_OBJ && subtypes && subtypes[src.tag >> 32]);
-    }
+    CASE(Any) { REQUIRE(is_instance(src, vm->callables + class)); }
     SLOW(check_class);
 }
 
