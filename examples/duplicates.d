@@ -22,14 +22,16 @@ fun groups (names, key) {
   for (val name of names)
     try {
       val found = key (name);
-      if (found in by_key) ins (by_key[found], name); else by_key[found] = [name];
+      if (found in by_key) ins (by_key[found], name);
+      else by_key[found] = [name];
     } catch (sys.syserror) { complain (e); }
   filter (fun (group) { #group > 1; }, values (by_key));
 }
 
 if (!path.is_folder (options["folder"])) script.fail ($"{options["folder"]} is not a folder");
 val walk = path.walk (options["folder"], complain), files = [];
-for (val name of walk) if (walk.kind == 'f') ins (files, name);
+for (val name of walk)
+  if (walk.kind == 'f') ins (files, name);
 for (val same_size of groups (files, fsize))
   for (val group of groups (same_size, digest)) {
     for (val name of group) putln (text.find (name, "\n") < 0 ? name : sprint (name));

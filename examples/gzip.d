@@ -5,8 +5,13 @@
 #include <zlib.h>
 %}
 extern class stream "gzFile" free gzclose;
-extern "libz.so.1" gzdopen (int, vec): stream, gzclose (stream): int, gzerror (stream, out int): vec,
-  gzwrite (stream, bytes, int): int, gzread (stream, var bytes, int): int, gzdirect (stream): int;
+extern "libz.so.1"
+  gzdopen (int, vec): stream,
+  gzclose (stream): int,
+  gzerror (stream, out int): vec,
+  gzwrite (stream, bytes, int): int,
+  gzread (stream, var bytes, int): int,
+  gzdirect (stream): int;
 extern val Z_OK: int;
 
 val options = script.options ("Compresses standard input as gzip does.", [["-d, --decompress", "Do the opposite"]]);

@@ -14,5 +14,5 @@ val_t histogram(int count, val_t *args) {
 %}
 extern histogram ();
 
-println (histogram ("banana")); // expect: tab ['b':1, 'a':3, 'n':2]
+println (histogram ("banana"));                            // expect: tab ['b':1, 'a':3, 'n':2]
 try { histogram (); } catch (parnumber) { putln (e.msg); } // expect: histogram takes one string, not 0 arguments

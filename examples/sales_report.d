@@ -28,7 +28,10 @@ fun number (sales, row, column) {
 
 try {
   val sales = csv.records (options["file"] != nil ? options["file"] : stdin, tab [
-    "columns" : ["product", "region", "units", "price"], "trim" : true, "encoding" : options["encoding"]]);
+    "columns" : ["product", "region", "units", "price"],
+    "trim" : true,
+    "encoding" : options["encoding"]
+  ]);
   for (val row of sales) {
     val units = number (sales, row, "units"), price = number (sales, row, "price");
     if (type (units) != int && (units != int (units) || re.match (`\.\d\d\d$`, row["units"]) != nil))

@@ -1,7 +1,7 @@
 // Classes. A class is a function whose variables outlive its call, and `use` composes one class from others.
 
 class shape (name: str) {
-  fun area (): float;  // Each shape defines its own.
+  fun area (): float; // Each shape defines its own.
   fun describe (): str { $"{name} of area {area ():%.2f}"; }
 }
 

@@ -13,4 +13,4 @@ fun primes_below (limit: int): vec[int] {
 val limit = #argv > 0 ? int (argv[0]) : 100000;
 val primes = primes_below (limit);
 putln ($"{#primes} primes below {limit}"); // expect: 9592 primes below 100000
-println (subv (primes, 0, 10));           // expect: [2, 3, 5, 7, 11, 13, 17, 19, 23, 29]
+println (subv (primes, 0, 10));            // expect: [2, 3, 5, 7, 11, 13, 17, 19, 23, 29]

@@ -7,8 +7,8 @@ val mean = .+ prices[:] / n;
 putln ($"mean {mean}"); // expect: mean 20
 
 val changes = prices[1:] - prices[:n - 1];
-println (changes);                       // expect: [3, -4, 7, 6, -3, 6, 5]
-putln ($"{.+ (changes[:] > 0)} rises");   // expect: 5 rises
+println (changes);                      // expect: [3, -4, 7, 6, -3, 6, 5]
+putln ($"{.+ (changes[:] > 0)} rises"); // expect: 5 rises
 
 val deviations = prices[:] - mean;
 putf ("deviation %.2f\n", math.sqrt (.+ (deviations[:] * deviations[:]) / float (n))); // expect: deviation 6.93
@@ -17,4 +17,4 @@ putf ("deviation %.2f\n", math.sqrt (.+ (deviations[:] * deviations[:]) / float 
 println (prices[::-1]); // expect: [32, 27, 21, 24, 18, 11, 15, 12]
 val sale = new prices;
 sale[::2] = 0;
-println (sale);         // expect: [0, 15, 0, 18, 0, 21, 0, 32]
+println (sale); // expect: [0, 15, 0, 18, 0, 21, 0, 32]

@@ -12,7 +12,8 @@ priv fun itself (element) { element; }
 fun any (vector, test = itself) {
   if (type (vector) == fun && type (test) == vec) return any (test, vector);
   if (type (vector) != vec || type (test) != fun) check ("any", vector, test);
-  for (val element of vector) if (test (element)) return true;
+  for (val element of vector)
+    if (test (element)) return true;
   false;
 }
 
@@ -20,7 +21,8 @@ fun any (vector, test = itself) {
 fun all (vector, test = itself) {
   if (type (vector) == fun && type (test) == vec) return all (test, vector);
   if (type (vector) != vec || type (test) != fun) check ("all", vector, test);
-  for (val element of vector) if (!test (element)) return false;
+  for (val element of vector)
+    if (!test (element)) return false;
   true;
 }
 

@@ -28,7 +28,8 @@ priv class reader (source, options, has_header) {
 // The key of each column: its title, or the one of `wanted` that differs from that only in case. Others get nil.
 priv fun keys_of (input, titles, wanted) {
   val spellings = tab [], found = tab [], names = [];
-  if (wanted !== nil) for (val column of wanted) spellings[text.casefold (column)] = final new column;
+  if (wanted !== nil)
+    for (val column of wanted) spellings[text.casefold (column)] = final new column;
   for (val field of titles) {
     val title = final text.trim (field);
     val key = wanted !== nil ? lookup (spellings, text.casefold (title)) : #title > 0 ? title : nil;
@@ -57,7 +58,8 @@ final class records (priv source, priv options = tab []) {
   if (!try (titles = input.row (nil), eof)) throw invinput ($"bad CSV in {input.name}: the file is empty");
   priv val names = keys_of (input, titles, lookup (options, "columns"));
   val columns = [];
-  for (val name of names) if (name !== nil) ins (columns, name);
+  for (val name of names)
+    if (name !== nil) ins (columns, name);
 
   fun next { input.row (names); }
   fun line { input.line (); }

@@ -82,7 +82,8 @@ priv fun fold_rows (f, vector, initial, depth) {
   val level = checked_depth ("fold", f, vector, depth);
   if (level == 1) return fold (f, vector, initial);
   var result = initial;
-  if (level > 1) for (val element of vector) result = fold (f, row ("fold", element), result, level - 1);
+  if (level > 1)
+    for (val element of vector) result = fold (f, row ("fold", element), result, level - 1);
   result;
 }
 

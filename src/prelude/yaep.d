@@ -15,8 +15,10 @@ val error_anode = anode (final "$error", nil);
 final class parser () {
   var ambiguous_p = 0;
   priv var grammar = nil;
-  priv val settings = tab ["set_lookahead" : 1, "set_one_parse" : 1, "set_cost" : 0, "set_recovery" : 1,
-                           "set_recovery_match" : 3, "set_debug" : 0];
+  priv val settings = tab [
+    "set_lookahead" : 1, "set_one_parse" : 1, "set_cost" : 0, "set_recovery" : 1, "set_recovery_match" : 3,
+    "set_debug" : 0
+  ];
 
   priv fun set (setter, value) {
     val earlier = settings[setter];
@@ -36,9 +38,9 @@ final class parser () {
   fun parse (tokens, error_func) {
     if (type (error_func) != fun)
       throw partype ($"argument 2 of `parse` must be a function, not of the type {sprint (type (error_func))}");
-    val outcome = builtin.yaep_parse (grammar, tokens, token, nil_anode, error_anode,
-                                      settings["set_lookahead"], settings["set_one_parse"], settings["set_cost"],
-                                      settings["set_recovery"], settings["set_recovery_match"], settings["set_debug"]);
+    val outcome = builtin.yaep_parse (grammar, tokens, token, nil_anode, error_anode, settings["set_lookahead"],
+        settings["set_one_parse"], settings["set_cost"], settings["set_recovery"], settings["set_recovery_match"],
+        settings["set_debug"]);
     ambiguous_p = outcome[1];
     for (val report of outcome[2:]) error_func (report[0], report[1], report[2], report[3], report[4], report[5]);
     return outcome[0];

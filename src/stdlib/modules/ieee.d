@@ -19,8 +19,10 @@ obj ieees {
   val rn = 0, rni = 1, rpi = 2, rz = 3;
 
   // By flag, the lowest first.
-  priv val exceptions = [ieee_invalid_operation_except, ieee_reserved_operand_except, ieee_overflow_except,
-                         ieee_underflow_except, ieee_imprecise_result_except, ieee_zero_division_except];
+  priv val exceptions = [
+    ieee_invalid_operation_except, ieee_reserved_operand_except, ieee_overflow_except, ieee_underflow_except,
+    ieee_imprecise_result_except, ieee_zero_division_except
+  ];
   priv var mask = 0, status = 0, sticky = 0, rounding = rn;
 
   priv fun typed (value, wanted) {
@@ -90,7 +92,8 @@ obj ieees {
 
     priv fun start (new_width, text) {
       width = new_width;
-      if (text == nil) become ("+0"); else read (text, 10);
+      if (text == nil) become ("+0");
+      else read (text, 10);
     }
 
     priv fun is_a (kind) {
@@ -166,9 +169,21 @@ obj ieees {
     }
   }
 
-  final class single (str = nil) { friend computed, bits_of; use number; start (32, str); }
-  final class double (str = nil) { friend computed, bits_of; use number; start (64, str); }
-  final class quad (str = nil) { friend computed, bits_of; use number; start (128, str); }
+  final class single (str = nil) {
+    friend computed, bits_of;
+    use number;
+    start (32, str);
+  }
+  final class double (str = nil) {
+    friend computed, bits_of;
+    use number;
+    start (64, str);
+  }
+  final class quad (str = nil) {
+    friend computed, bits_of;
+    use number;
+    start (128, str);
+  }
 
   priv fun bits_of (value, width) {
     if (!isa (typed (value, obj), number) || value.width != width) throw ieee_optype_except ();
