@@ -8,6 +8,8 @@ mod handlers;
 mod layout;
 #[path = "build/opcodes.rs"]
 mod opcodes;
+#[path = "build/pieces.rs"]
+mod pieces;
 #[path = "build/runtime_table.rs"]
 mod runtime_table;
 #[path = "build/templates.rs"]
@@ -32,13 +34,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let layout_h = c_text::without_comments(&read("layout.h")?);
     let c_layout = layout::to_c(&layout_h, table.len());
     let helpers = [table.c_macros(), c_text::definitions(&read("support.h")?)].concat();
+    let native_helpers = [helpers.clone(), c_text::definitions(&read("native.h")?)].concat();
 
     fs::write(out.join("opcodes.rs"), opcodes::to_rust(&instructions))?;
     fs::write(out.join("layout.rs"), layout::to_rust(&layout_h))?;
     fs::write(out.join("runtime_table.rs"), table.to_rust())?;
     fs::write(
         out.join("prelude.rs"),
-        format!("const LAYOUT: &str = {c_layout:?};\nconst HELPERS: &[(&str, &str)] = &{helpers:?};\n"),
+        format!("const LAYOUT: &str = {c_layout:?};\nconst HELPERS: &[(&str, &str)] = &{native_helpers:?};\n"),
     )?;
 
     let helper_text: String = helpers.iter().map(|(_, text)| format!("{text}\n")).collect();

@@ -44,9 +44,9 @@ fn shape(name: &str) -> Shape {
         "Char" => plain("i64", "TAG_CHAR"),
         "Type" => plain("i64", "TAG_TYPE"),
         "Float" => plain("double", "TAG_FLOAT"),
-        "Tab" => plain("void *", "TAG_TAB"),
+        "Tab" => plain("RawTable *", "TAG_TAB"),
         "Obj" => plain("RawInstance *", "TAG_OBJ"),
-        "Vec" => plain("RawVector *", "TAG_VEC"),
+        "Vec" | "Literal" => plain("RawVector *", "TAG_VEC"),
         "Bytes" => vector("ELEMENT_BYTE", "u8"),
         "Chars" => vector("ELEMENT_CHAR", "u32"),
         "Ints" => vector("ELEMENT_INT", "i64"),
@@ -116,7 +116,11 @@ fn masks_of(case: &Case) -> Vec<usize> {
     let possible = |mask: &usize| {
         let mut inputs = case.inputs.iter().enumerate();
         let foldable = count > 1 && mask + 1 == 1 << count;
-        !foldable && inputs.all(|(bit, input)| mask >> bit & 1 == 0 || constant_types.contains(&input.as_str()))
+        let fits = |(bit, input): (usize, &String)| match mask >> bit & 1 {
+            0 => input != "Literal",
+            _ => input == "Literal" || constant_types.contains(&input.as_str()),
+        };
+        !foldable && inputs.all(fits)
     };
     (0..1 << count).filter(possible).collect()
 }
@@ -127,11 +131,12 @@ fn case_handlers(instruction: &Instruction, typed: &mut String) -> String {
     let mut general = bind_operands(instruction, None);
     for (index, case) in instruction.cases.iter().enumerate() {
         let masks = masks_of(case);
+        let observe = if case.result.as_deref() == Some("Any") && name != "move" { "OBSERVE(result_);" } else { "" };
         let is_scalar = |input: &String| input == "Int" || input == "Float";
         let has_typed = !case.inputs.is_empty() && case.inputs.iter().all(is_scalar);
         for &mask in &masks {
             let mut special = |head: &str, trusted: usize| {
-                let body = case_code(instruction, case, trusted, "fail", "");
+                let body = case_code(instruction, case, trusted, "fail", observe);
                 let fail = if body.contains("goto fail") { format!("fail: GO(op_{name});\n") } else { String::new() };
                 c += &format!("HANDLER({head}) {{\n{}{body}{fail}}}\n", bind_operands(instruction, Some(mask)));
             };
@@ -142,7 +147,6 @@ fn case_handlers(instruction: &Instruction, typed: &mut String) -> String {
                 *typed += &format!("case OPCODE_{name} << 8 | {index} << 4 | {mask}: return {head};\n");
             }
         }
-        let observe = if case.result.as_deref() == Some("Any") { "OBSERVE(result_);" } else { "" };
         let choice = specialize(instruction, &format!("op_{name}_{index}_"), &masks);
         let fail = format!("fail{index}");
         let body = case_code(instruction, case, 0, &fail, &format!("ip->seen |= 1 << {index}; {observe} {choice}"));
@@ -152,7 +156,7 @@ fn case_handlers(instruction: &Instruction, typed: &mut String) -> String {
         }
     }
     general += &slow_code(instruction);
-    c + &format!("HANDLER(op_{name}) {{\nconst int recording = 1; (void)recording;\n{general}}}\n")
+    c + &format!("HANDLER(op_{name}) {{\n{general}}}\n")
 }
 
 /// One case, from its type tests to the dispatch. The tags of the inputs in the mask `trusted` need no test.
@@ -160,6 +164,9 @@ fn case_code(instruction: &Instruction, case: &Case, trusted: usize, fail: &str,
     let mut c = String::from("{\n");
     for (bit, (input, case_type)) in instruction.inputs().zip(&case.inputs).enumerate() {
         let (name, Shape { c_type, tag, elements }) = (&input.name, shape(case_type));
+        if case_type == "Literal" && trusted >> bit & 1 == 0 {
+            c += &format!("if (!(ip->operands[{}] & 1)) goto {fail};\n", input.place);
+        }
         if !tag.is_empty() && trusted >> bit & 1 == 0 {
             let width = if tag == "TAG_OBJ" { "(u8)" } else { "" };
             c += &format!("if (UNLIKELY({width}at_{name}->tag != {tag})) goto {fail};\n");
@@ -183,9 +190,10 @@ fn case_code(instruction: &Instruction, case: &Case, trusted: usize, fail: &str,
     if target.is_some() {
         c += "int taken;\n";
     }
-    let body = case.body.replace("goto $throw", "YIELD(EVENT_THROW)").replace("; ", ";\n");
+    let body = case.whole_body().replace("goto $throw", "YIELD(EVENT_THROW)").replace("; ", ";\n");
     c += &rewrite_words(&body, |word, _| match word.strip_prefix('$') {
         Some("fail") => fail.to_owned(),
+        Some("hint") => "ip->operands[3]".to_owned(),
         Some(name) => name.strip_suffix("_length").map_or(name.to_owned(), |vector| format!("(i64){vector}->length")),
         None => word.to_owned(),
     });

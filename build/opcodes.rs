@@ -1,6 +1,7 @@
 //! Writes the opcode table.
 
-use crate::templates::{Case, Instruction, camel_case};
+use crate::pieces;
+use crate::templates::{Instruction, camel_case};
 
 pub fn to_c(instructions: &[Instruction]) -> String {
     let names: String = instructions.iter().map(|instruction| format!("OPCODE_{}, ", instruction.name)).collect();
@@ -12,7 +13,7 @@ pub fn to_rust(instructions: &[Instruction]) -> String {
     let variants: Vec<String> = instructions.iter().map(Instruction::variant).collect();
     let rows: String = instructions.iter().map(row).collect();
     format!(
-        "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n#[repr(u8)]\npub enum Opcode {{ {} }}\n\
+        "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]\n#[repr(u8)]\npub enum Opcode {{ {} }}\n\
          impl Opcode {{ pub const ALL: &[Self] = &[Self::{}]; }}\n\
          static OPCODES: [OpcodeInfo; {}] = [\n{rows}];\n",
         variants.join(", "),
@@ -32,7 +33,7 @@ fn row(instruction: &Instruction) -> String {
         "OpcodeInfo {{ name: {:?}, operands: &[{operands}], cases: &[{}], slow: {:?}, builtin: {:?}, has_effect: {}, \
          freezes: {}, reshapes: {}, resizes: {}, never_throws: {}, falls_through: {} }},\n",
         instruction.name,
-        instruction.cases.iter().map(case).collect::<String>(),
+        instruction.cases.iter().map(|case| pieces::to_rust(instruction, case)).collect::<String>(),
         instruction.slow.as_ref().map(|name| format!("rt_slow_{name}")),
         instruction.builtin,
         instruction.is("effect"),
@@ -42,24 +43,4 @@ fn row(instruction: &Instruction) -> String {
         instruction.is("total"),
         !instruction.is("final"),
     )
-}
-
-fn case(case: &Case) -> String {
-    format!(
-        "\n  Case {{ name: {:?}, result: {}, inputs: &[{}], total: {}, freezes: {}, template: {:?} }},",
-        case.inputs.join("_").to_lowercase(),
-        case.result.as_ref().map_or("None".to_owned(), |result| format!("Some({})", case_type(result))),
-        case.inputs.iter().map(|input| case_type(input)).collect::<Vec<_>>().join(", "),
-        case.is_total(),
-        case.freezes,
-        case.body,
-    )
-}
-
-fn case_type(name: &str) -> String {
-    match (name.strip_suffix('s'), name.starts_with("Mut")) {
-        (Some(element), true) => format!("CaseType::Writable(Element::{})", &element[3..]),
-        (Some(element), false) => format!("CaseType::Readable(Element::{element})"),
-        (None, _) => format!("CaseType::{name}"),
-    }
 }

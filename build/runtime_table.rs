@@ -24,12 +24,9 @@ impl Entry {
     }
 
     fn rust_signature(&self) -> String {
-        let parameter = |text: &String| match text.as_str() {
-            "..." => text.clone(),
-            _ => {
-                let (name, rust_type) = declaration_in_rust(text);
-                format!("{name}: {rust_type}")
-            }
+        let parameter = |text: &String| {
+            let (name, rust_type) = declaration_in_rust(text);
+            format!("{name}: {rust_type}")
         };
         let parameters: Vec<String> = self.parameters.iter().map(parameter).collect();
         let result = format!(" -> {}", declaration_in_rust(&self.head).1);

@@ -21,15 +21,43 @@ impl Operand {
 pub struct Case {
     pub result: Option<String>,
     pub inputs: Vec<String>,
+    /// Each `IN_BOUNDS` or `DIVISOR` that it starts with, and the inputs that this names.
+    pub preconditions: Vec<(String, Vec<String>)>,
     /// With `$name` for operands, `$name_data` and `$name_length` for a vector's parts, the labels `$fail` and
-    /// `$throw`, and the variable `$taken`.
+    /// `$throw`, and the variables `$taken` and `$hint`.
     pub body: String,
     pub freezes: bool,
+    pub widens: bool,
+    pub subsumes: bool,
 }
 
 impl Case {
-    pub fn is_total(&self) -> bool {
-        !self.body.contains("$fail") && !self.body.contains("$throw")
+    fn new(result: Option<String>, inputs: Vec<String>, mut code: &str, operands: &[Operand]) -> Self {
+        let mut preconditions = Vec::new();
+        while let (kind @ ("IN_BOUNDS" | "DIVISOR"), mut rest) = word(code) {
+            preconditions.push((kind.to_owned(), list(take_arguments(&mut rest)).map(str::to_owned).collect()));
+            code = rest.trim_start_matches([';', ' ']);
+        }
+        let mut body = mark_operands(code, operands);
+        let [freezes, widens, subsumes] = [" FREEZES;", " AS_FLOATS;", " SUBSUMES;"].map(|marker| {
+            let unmarked = body.replace(marker, "");
+            std::mem::replace(&mut body, unmarked) != body
+        });
+        Self { result, inputs, preconditions, body, freezes, widens, subsumes }
+    }
+
+    pub fn gives_up(&self) -> bool {
+        self.body.contains("$fail") || self.body.contains("$throw")
+    }
+
+    /// With the preconditions, as the interpreter runs it.
+    pub fn whole_body(&self) -> String {
+        let test = |(kind, inputs): &(String, Vec<String>)| match kind.as_str() {
+            "IN_BOUNDS" => format!("is_index(${}, ${}_length)", inputs[1], inputs[0]),
+            _ => format!("is_divisor(${})", inputs[0]),
+        };
+        self.preconditions.iter().map(|it| format!("if (UNLIKELY(!{})) goto $fail; ", test(it))).collect::<String>()
+            + &self.body
     }
 }
 
@@ -122,9 +150,7 @@ fn parse_instruction(head: &str, mut body: &str) -> Instruction {
                 let result = instruction.operand_of_kind("OUT").and_then(|_| types.next());
                 let inputs: Vec<String> = types.collect();
                 assert_eq!(inputs.len(), instruction.inputs().count(), "a case of {}", instruction.name);
-                let body = mark_operands(take_arguments(&mut body), &instruction.operands);
-                let freezes = body.contains(" FREEZES;");
-                instruction.cases.push(Case { result, inputs, body: body.replace(" FREEZES;", ""), freezes });
+                instruction.cases.push(Case::new(result, inputs, take_arguments(&mut body), &instruction.operands));
             }
             other => panic!("{}: unknown item {other:?}", instruction.name),
         }
@@ -139,6 +165,7 @@ fn mark_operands(code: &str, operands: &[Operand]) -> String {
         "REQUIRE" => format!("if (UNLIKELY(!({}))) goto $fail", mark_operands(take_arguments(rest), operands)),
         "JUMP_IF" => format!("$taken = {}", mark_operands(take_arguments(rest), operands)),
         "TRY" => format!("if (UNLIKELY({}.tag == TAG_THROW)) goto $throw", take_arguments(rest)),
+        "HINT" => "$hint".to_owned(),
         "DATA" => format!("${}_data", take_arguments(rest)),
         "LEN" => format!("${}_length", take_arguments(rest)),
         _ if operands.iter().any(|operand| operand.name == name) => format!("${name}"),

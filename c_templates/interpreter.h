@@ -47,7 +47,8 @@ __attribute__((destructor)) static void print_pairs(void) {
 #define NEXT_OR_POLL() do { ip++; if (UNLIKELY(vm->poll)) YIELD(EVENT_POLL); DISPATCH(); } while (0)
 
 #define SET(offset, value) do { Value set_ = (value); Value *to_ = REGISTER(offset); to_->tag = set_.tag; to_->bits = set_.bits; } while (0)
-#define OBSERVE(value) do { if (recording) ip->results |= 1 << ((value).tag & 15); } while (0)
+/* Even a specialized instruction records this, or code made from an earlier run's feedback would fail in the next. */
+#define OBSERVE(value) do { if (UNLIKELY(!(ip->results >> ((value).tag & 15) & 1))) ip->results |= 1 << ((value).tag & 15); } while (0)
 #define CHECK(value) do { if (UNLIKELY((value).tag == TAG_THROW)) YIELD(EVENT_THROW); } while (0)
 #define FAIL(call) do { ip->seen |= SEEN_SLOW; (void)(call); YIELD(EVENT_THROW); } while (0)
 #define SLOW_BRANCH(call, target) do { Value test_ = (call); CHECK(test_); if (test_.bits) JUMP(target); NEXT(); } while (0)
@@ -72,12 +73,8 @@ INLINE void copy_value(Value *to, const Value *from) {
 }
 
 INLINE RawInstance *climb(RawInstance *instance, i64 hops) {
-    for (; UNLIKELY(hops > 0); hops--) instance = instance->context;
+    for (; UNLIKELY(hops > 0); hops--) instance = context_of(instance);
     return instance;
-}
-
-INLINE int needs_careful_store(RawInstance *instance, Value value) {
-    return instance->header.flags & (is_reference(value) ? FLAG_FROZEN | FLAG_WATCHED : FLAG_FROZEN);
 }
 
 INLINE int has_parameters(Callable *class, i64 form) {
@@ -226,14 +223,16 @@ i64 dino_return(Vm *vm) {
 
 void *const dino_resume_handler = resume_native;
 
-/* Native code's way out. Stable Rust cannot take variable arguments, so this lays them in an array.
-   site[0] counts the integers, and site[1] the doubles after them. */
-Value dino_leave(Vm *vm, const i32 *site, ...) {
-    i64 words[site[0] + site[1] + 1];
+/* Native code's way out. Stable Rust cannot take variable arguments, so this lays them in an array. `link` is the
+   code's table of links, and `site` has the site's number above the count of words. */
+static Value leave(void *const *link, i64 site, ...) {
+    Vm *vm = link[0];
+    i64 count = site & 0xffff, words[count + 1];
     va_list rest;
     va_start(rest, site);
-    for (int i = 0; i < site[0]; i++) words[i] = va_arg(rest, i64);
-    for (int i = 0; i < site[1]; i++) words[site[0] + i] = float_bits(va_arg(rest, double));
+    for (i64 i = 0; i < count; i++) words[i] = va_arg(rest, i64);
     va_end(rest);
-    return ((Value (*)(Vm *, const i32 *, const i64 *))vm->leave_with)(vm, site, words);
+    return ((Value (*)(Vm *, void *, i64, const i64 *, i64))vm->leave_with)(vm, link[1], site >> 16, words, count);
 }
+
+void *const dino_leave = leave;

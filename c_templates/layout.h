@@ -52,6 +52,9 @@ enum { OVERDUE = 2, };
 
 enum { NOT_PARKED = 2147483647, };
 
+/* A member is a slot, the complement of a function's id, or this. */
+enum { NO_MEMBER = -2147483647, };
+
 typedef struct Value {
     u64 tag;
     i64 bits;
@@ -78,6 +81,20 @@ typedef struct RawVector {
     void *store;  /* the counted block that `data` points into, if any */
 } RawVector;
 
+/* The fields that C does not use are Rust's own: see `objects/table.rs`. */
+typedef struct RawTable {
+    Header header;
+    Value *entries;   /* each key, and then its value; a removed key is unassigned */
+    u32 length;
+    u32 capacity;
+    u64 *index;
+    u64 index_size;
+    i64 first_key;
+    u32 live;
+    u32 first_live;
+    u64 others[3];
+} RawTable;
+
 /* An instruction as the interpreter runs it. Registers, constants and targets are byte offsets. */
 typedef struct Code {
     void *handler;
@@ -93,6 +110,7 @@ typedef struct Code {
 typedef struct Callable {
     Code *code;
     void *native;    /* Value (Vm *, i64 budget, RawInstance *context, Value *arguments), or null */
+    void *enter;     /* what native code calls: the same, or else `RT(call)`, which takes two more arguments */
     u64 context_tag;
     u8 *subtypes;    /* a bit for each block from the first: whether it belongs to this class; null until needed */
     u32 first_subtype;

@@ -16,6 +16,7 @@
 
 #define as_instance(bits) ((RawInstance *)(bits))
 #define as_vector(bits) ((RawVector *)(bits))
+#define as_table(bits) ((RawTable *)(bits))
 #define can_read(vector, element) (as_vector(vector)->header.low == (element))
 #define can_write(vector, element) ((*(u32 *)(vector) & (0xffff0000 | (FLAG_FROZEN | FLAG_SHARED) << 8)) == (element) << 16)
 #define is_frozen(object) (((Header *)(object))->flags & FLAG_FROZEN)
@@ -35,13 +36,33 @@ static inline void *allocate(Vm *vm, i64 bytes) {
     return start;
 }
 
-/* Its elements follow it, and take `bytes`. */
-static inline RawVector *new_vector(Vm *vm, i64 element, i64 length, i64 capacity, i64 bytes) {
-    RawVector *vector = allocate(vm, sizeof(RawVector) + bytes);
-    *(u64 *)vector = KIND_VECTOR | element << 16;
-    vector->length = length, vector->capacity = capacity, vector->data = vector + 1, vector->store = 0;
-    return vector;
+/* The caller fills its slots. */
+static inline RawInstance *start_instance(Vm *vm, u64 header, i64 slots, RawInstance *context) {
+    RawInstance *instance = allocate(vm, sizeof(RawInstance) + slots * sizeof(Value));
+    *(u64 *)instance = header, instance->context = context;
+    return instance;
 }
+
+#define context_of(instance) (instance)->context
+#define instance_barrier(vm, instance, value) if (is_reference(value) && UNLIKELY(is_watched(instance))) RT(remember)(vm, instance)
+
+/* `member` is what a name means in the block of `object`: see NO_MEMBER. */
+#define is_slot(member) ((member) >= 0)
+#define slot_of(object, member) as_instance((object).bits)->slots[member]
+#define method_of(object, member) box(function_tag(~(member)), (object).bits)
+#define member_of(object, member) (is_slot(member) ? slot_of(object, member) : method_of(object, member))
+
+/* Tells whether the instance is not frozen. */
+static inline int set_slot_of(Vm *vm, RawInstance *instance, i64 slot, Value value) {
+    if (UNLIKELY(is_frozen(instance))) return 0;
+    store_value(&instance->slots[slot], value);
+    instance_barrier(vm, instance, value);
+    return 1;
+}
+
+#define has_turn_left(vm) (--(vm)->ticks >= 0)
+#define is_index(index, length) ((u64)(index) < (u64)(length))
+#define is_divisor(x) ((u64)(x) + 1 > 1)
 
 /* A 32-bit division is much the quicker on many processors; a known divisor needs none. */
 #define is_narrow(lhs, rhs) (!__builtin_constant_p(rhs) && ((u64)((lhs) | (rhs)) >> 32) == 0)
@@ -70,10 +91,11 @@ static __attribute__((pure, noinline)) Value *find_int(Vm *vm, void *table, i64 
     return RT(find_int)(vm, table, key);
 }
 
-/* How many elements a slice has. Its start is not negative, and its step is positive. */
-static inline i64 slice_length(i64 length, i64 start, i64 bound, i64 step) {
-    i64 end = bound < 0 ? length + 1 + bound : bound < length ? bound : length;
-    return end > start ? (end - start - 1) / step + 1 : 0;
+/* The same for a literal key. Records of one kind have it at one position, and equal literals are one object. */
+static inline Value *find_field(Vm *vm, RawTable *table, RawVector *key, i32 *hint) {
+    Value *entry = table->entries + 2 * (i64)*hint;
+    if (LIKELY((u32)*hint < table->length && entry->bits == (i64)key && entry->tag == TAG_VEC)) return entry + 1;
+    return RT(find_and_hint)(vm, table, key, hint);
 }
 
 /* Null if `class` is no function, or has not been asked for its subtypes before. */
@@ -86,34 +108,6 @@ static inline Callable *class_of(Vm *vm, Value class) {
 static inline int is_instance(Value value, Callable *class) {
     u32 place = (u32)(value.tag >> 32) - class->first_subtype;
     return (u8)value.tag == TAG_OBJ && place < class->subtype_span && class->subtypes[place >> 3] >> (place & 7) & 1;
-}
-
-/* A call from native code to a function that may not be in its unit. */
-static inline Value call_value(Vm *vm, i64 budget, Value callee, Value *arguments, i64 count) {
-    if (LIKELY((u8)callee.tag == TAG_FUN)) {
-        Callable *function = &vm->callables[callee.tag >> 32];
-        Value (*native)(Vm *, i64, RawInstance *, Value *) = function->native;
-        if (LIKELY(native && function->arity == count)) return native(vm, budget, as_instance(callee.bits), arguments);
-    }
-    return RT(call)(vm, budget, callee, arguments, count);
-}
-
-/* The same for a known function, given a value for each parameter. `otherwise` calls it if it has no native code. */
-#define call_known(id, budget, context, parameters, otherwise) (LIKELY(vm->callables[id].native) ? ((Value (*)(Vm *, i64, RawInstance *, Value *))vm->callables[id].native)(vm, budget, context, parameters) : otherwise)
-
-static inline Value call_c(Vm *vm, i64 index, const Value *arguments, i64 count) {
-    Value (*direct)(Vm *, const Value *, i64) = ((void **)vm->direct_externs)[index];
-    return LIKELY(direct) ? direct(vm, arguments, count) : RT(call_extern_pinned)(vm, index, arguments, count);
-}
-
-#define code_at(id, pc) (vm->callables[id].code + (pc))
-
-/* Makes the frame of an inlined function, for the interpreter, as the `call` in `vm->frame` would have. */
-static inline Value *push_frame(Vm *vm, Code *call, i64 id) {
-    Value *frame = vm->frame = (Value *)((char *)vm->frame + call->operands[2]);
-    store_value(frame, box((u64)call, &vm->callables[id]));
-    vm->depth_left--;
-    return frame;
 }
 
 /* The driver sees to sleepers, to deadlocks and to frames below the interpreter's: then `idle_limit` is zero. */
@@ -134,30 +128,3 @@ static inline void take_turn(Vm *vm, RawFiber *fiber, i64 idle) {
     vm->stack_end = fiber->stack_end;
     vm->depth_left = fiber->depth_left;
 }
-
-/* The running fiber is blocked at the loop `head` of the native code `resume`. Tells whether it could be parked. */
-static inline int park(Vm *vm, void *resume, i64 id, i64 head) {
-    RawFiber *fiber = vm->fiber;
-    if (LIKELY(fiber->parked_at == head)) return 1;
-    fiber->parked_at = may_switch(vm) && vm->depth_left >= NATIVE_DEPTH + DEPTH_SLACK ? head : NOT_PARKED;
-    fiber->resume = resume;
-    fiber->ip = code_at(id, head);
-    fiber->depth_left = vm->depth_left;
-    fiber->is_blocked = -1;
-    return fiber->parked_at == head;
-}
-
-/* If the next fiber that may go on is parked, makes it the running one. Its code is then called as the last step of
-   the present one's. Should that not become a jump, the budget keeps the C stack small. */
-static inline RawFiber *pass_turn_to_parked(Vm *vm, i64 budget, Value *frame) {
-    RawFiber *fiber = vm->fiber;
-    i64 idle = vm->idle_fibers + 1;
-    fiber->frame = frame;
-    for (fiber = fiber->next; fiber->parked_at == NOT_PARKED; fiber = fiber->next, idle++)
-        if (UNLIKELY(!is_still_blocked(fiber))) return 0;
-    if (UNLIKELY(idle > vm->idle_limit) || UNLIKELY(budget - NATIVE_DEPTH * 15 / 16 < vm->poll)) return 0;
-    take_turn(vm, fiber, idle);
-    return fiber;
-}
-
-#define resume_parked(fiber, budget) ((Value (*)(Vm *, i64, i64))(fiber)->resume)(vm, (budget) - 1, (fiber)->parked_at)

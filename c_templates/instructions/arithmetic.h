@@ -2,8 +2,8 @@
 
 #define MIXED_FLOAT_CASES(result)                                 \
     CASE(Float, Float, Float) { dst = result(lhs, rhs); }         \
-    CASE(Float, Float, Int) { dst = result(lhs, (double)rhs); }   \
-    CASE(Float, Int, Float) { dst = result((double)lhs, rhs); }
+    CASE(Float, Float, Int) { dst = result(lhs, (double)rhs); AS_FLOATS; } \
+    CASE(Float, Int, Float) { dst = result((double)lhs, rhs); AS_FLOATS; }
 
 #define BOOL_CASES(result)                    \
     CASE(Int, Int, Bool) { dst = result; }    \
@@ -41,9 +41,9 @@ OP(mul_add, OUT(dst), IN(lhs), IN(rhs), IN(term)) {
 /* The divisors 0 and -1 can trap, so they take the slow path. */
 #define DIVISION(name, int_result, float_result)                                           \
     OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                                 \
-        CASE(Int, Int, Int) { REQUIRE((u64)rhs + 1 > 1); dst = int_result(lhs, rhs); }     \
+        CASE(Int, Int, Int) { DIVISOR(rhs); dst = int_result(lhs, rhs); }     \
         MIXED_FLOAT_CASES(float_result)                                                    \
-        CASE(Int, Char, Int) { REQUIRE((u64)rhs + 1 > 1); dst = int_result(lhs, rhs); }    \
+        CASE(Int, Char, Int) { DIVISOR(rhs); dst = int_result(lhs, rhs); }    \
         SLOW(name);                                                                        \
     }
 

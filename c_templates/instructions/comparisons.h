@@ -11,8 +11,8 @@
 #define NUMBER_CASES(result, op, use)                        \
     CASE(result Int, Int) { use(lhs op rhs) }                \
     CASE(result Float, Float) { use(lhs op rhs) }            \
-    CASE(result Float, Int) { use(lhs op (double)rhs) }      \
-    CASE(result Int, Float) { use((double)lhs op rhs) }      \
+    CASE(result Float, Int) { use(lhs op (double)rhs) AS_FLOATS; } \
+    CASE(result Int, Float) { use((double)lhs op rhs) AS_FLOATS; } \
     CASE(result Char, Char) { use(lhs op rhs) }              \
     CASE(result Char, Int) { use(lhs op rhs) }               \
     CASE(result Int, Char) { use(lhs op rhs) }               \

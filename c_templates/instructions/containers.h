@@ -13,24 +13,22 @@ OP(add_entry, IN(table), IN(key), IN(item)) { IS(effect, freezes); SLOW(add_entr
 /* #src */
 OP(length, OUT(dst), IN(src)) {
     CASE(Int, Vec) { dst = LEN(src); }
-    CASE(Int, Tab) { dst = RT(table_length)(src); }
+    CASE(Int, Tab) { dst = src->live; }
     SLOW(length);
 }
 
 /* lhs @ rhs. The result may share the elements of `lhs` until either is written. */
-#define JOIN(right, test, entry)                                                                                  \
-    CASE(Vec, Bytes, right) { REQUIRE(LEN(lhs) < SHORT_STRING && test); dst = RT(entry)(vm, lhs, rhs); REQUIRE(dst); } \
-    CASE(Vec, Bytes, right) { REQUIRE(test); dst = RT(entry)(vm, lhs, rhs); REQUIRE(dst); FREEZES; }
+#define SHORT_JOIN(right, entry) CASE(Vec, Vec, right) { dst = RT(entry)(vm, lhs, rhs); REQUIRE(dst); }
 OP(concat, OUT(dst), IN(lhs), IN(rhs)) {
     IS(freezes);
-    JOIN(Bytes, 1, join_bytes)
-    JOIN(Char, rhs < 256, join_char)
-    JOIN(Int, 1, join_int)
+    SHORT_JOIN(Vec, join_strings)
+    SHORT_JOIN(Char, join_char)
+    CASE(Vec, Any, Any) { dst = RT(join_values)(vm, lhs, rhs); REQUIRE(dst); SUBSUMES; }
+    CASE(Vec, Any, Any) { dst = RT(join_long)(vm, lhs, rhs); REQUIRE(dst); FREEZES; SUBSUMES; }
     SLOW(concat);
 }
 
-#define IN_BOUNDS REQUIRE((u64)key < (u64)LEN(container))
-#define READ(result, storage) CASE(result, storage, Int) { IN_BOUNDS; dst = DATA(container)[key]; }
+#define READ(result, storage) CASE(result, storage, Int) { IN_BOUNDS(container, key); dst = DATA(container)[key]; }
 
 /* container[key] */
 OP(index, OUT(dst), IN(container), IN(key)) {
@@ -40,14 +38,15 @@ OP(index, OUT(dst), IN(container), IN(key)) {
     READ(Char, Bytes)
     READ(Char, Chars)
     READ(Bool, Bools)
-    CASE(Int, Ints, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
-    CASE(Any, Values, Char) { IN_BOUNDS; dst = DATA(container)[key]; }
+    CASE(Int, Ints, Char) { IN_BOUNDS(container, key); dst = DATA(container)[key]; }
+    CASE(Any, Values, Char) { IN_BOUNDS(container, key); dst = DATA(container)[key]; }
     CASE(Any, Tab, Int) { Value *found = find_int(vm, container, key); REQUIRE(found); dst = *found; }
+    CASE(Any, Tab, Literal) { Value *found = find_field(vm, container, key, &HINT); REQUIRE(found); dst = *found; }
     CASE(Any, Tab, Any) { Value *found = find(vm, container, key.tag, key.bits); REQUIRE(found); dst = *found; }
     SLOW(index);
 }
 
-#define WRITE(storage, item_type) CASE(storage, Int, item_type) { IN_BOUNDS; DATA(container)[key] = item; }
+#define WRITE(storage, item_type) CASE(storage, Int, item_type) { IN_BOUNDS(container, key); DATA(container)[key] = item; }
 #define ELEMENT_BARRIER(vector, index) \
     if (is_reference(item) && UNLIKELY(is_watched(vector))) RT(remember_element)(vm, vector, index)
 
@@ -63,13 +62,14 @@ OP(set_index, IN(container), IN(key), IN(item)) {
     IS(effect, reshapes);
     WRITE(MutInts, Int)
     WRITE(MutFloats, Float)
-    CASE(MutValues, Int, Any) { IN_BOUNDS; DATA(container)[key] = item; ELEMENT_BARRIER(container, key); }
-    CASE(MutBytes, Int, Char) { IN_BOUNDS; REQUIRE(item < 256); DATA(container)[key] = item; }
+    CASE(MutValues, Int, Any) { IN_BOUNDS(container, key); DATA(container)[key] = item; ELEMENT_BARRIER(container, key); }
+    CASE(MutBytes, Int, Char) { IN_BOUNDS(container, key); REQUIRE(item < 256); DATA(container)[key] = item; }
     WRITE(MutChars, Char)
     WRITE(MutBools, Bool)
-    CASE(MutInts, Char, Int) { IN_BOUNDS; DATA(container)[key] = item; }
+    CASE(MutInts, Char, Int) { IN_BOUNDS(container, key); DATA(container)[key] = item; }
     CASE(Tab, Int, Any) { UPDATE(find_int(vm, container, key)); }
     CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }
+    CASE(Tab, Literal, Any) { UPDATE(find_field(vm, container, key, &HINT)); }
     CASE(Tab, Any, Any) {
         REQUIRE(key.tag == TAG_VEC || !is_reference(key));
         UPDATE(find(vm, container, key.tag, key.bits));

@@ -45,7 +45,7 @@ OP(rethrow, IN(src)) { IS(effect, final); SLOW(rethrow); }
 OP(tick) {
     IS(effect, total);
     INTERPRET {
-        if (LIKELY(--vm->ticks >= 0)) NEXT();
+        if (LIKELY(has_turn_left(vm))) NEXT();
         ip++;
         YIELD(EVENT_SWITCH);
     }

@@ -12,9 +12,7 @@ OP(new_instance, NEW_SCOPE(dst), BLOCK(block), SCOPE(context), COUNT(count)) {
             SET(dst, RT(new_instance)(vm, block, context, frame + 2, given));
             NEXT();
         }
-        RawInstance *made = allocate(vm, sizeof(RawInstance) + slots * sizeof(Value));
-        *(u64 *)made = instance_header(block);
-        made->context = context;
+        RawInstance *made = start_instance(vm, instance_header(block), slots, context);
         for (i64 i = 0; i < given; i++) copy_value(&made->slots[i], &frame[2 + i]);
         for (i64 i = given; i < slots; i++) made->slots[i].tag = TAG_UNDEF;
         SET(dst, box(instance_tag(block), made));
@@ -47,12 +45,7 @@ OP(set_slot, SCOPE(scope), HOPS(hops), SLOT(slot), IN(src)) {
     IS(effect);
     INTERPRET {
         RawInstance *home = climb(scope, hops);
-        if (UNLIKELY(needs_careful_store(home, src))) {
-            if (is_frozen(home)) ip->seen |= SEEN_SLOW;
-            CHECK(RT(store_slot)(vm, home, slot, src));
-            NEXT();
-        }
-        home->slots[slot] = src;
+        if (UNLIKELY(!set_slot_of(vm, home, slot, src))) FAIL(RT(store_slot)(vm, home, slot, src));
         NEXT();
     }
 }
@@ -76,11 +69,8 @@ OP(closure, OUT(dst), FUNCTION(function), SCOPE(scope), HOPS(hops)) {
    a slot, or the complement of a function's id. */
 OP(get_member, OUT(dst), IN(object), NAME(name)) {
     INTERPRET {
-        Value found;
         if (UNLIKELY(object.tag != instance_tag((u32)ip->operands[2]))) GO(member_miss);
-        i32 meaning = ip->operands[3];
-        if (meaning < 0) found = box(function_tag(~meaning), object.bits);
-        else found = as_instance(object.bits)->slots[meaning];
+        Value found = member_of(object, ip->operands[3]);
         if (UNLIKELY(found.tag == TAG_UNDEF)) GO(member_miss);
         OBSERVE(found);
         SET(dst, found);
@@ -91,8 +81,7 @@ OP(set_member, IN(object), IN(src), NAME(name)) {
     IS(effect);
     INTERPRET {
         if (UNLIKELY(object.tag != instance_tag((u32)ip->operands[2]))) GO(member_miss);
-        if (UNLIKELY(needs_careful_store(as_instance(object.bits), src))) GO(member_miss);
-        as_instance(object.bits)->slots[ip->operands[3]] = src;
+        if (UNLIKELY(!set_slot_of(vm, as_instance(object.bits), ip->operands[3], src))) GO(member_miss);
         NEXT();
     }
 }

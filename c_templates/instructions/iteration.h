@@ -10,7 +10,7 @@ OP(jump_has_element, IN(source), IN(cursor), TARGET(target)) {
 }
 
 #define ELEMENT(result, storage) \
-    CASE(result, storage, Int) { REQUIRE((u64)cursor < (u64)LEN(source)); dst = DATA(source)[cursor]; }
+    CASE(result, storage, Int) { IN_BOUNDS(source, cursor); dst = DATA(source)[cursor]; }
 
 /* The element of a vector, or the value of a table, at the cursor. */
 OP(element, OUT(dst), IN(source), IN(cursor)) {

@@ -2,12 +2,12 @@
 
 #define REAL_CASES(result)                                                                   \
     CASE(Float, Float) { double x = src, y = result; REQUIRE(is_finite(y)); dst = y; }       \
-    CASE(Float, Int) { double x = (double)src, y = result; REQUIRE(is_finite(y)); dst = y; }
+    CASE(Float, Int) { double x = (double)src, y = result; REQUIRE(is_finite(y)); dst = y; AS_FLOATS; }
 #define REAL(name, builtin) OP(name, OUT(dst), IN(src)) { REAL_CASES(RT(name)(x)) BUILTIN(builtin); }
 
 OP(sqrt, OUT(dst), IN(src)) {
     CASE(Float, Float) { REQUIRE(src >= 0); dst = __builtin_sqrt(src); }
-    CASE(Float, Int) { REQUIRE(src >= 0); dst = __builtin_sqrt((double)src); }
+    CASE(Float, Int) { REQUIRE(src >= 0); dst = __builtin_sqrt((double)src); AS_FLOATS; }
     BUILTIN("math.sqrt");
 }
 
@@ -25,17 +25,21 @@ REAL(log10, "math.log10")
 
 OP(exp, OUT(dst), IN(src)) { CASE(Float, Float) { FINITE(RT(exp)(src)) } BUILTIN("math.exp"); }
 
-#define REAL_PAIR(name, builtin)                                                    \
-    OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                          \
-        CASE(Float, Float, Float) { FINITE(RT(name)(lhs, rhs)) }                    \
-        CASE(Float, Float, Int) { FINITE(RT(name)(lhs, (double)rhs)) }              \
-        CASE(Float, Int, Int) { FINITE(RT(name)((double)lhs, (double)rhs)) }        \
-        BUILTIN(builtin);                                                           \
+#define REAL_PAIR(name, function, builtin)                                               \
+    OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                               \
+        CASE(Float, Float, Float) { FINITE(function(lhs, rhs)) }                         \
+        CASE(Float, Float, Int) { FINITE(function(lhs, (double)rhs)) AS_FLOATS; }        \
+        CASE(Float, Int, Float) { FINITE(function((double)lhs, rhs)) AS_FLOATS; }        \
+        CASE(Float, Int, Int) { FINITE(function((double)lhs, (double)rhs)) AS_FLOATS; }  \
+        BUILTIN(builtin);                                                                \
     }
 
-REAL_PAIR(pow, "math.pow")
-REAL_PAIR(atan2, "math.atan2")
-REAL_PAIR(hypot, "math.hypot")
+/* A square is a product, which is rounded once. */
+#define POWER(x, y) (y == 2 ? x * x : RT(pow)(x, y))
+
+REAL_PAIR(pow, POWER, "math.pow")
+REAL_PAIR(atan2, RT(atan2), "math.atan2")
+REAL_PAIR(hypot, RT(hypot), "math.hypot")
 
 OP(abs, OUT(dst), IN(src)) {
     CASE(Int, Int) { dst = src < 0 ? -src : src; }
@@ -64,6 +68,8 @@ OP(isinf, OUT(dst), IN(src)) { CASE(Int, Float) { dst = __builtin_isinf(src) != 
     OP(name, OUT(dst), IN(lhs), IN(rhs)) {                                                    \
         CASE(Int, Int, Int) { dst = BETTER(lhs, op, rhs); }                                   \
         CASE(Float, Float, Float) { dst = BETTER(lhs, op, rhs); }                             \
+        CASE(Any, Float, Int) { dst = (double)rhs op lhs ? box(TAG_INT, rhs) : box_float(lhs); } \
+        CASE(Any, Int, Float) { dst = rhs op (double)lhs ? box_float(rhs) : box(TAG_INT, lhs); } \
         BUILTIN(builtin);                                                                     \
     }                                                                                         \
     OP(name##_of_three, OUT(dst), IN(first), IN(second), IN(third)) {                         \

@@ -1,9 +1,11 @@
 //! What a program declares of C, and which such declarations make sense.
 
+use serde::{Deserialize, Serialize};
+
 use super::{BlockId, Position, Program};
 pub use crate::syntax::externs::{Length, Passing, Plain};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Extern {
     pub name: String,
     pub position: Position,
@@ -13,7 +15,7 @@ pub struct Extern {
 }
 
 /// Those with a `unit` are checked against the headers, and wrapped, in the C of the file that declares them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ExternKind {
     Variable,
     Function,
@@ -34,7 +36,7 @@ pub enum ExternKind {
 }
 
 /// A struct, or without `fields` a type of pointer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CClass {
     /// Its instances have a slot for each field, and then [`Self::HIDDEN_SLOTS`].
     pub block: BlockId,
@@ -55,13 +57,13 @@ impl CClass {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CSignature {
     pub parameters: Vec<(Passing, CType)>,
     pub result: (Passing, CType),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CType {
     Plain(Plain),
     Counted(Length<String>),
@@ -97,7 +99,7 @@ impl Program {
 }
 
 /// Where a type stands.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 enum Role {
     Parameter,
     Result,

@@ -1,6 +1,8 @@
 //! Instructions and their operands. The opcode table is generated from `c_templates/`.
 
-use super::Position;
+use serde::{Deserialize, Serialize};
+
+use super::{Case, CaseType, Part, Piece, Position, Precondition};
 
 include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 
@@ -88,40 +90,6 @@ pub enum Element {
     Bool,
 }
 
-/// What a case of an instruction asks of an operand, or promises of the result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CaseType {
-    Any,
-    Nil,
-    Int,
-    Bool,
-    Float,
-    Char,
-    Type,
-    Long,
-    Vec,
-    Tab,
-    Obj,
-    Fun,
-    Readable(Element),
-    Writable(Element),
-}
-
-/// A fast path of an instruction.
-#[derive(Debug)]
-pub struct Case {
-    /// Its input types, as in `int_int`.
-    pub name: &'static str,
-    pub result: Option<CaseType>,
-    /// One for each `In` or `String` operand.
-    pub inputs: &'static [CaseType],
-    /// Whether operands of these types are all that it needs: it neither gives up nor throws.
-    pub total: bool,
-    pub freezes: bool,
-    /// The minimized C, with `$name` for each operand.
-    pub template: &'static str,
-}
-
 /// What `c_templates/` says of an opcode. Its README explains the flags.
 #[derive(Debug)]
 pub struct OpcodeInfo {
@@ -143,6 +111,11 @@ pub struct OpcodeInfo {
 impl Opcode {
     pub fn info(self) -> &'static OpcodeInfo {
         &OPCODES[self as usize]
+    }
+
+    /// Whether it is the check of a type annotation. Its first case is for the declared type.
+    pub fn is_annotation(self) -> bool {
+        self != Self::CheckAssigned && self.info().name.starts_with("check_")
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -182,7 +155,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instruction {
     pub opcode: Opcode,
     /// The index of the case whose input types are proven, so that they need no test.

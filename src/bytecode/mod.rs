@@ -24,6 +24,7 @@ mod flow;
 mod instruction;
 mod missing;
 mod program;
+mod template;
 pub mod text;
 pub mod verify;
 
@@ -31,3 +32,4 @@ pub use externs::*;
 pub use flow::{Flow, Liveness, RegisterSet};
 pub use instruction::*;
 pub use program::*;
+pub use template::*;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Instruction;
 
 /// An index into [`Program::functions`].
@@ -27,7 +29,7 @@ pub const MAX_SLOTS: u32 = 1 << 20;
 pub const MAX_FUNCTIONS: u32 = 1 << 23;
 
 /// A REPL only ever appends to the vectors here, and to the top-level block's slots and members.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program {
     pub files: Vec<SourceFile>,
     pub names: Vec<String>,
@@ -42,7 +44,7 @@ pub struct Program {
     pub main: FunctionId,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SourceFile {
     /// As diagnostics show it.
     pub name: String,
@@ -51,14 +53,14 @@ pub struct SourceFile {
 }
 
 /// Lines and columns count from 1; a column stops at its greatest value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub file: u16,
     pub column: u16,
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FunctionKind {
     #[default]
     Function,
@@ -69,7 +71,7 @@ pub enum FunctionKind {
     Main,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hint {
     #[default]
     None,
@@ -79,14 +81,14 @@ pub enum Hint {
 }
 
 /// A class or function that another one `use`s.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Base {
     Function(FunctionId),
     /// An exception class, by qualified name.
     Library(NameId),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     /// Empty if it has none.
     pub name: String,
@@ -119,7 +121,7 @@ pub struct Function {
 }
 
 /// A variable that lives in a register.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub name: Arc<str>,
     pub register: u32,
@@ -157,7 +159,7 @@ impl Function {
 }
 
 /// An exception from the instructions `start..end` goes to `target`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Handler {
     pub start: u32,
     pub end: u32,
@@ -165,7 +167,7 @@ pub struct Handler {
 }
 
 /// The values of `type (x)`. Where a type has a tag of its own, the numbers agree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum TypeName {
     Nil = 1,
@@ -213,7 +215,7 @@ impl TypeName {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Constant {
     /// Only for `move` and `return`.
     Unassigned,
@@ -235,7 +237,7 @@ pub enum Constant {
 }
 
 /// A block whose instances exist at run time: a class body, or one whose variables others can see.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Block {
     /// The function, class or fiber whose body it is. Absent for an inner block, and for the top level.
     pub function: Option<FunctionId>,
@@ -252,14 +254,14 @@ pub struct Block {
     pub destroy: Option<FunctionId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Declaration {
     pub name: NameId,
     pub public: bool,
     pub member: Member,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Member {
     Variable(u32),
     /// A `val` or an `obj`: a slot that `set_member` refuses.
@@ -270,7 +272,7 @@ pub enum Member {
 }
 
 /// The inline C of one source file. A file with typed externs has one even if it has no fragment.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CUnit {
     pub file: u16,
     /// Each with the line where it starts.

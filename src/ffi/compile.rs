@@ -81,7 +81,7 @@ impl Plan<'_> {
                 Ok(library) => {
                     record
                         .filter(|_| missing.is_empty())
-                        .inspect(|record| toolchain.store_blob(record, &library.key().0.to_le_bytes()));
+                        .inspect(|record| _ = toolchain.store_blob(record, &library.key().0.to_le_bytes()));
                     return Ok(library);
                 }
                 Err(failure) => failure,

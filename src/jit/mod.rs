@@ -1,19 +1,22 @@
-//! Bytecode and feedback to C, and when to compile.
+//! Bytecode and feedback to C, and when to compile. `docs/jit.md` follows a function through the stages.
+//!
+//! Each module uses only those before it: `snapshot`, `ir`, `build`, `passes`, `manifest`, `c`, `compile`, `cache`,
+//! `policy`.
 
-mod analyses;
-mod emit;
-mod heat;
-mod history;
-mod lessons;
-mod outline;
+mod build;
+mod c;
+mod cache;
+mod compile;
+mod ir;
+mod manifest;
+mod passes;
 mod policy;
-mod signature;
-mod unit;
+mod snapshot;
 
-pub use policy::{Fallback, Jit, Report};
+pub use policy::{Bundle, Fallback, Handover, Jit, Report};
 
 /// What is compiled to native code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Mode {
     /// Whatever gets hot, and `!jit` functions.
     #[default]

@@ -15,7 +15,7 @@ enum Family {
     Clang,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Compiler {
     program: PathBuf,
     leading_args: Vec<OsString>,

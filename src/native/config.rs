@@ -5,10 +5,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 const DEFAULT_CACHE_MEGABYTES: u64 = 128;
 
 /// Whether each unit's C and shared object are kept, and where.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SaveTemps {
     #[default]
     No,
@@ -17,7 +19,7 @@ pub enum SaveTemps {
     In(PathBuf),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Config {
     /// The compiler's name or path, or a command such as `ccache gcc`. `None` means gcc, else clang.
     pub compiler: Option<OsString>,
@@ -33,10 +35,12 @@ pub struct Config {
     pub temp_dirs: Vec<PathBuf>,
     /// When false, private temporary files stand in for memfds, as they do on a system that has none.
     pub use_memfd: bool,
+    /// Whether compiling may go on in a detached process once the program has ended.
+    pub may_detach: bool,
 }
 
 impl Config {
-    /// Reads `DINO_CC`, `DINO_CC_TIMEOUT`, `DINO_CACHE_DIR`, `DINO_CACHE_MB` and their defaults. Touches no file.
+    /// Reads the `DINO_*` variables of `docs/code-cache.md`, and their defaults. Touches no file.
     pub fn from_env() -> Config {
         let megabytes = number::<u64>("DINO_CACHE_MB").unwrap_or(DEFAULT_CACHE_MEGABYTES);
         let usual_temp_dirs = ["/tmp", "/var/tmp", "/dev/shm"].map(PathBuf::from);
@@ -49,6 +53,7 @@ impl Config {
             save_temps: SaveTemps::No,
             temp_dirs: absolute_path("TMPDIR").into_iter().chain(usual_temp_dirs).collect(),
             use_memfd: true,
+            may_detach: variable("DINO_BACKGROUND").is_none_or(|value| value != "0"),
         }
     }
 

@@ -9,6 +9,8 @@ use std::time::Duration;
 use super::compile::Request;
 use super::{Failure, Key, Library, Toolchain};
 
+const BACKGROUND_NICENESS: i32 = 5;
+
 type Object = Result<Vec<u8>, Failure>;
 
 /// A unit on its way to being a library.
@@ -48,6 +50,10 @@ impl Job {
         let (sender, results) = mpsc::channel();
         let shared = toolchain.clone();
         let work = move || {
+            if request.unit.has_low_priority {
+                // SAFETY: on Linux this changes only the calling thread, and what that starts.
+                unsafe { libc::nice(BACKGROUND_NICENESS) };
+            }
             let _ = sender.send(shared.compile_and_store(&request, &cancelled));
             wake();
             shared.trim_cache();
@@ -111,7 +117,7 @@ impl Drop for Worker {
 }
 
 /// A thread started by `start` blocks all signals, so they keep going to the program's thread.
-fn without_signals<T>(start: impl FnOnce() -> T) -> T {
+pub fn without_signals<T>(start: impl FnOnce() -> T) -> T {
     let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
     // SAFETY: each set is written before it is read.
     unsafe {

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// Identifies a unit with its flags, compiler, CPU and dino build. Prints as, and parses from, 32 hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Key(pub u128);
 
 impl Key {

@@ -34,6 +34,13 @@ impl Library {
         NonNull::new(unsafe { self.handle.get::<*mut c_void>(name.as_bytes()) }.ok()?.into_raw())
     }
 
+    /// `None` if it cannot be loaded from there, or if that would share its variables with a copy that is.
+    pub(super) fn load_file(key: Key, path: &Path) -> Option<Library> {
+        // SAFETY: this only looks among the libraries that are loaded.
+        let is_loaded = unsafe { unix::Library::open(Some(path), RTLD_NOW | libc::RTLD_NOLOAD) }.is_ok();
+        Some(Library { handle: (!is_loaded).then(|| open(path))?.ok()?, key })
+    }
+
     pub(super) fn load(config: &Config, key: Key, label: &str, object: &[u8]) -> Result<Library, Failure> {
         scratch::check_size_limit(object.len()).map_err(|error| Failure::system("hold the compiled code", error))?;
         let from_memory = MemoryFile::new(config, label).into_iter().map(|mut memory| {

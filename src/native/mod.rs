@@ -7,6 +7,7 @@ mod cache;
 mod compile;
 mod compiler;
 mod config;
+mod detached;
 mod failure;
 mod headers;
 mod job;
@@ -24,8 +25,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use config::{Config, SaveTemps};
+pub use detached::serve;
 pub use failure::Failure;
-pub use job::Job;
+pub use job::{Job, without_signals};
 pub use key::Key;
 pub use library::Library;
 pub use toolchain::{Stats, Toolchain};
@@ -48,6 +50,8 @@ pub struct Unit {
     pub directory: Option<PathBuf>,
     /// How long the compiler may take. The default grows with the source's size.
     pub timeout: Option<Duration>,
+    /// Nothing waits for it, so the compiler gives way to the program.
+    pub has_low_priority: bool,
 }
 
 impl Unit {
@@ -65,8 +69,8 @@ impl Unit {
 
     /// The name, reduced to what is harmless in a file name.
     fn label(&self) -> String {
-        let harmless = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
-        if self.name.is_empty() { "unit".to_owned() } else { self.name.chars().take(48).map(harmless).collect() }
+        let harmless = |c: char| if c.is_ascii_alphanumeric() || "+-.".contains(c) { c } else { '_' };
+        if self.name.is_empty() { "unit".to_owned() } else { self.name.chars().take(120).map(harmless).collect() }
     }
 }
 

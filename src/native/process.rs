@@ -53,7 +53,7 @@ impl Run<'_> {
     /// When this returns, the compiler and its descendants are gone.
     pub fn finish(&self) -> Result<Outcome, Failure> {
         let mut group =
-            Group::start(self).map_err(|error| Failure::system(format_args!("run {:?}", self.command[0]), error))?;
+            Family::start(self).map_err(|error| Failure::system(format_args!("run {:?}", self.command[0]), error))?;
         let started = Instant::now();
         let mut pause = Duration::from_micros(50);
         let status = loop {
@@ -79,7 +79,7 @@ impl Run<'_> {
 }
 
 /// The watchdog, the compiler and its descendants. Dropping it ends them all.
-struct Group {
+struct Family {
     id: Option<pid_t>,
     watchdog: Option<pid_t>,
     compiler: Option<pid_t>,
@@ -88,18 +88,26 @@ struct Group {
     _lifeline: PipeWriter,
 }
 
-impl Group {
-    fn start(run: &Run) -> io::Result<Group> {
+impl Family {
+    fn start(run: &Run) -> io::Result<Family> {
         let (watched, lifeline) = io::pipe()?;
         let shell = ["/bin/sh", "-c", WATCHDOG, "dino-watchdog"].map(OsString::from);
         let shell = [&shell[..], &[run.scratch.into()]].concat();
         // Without a shell we lose only the clean-up after our own violent death.
-        let watchdog = spawn(&shell, &[], Path::new("/"), Some(watched.as_raw_fd()), None, 0).ok();
+        let watchdog =
+            spawn(&shell[0], &shell, &[], Path::new("/"), [Some(watched.as_raw_fd()), None, None], Group::Join(0)).ok();
         let mut group =
-            Group { id: watchdog, watchdog, compiler: None, pipe: None, messages: Vec::new(), _lifeline: lifeline };
+            Family { id: watchdog, watchdog, compiler: None, pipe: None, messages: Vec::new(), _lifeline: lifeline };
         let (reader, writer) = io::pipe()?;
         let output = Some(writer.as_raw_fd());
-        let compiler = spawn(run.command, run.environment, run.directory, None, output, watchdog.unwrap_or(0))?;
+        let compiler = spawn(
+            &run.command[0],
+            run.command,
+            run.environment,
+            run.directory,
+            [None, output, output],
+            Group::Join(watchdog.unwrap_or(0)),
+        )?;
         group.id.get_or_insert(compiler);
         group.compiler = Some(compiler);
         group.pipe = Some(reader);
@@ -151,13 +159,13 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for Family {
     fn drop(&mut self) {
         self.end();
     }
 }
 
-fn reap(child: pid_t, options: c_int) -> Option<Option<ExitStatus>> {
+pub(super) fn reap(child: pid_t, options: c_int) -> Option<Option<ExitStatus>> {
     let mut status = 0;
     // SAFETY: `status` is a valid place to write. This thread blocks all signals, so the wait is not interrupted.
     match unsafe { libc::waitpid(child, &mut status, options) } {
@@ -167,15 +175,24 @@ fn reap(child: pid_t, options: c_int) -> Option<Option<ExitStatus>> {
     }
 }
 
-/// Starts `command` in process group `group` (0 for a new one), with default signal handling and no descriptors but
-/// the standard three, which are `/dev/null` where none is given.
-fn spawn(
+/// The process group of a child.
+#[derive(Clone, Copy)]
+pub(super) enum Group {
+    /// This one, or for 0 a new one.
+    Join(pid_t),
+    /// That of a new session, with no terminal.
+    Session,
+}
+
+/// Starts `program`, with default signal handling and no descriptors but the standard three, which are `/dev/null`
+/// where none is given.
+pub(super) fn spawn(
+    program: &OsStr,
     command: &[OsString],
     environment: &[OsString],
     directory: &Path,
-    input: Option<RawFd>,
-    output: Option<RawFd>,
-    group: pid_t,
+    [input, output, errors]: [Option<RawFd>; 3],
+    group: Group,
 ) -> io::Result<pid_t> {
     let c_string = |text: &OsStr| CString::new(text.as_bytes());
     let c_strings = |texts: &[OsString]| texts.iter().map(|text| c_string(text)).collect::<Result<Vec<_>, _>>();
@@ -184,8 +201,8 @@ fn spawn(
     };
     let (command, environment) = (c_strings(command)?, c_strings(environment)?);
     let (argv, envp) = (pointers(&command), pointers(&environment));
-    let directory = c_string(directory.as_os_str())?;
-    let streams = [(0, input), (1, output), (2, output)];
+    let (program, directory) = (c_string(program)?, c_string(directory.as_os_str())?);
+    let streams = [(0, input), (1, output), (2, errors)];
 
     let mut actions = MaybeUninit::uninit();
     let mut attributes = MaybeUninit::uninit();
@@ -206,15 +223,21 @@ fn spawn(
         libc::posix_spawn_file_actions_addchdir_np(actions, directory.as_ptr());
 
         libc::posix_spawnattr_init(attributes);
-        let flags = libc::POSIX_SPAWN_SETPGROUP | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
-        libc::posix_spawnattr_setflags(attributes, flags as _);
-        libc::posix_spawnattr_setpgroup(attributes, group);
+        let grouping = match group {
+            Group::Join(group) => {
+                libc::posix_spawnattr_setpgroup(attributes, group);
+                libc::POSIX_SPAWN_SETPGROUP as libc::c_short
+            }
+            Group::Session => libc::POSIX_SPAWN_SETSID as libc::c_short,
+        };
+        let resets = (libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF) as libc::c_short;
+        libc::posix_spawnattr_setflags(attributes, grouping | resets);
         libc::sigemptyset(signals);
         libc::posix_spawnattr_setsigmask(attributes, signals);
         libc::sigfillset(signals);
         libc::posix_spawnattr_setsigdefault(attributes, signals);
 
-        let error = libc::posix_spawn(&mut child, argv[0], actions, attributes, argv.as_ptr(), envp.as_ptr());
+        let error = libc::posix_spawn(&mut child, program.as_ptr(), actions, attributes, argv.as_ptr(), envp.as_ptr());
         libc::posix_spawnattr_destroy(attributes);
         libc::posix_spawn_file_actions_destroy(actions);
         error

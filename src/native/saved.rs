@@ -30,8 +30,8 @@ pub(super) struct SavedFiles {
 
 impl SavedFiles {
     pub fn new(folder: &Path, label: &str, key: Key) -> SavedFiles {
-        let stem = folder.join(format!("{label}-{:.8}", key.to_string()));
-        SavedFiles { source: stem.with_extension("c"), object: stem.with_extension("so") }
+        let named = |extension: &str| folder.join(format!("{label}-{:.8}.{extension}", key.to_string()));
+        SavedFiles { source: named("c"), object: named("so") }
     }
 }
 

@@ -336,7 +336,7 @@ fn blobs_are_private_verified_and_bounded() {
     for name in ["cache/notes.unit", "cache/dino-unfinished-x"] {
         File::create(bench.path(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
-    (0..40).for_each(|n| toolchain.store_blob(&n.to_string(), &[0; 20 << 10]));
+    (0..40).for_each(|n| assert!(toolchain.store_blob(&n.to_string(), &[0; 20 << 10])));
     toolchain.build(answering(1)).unwrap();
     assert!(bench.files("cache").iter().map(|file| fs::metadata(file).unwrap().len()).sum::<u64>() <= 100 << 10);
     assert!(bench.path("cache/notes.unit").exists() && !bench.path("cache/dino-unfinished-x").exists());

@@ -53,6 +53,16 @@ impl Toolchain {
         }))
     }
 
+    pub(super) fn with_compiler(config: Config, compiler: Compiler) -> Toolchain {
+        let toolchain = Toolchain::new(config);
+        toolchain.0.compiler.get_or_init(|| Ok(compiler));
+        toolchain
+    }
+
+    pub(super) fn config(&self) -> &Config {
+        &self.0.config
+    }
+
     /// Loads `unit`, compiling it unless it is cached.
     pub fn build(&self, unit: Unit) -> Result<Library, Failure> {
         self.start(unit, || {}).finish()
@@ -131,14 +141,16 @@ impl Toolchain {
     }
 
     /// Keeps `contents` in the cache, if there is one, for as long as there is room. Any text will do as a name.
-    pub fn store_blob(&self, name: &str, contents: &[u8]) {
-        let Some((cache, key)) = self.cache().zip(self.blob_key(name)) else { return };
+    /// Tells whether it was written.
+    pub fn store_blob(&self, name: &str, contents: &[u8]) -> bool {
+        let Some((cache, key)) = self.cache().zip(self.blob_key(name)) else { return false };
         let is_new = !cache.contains(Kind::Blob, key);
-        self.store(Kind::Blob, key, contents);
+        let is_stored = self.store(Kind::Blob, key, contents);
         // Trimming reads the whole folder, and this is the program's thread.
         if is_new && key.0.is_multiple_of(16) {
             cache.trim();
         }
+        is_stored
     }
 
     /// Whether there is a cache to use, so that a caller can skip preparing for one.
@@ -175,7 +187,10 @@ impl Toolchain {
     }
 
     pub(super) fn load_new(&self, key: Key, label: &str, object: &[u8]) -> Result<Library, Failure> {
-        Library::load(&self.0.config, key, label, object).map_err(|failure| {
+        // Profilers and debuggers find symbols and lines only in a file that is still there.
+        let saved = self.0.saved_folder.get().cloned().and_then(Result::ok).flatten();
+        let from_file = saved.and_then(|folder| Library::load_file(key, &SavedFiles::new(&folder, label, key).object));
+        from_file.map_or_else(|| Library::load(&self.0.config, key, label, object), Ok).map_err(|failure| {
             if let Some(cache) = self.cache() {
                 cache.remove(Kind::Unit, key);
             }
@@ -183,13 +198,12 @@ impl Toolchain {
         })
     }
 
-    fn store(&self, kind: Kind, key: Key, contents: &[u8]) {
-        if let Some(Err(error)) = self.cache().map(|cache| cache.write(kind, key, contents)) {
-            self.note(format!("the cache cannot be written: {}", error.kind()));
-        }
+    fn store(&self, kind: Kind, key: Key, contents: &[u8]) -> bool {
+        let complain = |error: std::io::Error| self.note(format!("the cache cannot be written: {}", error.kind()));
+        self.cache().is_some_and(|cache| cache.write(kind, key, contents).map_err(complain).is_ok())
     }
 
-    fn compiler(&self) -> Result<&Compiler, Failure> {
+    pub(super) fn compiler(&self) -> Result<&Compiler, Failure> {
         self.0.compiler.get_or_init(|| Compiler::find(&self.0.config)).as_ref().map_err(Failure::clone)
     }
 

@@ -14,7 +14,7 @@ macro_rules! classes {
     (@base) => { None };
     (@base $base:ident) => { Some(Class::$base) };
     ($($class:ident = $space:ident $name:literal $(< $base:ident)?,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Class { $($class,)* }
 
         /// Indexed by [`Class`]. Each class is followed by its subclasses.

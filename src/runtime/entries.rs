@@ -6,14 +6,8 @@ use std::ffi::c_void;
 
 use super::layout::*;
 use super::operators::arithmetic;
-use super::{BLOCK, Instance, Padded, Result, Table, Vector, Vm};
+use super::{Instance, Padded, Result, Table, Vector, Vm};
 use crate::bytecode::Opcode;
-
-unsafe extern "C" {
-    #[link_name = "dino_leave"]
-    #[allow(improper_ctypes)] // C sees only the `RawVm` at the start.
-    pub fn leave(vm: &mut Vm, site: *const i32, ...) -> Value;
-}
 
 /// A result as C sees it: a value, or the status for a throw.
 pub trait IntoStatus {
@@ -60,34 +54,56 @@ unsafe fn bytes_of(string: *mut RawVector) -> Padded {
     unsafe { Vector::from_raw(string).bytes().unwrap_unchecked() }
 }
 
-/// Null if there is no memory.
-#[inline]
-unsafe fn join(vm: &mut Vm, left: *mut RawVector, right: Padded) -> *mut RawVector {
-    let (string, bytes) = unsafe { (Vector::from_raw(left), bytes_of(left)) };
-    if string.len() + right.as_slice().len() >= SHORT_STRING as usize {
-        return string.joined_to_bytes(vm, right.as_slice()).map_or(std::ptr::null_mut(), Vector::raw);
-    }
-    vm.join_short(bytes, right, FLAG_JOINED).raw()
+fn or_null(string: Option<Vector>) -> *mut RawVector {
+    string.map_or(std::ptr::null_mut(), Vector::raw)
 }
 
-pub unsafe extern "C" fn join_bytes(vm: &mut Vm, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
-    unsafe { join(vm, left, bytes_of(right)) }
+/// These three make only short strings. Each join gives null for what it leaves to the slow path.
+pub extern "C" fn join_strings(vm: &mut Vm, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
+    or_null(vm.join_if_short(Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_VEC, bits: right as i64 }))
 }
 
-pub unsafe extern "C" fn join_char(vm: &mut Vm, left: *mut RawVector, code: i64) -> *mut RawVector {
-    unsafe { join(vm, left, Padded::within(&[code as u8; 1 + BLOCK], 1)) }
+pub extern "C" fn join_char(vm: &mut Vm, left: *mut RawVector, code: i64) -> *mut RawVector {
+    or_null(vm.join_if_short(Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_CHAR, bits: code }))
 }
 
-pub unsafe extern "C" fn join_int(vm: &mut Vm, left: *mut RawVector, number: i64) -> *mut RawVector {
-    let (mut formatter, mut buffer) = (itoa::Buffer::new(), [0; 20 + BLOCK]);
-    let digits = formatter.format(number).as_bytes();
-    buffer[..digits.len()].copy_from_slice(digits);
-    unsafe { join(vm, left, Padded::within(&buffer, digits.len())) }
+pub extern "C" fn join_values(vm: &mut Vm, left: Value, right: Value) -> *mut RawVector {
+    or_null(vm.join_if_short(left, right))
+}
+
+pub extern "C" fn join_long(vm: &mut Vm, left: Value, right: Value) -> *mut RawVector {
+    or_null(vm.join_if_short(left, right).or_else(|| vm.join_all(&[left, right], false)))
+}
+
+pub unsafe extern "C" fn join_all(vm: &mut Vm, pieces: *const Value, count: i64, must_be_short: i64) -> *mut RawVector {
+    or_null(vm.join_all(unsafe { values(pieces, count) }, must_be_short != 0))
 }
 
 pub unsafe extern "C" fn short_part(vm: &mut Vm, string: *mut RawVector, start: i64, count: i64) -> *mut RawVector {
     let (bytes, flags) = unsafe { (bytes_of(string), (*string).header.flags) };
     vm.join_short(bytes.part(start as usize, count as usize), bytes.part(0, 0), flags & FLAG_FROZEN).raw()
+}
+
+/// Null if there is no memory.
+pub unsafe extern "C" fn slice_bytes(
+    vm: &mut Vm,
+    string: *mut RawVector,
+    start: i64,
+    step: i64,
+    count: i64,
+) -> *mut RawVector {
+    let bytes = unsafe { bytes_of(string) }.part(start as usize, usize::MAX);
+    if step == 1 && count < SHORT_STRING {
+        return vm.join_short(bytes.part(0, count as usize), bytes.part(0, 0), 0).raw();
+    }
+    let chosen = bytes.as_slice().iter().step_by(step as usize);
+    let made =
+        vm.filled_vector::<u8>(count as usize, |items| items.iter_mut().zip(chosen).for_each(|(to, from)| *to = *from));
+    made.map_or(std::ptr::null_mut(), Vector::raw)
+}
+
+pub unsafe extern "C" fn short_vector(vm: &mut Vm, items: *const Value, count: i64) -> *mut RawVector {
+    vm.short_vector(unsafe { values(items, count) }).raw()
 }
 
 pub unsafe extern "C" fn copy_bytes(to: *mut u8, from: *const u8, count: i64) {
@@ -123,8 +139,14 @@ pub unsafe extern "C" fn remove(vm: &mut Vm, table: *mut c_void, key: Value) -> 
     unsafe { Table::from_raw(table) }.remove(vm, key).is_ok().into()
 }
 
-pub unsafe extern "C" fn table_length(table: *mut c_void) -> i64 {
-    unsafe { Table::from_raw(table) }.len() as i64
+pub unsafe extern "C" fn find_and_hint(
+    vm: &mut Vm,
+    table: *mut c_void,
+    key: *mut RawVector,
+    hint: *mut i32,
+) -> *mut Value {
+    let found = unsafe { Table::from_raw(table).locate_entry(vm, Vector::from_raw(key).into()) };
+    found.inspect(|found| unsafe { *hint = found.0 as i32 }).map_or(std::ptr::null_mut(), |found| found.1)
 }
 
 pub unsafe extern "C" fn visit_key(table: *mut c_void, position: i64) -> Value {
@@ -155,16 +177,38 @@ pub unsafe extern "C" fn call_extern_pinned(vm: &mut Vm, index: i64, arguments: 
     (vm.foreign.hooks.call)(vm, index as u32, unsafe { values(arguments, count) }).into_status()
 }
 
-pub unsafe extern "C" fn call(vm: &mut Vm, budget: i64, callee: Value, arguments: *const Value, count: i64) -> Value {
-    vm.call_from_native(budget, callee, unsafe { values(arguments, count) })
+/// With the count -1, `tag` is a function's run-time id, and there is a value for each of its parameters.
+pub unsafe extern "C" fn call(
+    vm: &mut Vm,
+    budget: i64,
+    context: *mut RawInstance,
+    arguments: *const Value,
+    tag: u64,
+    count: i64,
+) -> Value {
+    let Some(function) = vm.image.function(tag as u32).filter(|_| count < 0) else {
+        return vm.call_from_native(budget, Value { tag, bits: context as i64 }, unsafe { values(arguments, count) });
+    };
+    let callee = Value { tag: TAG_FUN | tag << 32, bits: context as i64 };
+    let parameters = unsafe { values(arguments, function.parameters.into()) };
+    match parameters
+        .split_last()
+        .filter(|_| function.variadic)
+        .and_then(|(rest, named)| Some((named, rest.as_vector()?)))
+    {
+        Some((named, rest)) => {
+            vm.call_from_native(budget, callee, &named.iter().copied().chain(rest.iter()).collect::<Vec<_>>())
+        }
+        None => vm.call_from_native(budget, callee, parameters),
+    }
 }
 
-pub extern "C" fn get_member(vm: &mut Vm, function: i64, pc: i64, object: Value) -> Value {
-    vm.access(function as u32, pc as u32, object, Value::NIL).into_status()
+pub extern "C" fn get_member(vm: &mut Vm, id: i64, pc: i64, object: Value) -> Value {
+    set_member(vm, id, pc, object, Value::NIL)
 }
 
-pub extern "C" fn set_member(vm: &mut Vm, function: i64, pc: i64, object: Value, value: Value) -> Value {
-    vm.access(function as u32, pc as u32, object, value).into_status()
+pub extern "C" fn set_member(vm: &mut Vm, id: i64, pc: i64, object: Value, value: Value) -> Value {
+    vm.access(id as u32 - vm.image.function_id(0), pc as u32, object, value).into_status()
 }
 
 pub unsafe extern "C" fn unassigned(vm: &mut Vm, instance: *mut RawInstance, slot: i64) -> Value {
@@ -196,6 +240,6 @@ pub unsafe extern "C" fn observe_member(vm: &mut Vm, ip: *mut Code, frame: *mut 
     vm.access(function, pc, object, stored).into_status()
 }
 
-pub unsafe extern "C" fn caught(vm: &mut Vm, site: *const i32) {
-    unsafe { vm.trace_site(site) }
+pub unsafe extern "C" fn caught(vm: &mut Vm, sites: *const c_void, site: i64) {
+    vm.trace_site(unsafe { &*sites.cast::<super::site::Sites>() }.get(site as usize, vm.image.function_id(0)));
 }

@@ -1,17 +1,24 @@
 //! What the interpreter has seen a function do, for the JIT.
 
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
+use super::direct_member::direct_member;
 use super::image::Image;
 use super::layout::*;
 use super::link::general_handler;
+use super::{Place, Vm};
 use crate::bytecode::{FunctionId, Opcode};
 
 /// The most callees that one call records.
 const MOST_CALLEES: usize = 24;
+/// Among the cases of a `call_extern`: its function changes nothing of the program's, and cannot call back.
+pub const SEEN_LEAF: u16 = 1;
 
 /// The types of the values seen in one place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Observed {
     /// A bit for each `TAG_` constant.
     pub kinds: u16,
@@ -35,7 +42,7 @@ impl Observed {
 }
 
 /// A function that a call has reached, or a block that a member was found in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
     /// A run-time id.
     pub id: u32,
@@ -50,6 +57,31 @@ pub struct Feedback {
     pub targets: Vec<Vec<Target>>,
     /// Calls that went through the driver, which the first few from each place do.
     pub calls: u32,
+    /// The instructions that an exception has come from or passed.
+    threw: FixedBitSet,
+}
+
+/// A copy of all that is known of a function. Everything is empty for one that has not run.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub calls: u32,
+    pub parameters: Vec<Observed>,
+    /// By instruction.
+    pub records: Vec<Record>,
+    /// By instruction: run-time ids.
+    pub targets: BTreeMap<u32, Vec<u32>>,
+}
+
+impl Profile {
+    /// A count that grows with every new thing seen, and not with seeing it again.
+    pub fn knowledge(&self) -> u64 {
+        let of_record = |it: &Record| {
+            u32::from(it.runs > 0) + it.cases.count_ones() + it.results.count_ones() + u32::from(it.threw)
+        };
+        let of_parameter = |it: &Observed| it.kinds.count_ones() + u32::from(it.detail == Observed::MIXED);
+        let counts = self.records.iter().map(of_record).chain(self.parameters.iter().map(of_parameter));
+        counts.chain(self.targets.values().map(|ids| ids.len() as u32)).map(u64::from).sum()
+    }
 }
 
 /// What one instruction has recorded.
@@ -61,6 +93,7 @@ pub struct Record {
     pub cases: u16,
     /// A bit for each `TAG_` constant, where no case tells the result's type.
     pub results: u16,
+    pub threw: bool,
 }
 
 impl Record {
@@ -69,18 +102,70 @@ impl Record {
     }
 }
 
+impl Vm {
+    pub fn profile(&self, function: FunctionId) -> Profile {
+        let (image, code) = (&self.image, &self.image.program.functions[function as usize].code);
+        let Feedback { parameters, targets, calls, .. } = &image.functions[function as usize].feedback;
+        if *calls == 0 && !image.functions[function as usize].has_run && function != image.program.main {
+            return Profile::default();
+        }
+        let record = |(pc, instruction): (u32, &crate::bytecode::Instruction)| {
+            let is_leaf = instruction.opcode == Opcode::CallExtern
+                && self.foreign.direct[instruction.operands[1] as usize].is_some();
+            let record = image.record(function, pc);
+            Record { cases: record.cases | if is_leaf && record.runs > 0 { SEEN_LEAF } else { 0 }, ..record }
+        };
+        let listed = (0..).zip(targets).filter(|(_, targets)| !targets.is_empty());
+        Profile {
+            calls: *calls,
+            parameters: parameters.clone(),
+            records: (0..).zip(code).map(record).collect(),
+            targets: listed.map(|(pc, targets)| (pc, targets.iter().map(|target| target.id).collect())).collect(),
+        }
+    }
+}
+
 impl Image {
     pub fn record(&self, function: FunctionId, pc: u32) -> Record {
-        let code = &self.code(function)[pc as usize];
-        Record { runs: code.heat, cases: code.seen, results: code.results }
+        let (code, threw) = (&self.code(function)[pc as usize], &self.functions[function as usize].feedback.threw);
+        Record { runs: code.heat, cases: code.seen, results: code.results, threw: threw.contains(pc as usize) }
     }
 
-    /// Adds what an earlier run recorded.
-    pub fn restore_record(&mut self, function: FunctionId, pc: u32, record: Record) {
-        let code = &mut self.code_mut(function)[pc as usize];
-        code.heat = code.heat.max(record.runs);
-        code.seen |= record.cases;
-        code.results |= record.results;
+    /// How often an instruction has run, up to a small number.
+    #[inline]
+    pub fn runs(&self, place: Place) -> u8 {
+        self.code(place.function)[place.pc as usize].heat
+    }
+
+    #[inline]
+    pub(super) fn observe_throw(&mut self, place: Place) {
+        self.functions[place.function as usize].feedback.threw.grow_and_insert(place.pc as usize);
+    }
+
+    /// Adds what an earlier run recorded, perhaps of another version of the program. The interpreter trusts the
+    /// meanings of members, so those are found again.
+    pub fn restore_profile(&mut self, function: FunctionId, profile: Profile) {
+        let feedback = &mut self.functions[function as usize].feedback;
+        feedback.calls = feedback.calls.max(profile.calls);
+        feedback.parameters.resize(feedback.parameters.len().max(profile.parameters.len()), Observed::default());
+        feedback.parameters.iter_mut().zip(profile.parameters).for_each(|(seen, earlier)| seen.absorb(earlier));
+        for (pc, record) in (0..).zip(profile.records).filter(|(_, record)| record.runs > 0) {
+            let code = &mut self.code_mut(function)[pc as usize];
+            (code.heat, code.seen, code.results) =
+                (code.heat.max(record.runs), code.seen | record.cases, code.results | record.results);
+            if record.threw {
+                self.observe_throw(Place { function, pc });
+            }
+        }
+        for (pc, ids) in profile.targets {
+            let is_call = self.program.functions[function as usize].code[pc as usize].window().is_some();
+            for id in ids {
+                let member = || Some(direct_member(&self.program, id, function, pc)?.meaning(self.function_id(0)));
+                if let Some(meaning) = if is_call { Some(0) } else { member() } {
+                    self.add_target(function, pc, Target { id, meaning });
+                }
+            }
+        }
     }
 
     #[inline]

@@ -251,11 +251,20 @@ impl Image {
             }
     }
 
-    /// By run-time block id, whether its instances belong to `class`.
-    pub fn subtypes(&self, class: u32) -> impl Iterator<Item = bool> {
-        let belongs =
-            move |block| self.function_of_block(block).is_some_and(|function| self.is_subtype(function, class));
-        (0..self.slot_counts.len() as u32).map(belongs)
+    /// The run-time ids of the functions and classes that have instances, or whose subclasses do.
+    pub fn classes(&self) -> impl Iterator<Item = u32> {
+        (0..FIRST_SPACE_BLOCK).chain(self.derived_blocks.keys().copied().filter(|&class| class >= FIRST_SPACE_BLOCK))
+    }
+
+    /// The run-time ids of the blocks whose instances belong to `class`, in rising order.
+    pub fn subclasses(&self, class: u32) -> Vec<u32> {
+        let is_standard = class < FIRST_SPACE_BLOCK;
+        let standard =
+            (0..FIRST_SPACE_BLOCK).take_while(|_| is_standard).filter(|&block| self.is_subtype(block, class));
+        let mut blocks: Vec<u32> =
+            standard.chain(self.derived_blocks.get(&class).into_iter().flatten().copied()).collect();
+        blocks.dedup();
+        blocks
     }
 
     /// Whether `value` is an instance of `class` or of a subclass.
@@ -274,10 +283,7 @@ impl Image {
 
     #[cold]
     fn tabulate_subtypes(&mut self, class: u32) {
-        let is_standard = class < FIRST_SPACE_BLOCK;
-        let standard =
-            (0..FIRST_SPACE_BLOCK).take_while(|_| is_standard).filter(|&block| self.is_subtype(block, class));
-        let blocks: Vec<u32> = standard.chain(self.derived_blocks.get(&class).into_iter().flatten().copied()).collect();
+        let blocks = self.subclasses(class);
         let (first, span) =
             blocks.first().zip(blocks.last()).map_or((0, 0), |(&first, last)| (first, last - first + 1));
         let mut table = vec![0u8; span as usize / 8 + 1].into_boxed_slice();

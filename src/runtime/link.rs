@@ -171,6 +171,7 @@ impl Callable {
         Self {
             code,
             native,
+            enter: super::entries::call as *mut c_void,
             context_tag: 0,
             subtypes,
             first_subtype: 0,
@@ -273,6 +274,25 @@ impl Image {
     /// A resolved operand: a run-time id, or the index of a builtin.
     pub fn linked_operand(&self, function: FunctionId, pc: u32, place: usize) -> u32 {
         self.code(function)[pc as usize].operands[place] as u32
+    }
+
+    /// What native code is linked to. None of it ever moves.
+    pub fn callable_address(&self, id: u32) -> usize {
+        &raw const self.callables[id as usize] as usize
+    }
+
+    /// The same, for a class whose instances are to be told from others.
+    pub fn class_address(&mut self, id: u32) -> usize {
+        self.is_instance(Value::NIL, id);
+        self.callable_address(id)
+    }
+
+    pub fn global_address(&self, slot: u32) -> usize {
+        self.globals.raw() as usize + size_of::<RawInstance>() + slot as usize * size_of::<Value>()
+    }
+
+    pub fn code_address(&self, function: FunctionId, pc: u32) -> usize {
+        &raw const self.code(function)[pc as usize] as usize
     }
 
     /// Sends the `loop` at `pc`, and the jumps to it, to `entry` or back to the interpreter.

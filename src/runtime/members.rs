@@ -1,5 +1,6 @@
 //! `instance.name`: what it means, and who may use it.
 
+use super::direct_member::direct_member;
 use super::feedback::Target;
 use super::image::{Home, LibraryItem};
 use super::layout::*;
@@ -199,16 +200,8 @@ impl Vm {
             let meaning = self.look_up(object, &name, Some(function))?;
             (name, meaning)
         };
-        let cached = match meaning {
-            Meaning::Member(home, _) if Some(home) != object.as_instance() => None,
-            Meaning::Member(_, Member::Variable(slot)) => Some(slot as i32),
-            Meaning::Member(_, Member::Value(slot)) if !is_store => Some(slot as i32),
-            Meaning::Member(_, Member::Function(method)) if !is_store => {
-                let is_defined = !self.image.program.functions[method as usize].is_abstract;
-                is_defined.then(|| !self.image.function_id(method) as i32)
-            }
-            _ => None,
-        };
+        let direct = direct_member(&self.image.program, (object.tag >> 32) as u32, function, pc);
+        let cached = direct.map(|member| member.meaning(self.image.function_id(0)));
         match cached {
             Some(meaning) if self.image.targets(function, pc).len() >= MOST_LISTED => {
                 self.image.more_members.insert((function, pc, (object.tag >> 32) as u32), meaning);

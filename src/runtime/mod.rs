@@ -6,6 +6,7 @@
 
 pub mod alarm;
 pub mod builtin;
+pub mod direct_member;
 mod entries;
 mod exec;
 pub mod feedback;

@@ -3,9 +3,13 @@
 use std::any::Any;
 use std::ffi::c_void;
 
-use super::exec::site::Reason;
-use super::{Result, Vm};
+use super::exec::site::{Reason, Sites};
+use super::{Place, Result, Vm};
 use crate::bytecode::FunctionId;
+
+unsafe extern "C" {
+    static dino_leave: *mut c_void;
+}
 
 /// How often an instruction records what it sees before it is specialized.
 const WARM_UP: i64 = 200;
@@ -14,13 +18,13 @@ const WARM_UP: i64 = 200;
 #[derive(Clone, Debug)]
 pub struct Exit {
     pub reason: Reason,
-    /// Identifies the place in the native code.
-    pub site: usize,
-    /// The instruction in the innermost frame.
-    pub function: FunctionId,
-    pub pc: u32,
-    /// The native functions that were unwound, innermost first, each with the number of its unit.
-    pub owners: Vec<(FunctionId, i32)>,
+    /// The number that the native code was linked with, and that of the site in it.
+    pub code: u32,
+    pub site: u32,
+    /// In the innermost frame.
+    pub place: Place,
+    /// Whether an exception is on its way to a handler in those frames.
+    pub is_throw: bool,
 }
 
 pub trait Tier: Any {
@@ -69,7 +73,9 @@ impl Vm {
     /// # Safety
     /// `entry` is that function's native code, of the type that `Callable.native` gives, and stays loaded.
     pub unsafe fn install_entry(&mut self, function: FunctionId, entry: *mut c_void) {
-        self.image.callable_mut(function).native = entry;
+        let callable = self.image.callable_mut(function);
+        (callable.native, callable.enter) =
+            (entry, if entry.is_null() { super::entries::call as *mut c_void } else { entry });
     }
 
     /// Makes the `loop` at `pc` hand the frame to `entry`, or go on in the interpreter if that is null.
@@ -79,6 +85,12 @@ impl Vm {
     pub unsafe fn install_loop_entry(&mut self, function: FunctionId, pc: u32, entry: *mut c_void) {
         self.raw.unpark_fibers();
         self.image.route_loop(function, pc, entry);
+    }
+
+    /// The words that start a table of links: see `LINKS` in `c_templates/native.h`.
+    pub fn link_header(&mut self, sites: &Sites, entry: *mut c_void) -> [usize; 4] {
+        // SAFETY: a constant of the interpreter.
+        [&raw mut *self as usize, &raw const *sites as usize, entry as usize, unsafe { dino_leave } as usize]
     }
 
     pub fn has_native_entry(&self, function: FunctionId) -> bool {

@@ -51,7 +51,7 @@ crate::builtins! { Math;
     fn exp(vm, x: f64) -> f64 { finite(vm, "exp", &[x], x.exp()) }
 
     /// `x` to the power `y`.
-    fn pow(vm, x: f64, y: f64) -> f64 { finite(vm, "pow", &[x, y], x.powf(y)) }
+    fn pow(vm, x: f64, y: f64) -> f64 { finite(vm, "pow", &[x, y], if y == 2.0 { x * x } else { x.powf(y) }) }
 
     /// The natural logarithm of `x`.
     fn log(vm, x: f64) -> f64 { finite(vm, "log", &[x], x.ln()) }

@@ -47,7 +47,7 @@ pub enum CType<'a> {
     Callback(&'a CSignature<'a>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Plain {
     Int,
     Float,
@@ -72,7 +72,7 @@ impl Plain {
 }
 
 /// What tells how many bytes C has given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Length<Name> {
     Fixed(u32),
     /// Counted from 1.
@@ -82,7 +82,7 @@ pub enum Length<Name> {
 }
 
 /// The words before a type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Passing {
     Value,
     Var,

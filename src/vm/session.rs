@@ -16,6 +16,12 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn enable_background_compilation() {
+        crate::native::serve(|handover: crate::jit::Handover, toolchain| {
+            handover.fill_cache(&mut Vm::new(stdlib::builtins(), Settings::default()), toolchain);
+        });
+    }
+
     /// An `interactive` session can load more code after it has run.
     pub fn new(options: &Options, interactive: bool) -> Self {
         let settings = Settings {
@@ -30,7 +36,11 @@ impl Session {
         let mut vm = Vm::new(stdlib::builtins(), settings);
         crate::ffi::install(&mut vm, &toolchain, &options.libraries, interactive);
         if options.jit != Mode::Off {
-            vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone())));
+            vm.set_tier(Box::new(Jit::new(
+                options.jit,
+                toolchain.clone(),
+                std::env::var_os("DINO_PRINT_IR").is_some(),
+            )));
         }
         Self { vm, toolchain }
     }

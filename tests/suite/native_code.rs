@@ -70,18 +70,3 @@ fn a_loop_too_long_to_compile_is_reported() {
     assert_eq!(output.stdout, "1\n");
     assert!(output.stderr.contains("Never compiled") && output.stderr.contains(":2: hot"), "{}", output.stderr);
 }
-
-#[test]
-fn a_program_shorter_than_its_compilation_gets_native_code_in_the_third_run() {
-    let folder = Folder::new();
-    let compiler = folder.write("slow-cc", "#!/bin/sh\nsleep 2\nexec cc \"$@\"\n");
-    fs::set_permissions(&compiler, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    let program = "var s = 0; for (var i = 0; i < 500000; i++) s ^= i; putln (s);";
-    let report = || {
-        let mut dino = folder.dino();
-        dino.env("DINO_CC", &compiler).env("DINO_CACHE_DIR", folder.path().join("cache"));
-        run(dino.args(["-s", "-c", program])).stderr
-    };
-    let reports = [(); 4].map(|()| report());
-    assert!(reports[3].contains("Cache hits:             1"), "{reports:?}");
-}

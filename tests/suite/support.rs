@@ -22,6 +22,8 @@ pub fn dino() -> Command {
     unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
     let mut command = Command::new(std::env::var_os("DINO_BINARY").unwrap_or(env!("CARGO_BIN_EXE_dino").into()));
     command.env("DINO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    // A test that wants the detached process asks for it, and waits for its end.
+    command.env("DINO_BACKGROUND", "0");
     for name in ["DINO_PATH", "DINO_HOME", "DINO_ENCODING", "DINO_EXTERN_LIBS", "NO_COLOR"] {
         command.env_remove(name);
     }

@@ -106,6 +106,7 @@ impl Vm {
     /// Notes that the exception has reached a frame. A frame that rethrows was noted when it caught.
     #[inline]
     pub(super) fn trace(&mut self, place: Place) {
+        self.image.observe_throw(place);
         let opcode = self.image.program.functions[place.function as usize].code[place.pc as usize].opcode;
         if opcode != Opcode::Rethrow || self.control.trace.is_empty() {
             self.control.trace.push(place);

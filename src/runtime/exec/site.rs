@@ -1,18 +1,16 @@
-//! The description of a place where native code can leave: the JIT writes it into the C as an array of ints, and
-//! passes it to `leave` with the values that it names.
+//! The places where native code can leave. The JIT describes each, and the code passes `leave` its number with the
+//! words that the description names.
 //!
-//! ```text
-//! integers, doubles            how many of each `leave` is given; the values are numbered in that order
-//! reason, owner, unit          a `Reason`; the function that the C function stands for; its unit's number
-//! objects, then for each       block, context, slot count, slots...      (instances that were never allocated)
-//! frames, then for each        function, pc, count, (register, value)... (outermost first)
-//! ```
-//!
-//! Each value takes two ints: see [`Origin`]. For [`Reason::Result`], the first two integers are a tag and a payload.
+//! A description is kept in the cache, so as it is written it names each function and block by an index into a list of
+//! run-time ids. That is resolved when the first exit is taken.
 
-use crate::bytecode::FunctionId;
+use std::cell::OnceCell;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+use crate::runtime::layout::{TAG_FUN, TAG_OBJ};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Reason {
     /// The innermost instruction has ended with a status, or with a result of an unexpected type.
     Result,
@@ -24,113 +22,127 @@ pub enum Reason {
     Guard,
     /// The code that follows had never run.
     Unreached,
-    /// A guard that was moved to the start of a loop.
+    /// A check that was moved to the start of a loop.
     Hoisted,
     /// The arguments were not of the types that they had been before.
     Arguments,
+    /// Likewise those of a call that is about to be made.
+    Callee,
     /// Code made without feedback has run long enough to deserve better.
     Profile,
     /// An expression over slices could not run as one loop.
     Fused,
 }
 
-impl Reason {
-    pub const ALL: [Self; 9] = {
-        use Reason::*;
-        [Result, Poll, Handover, Guard, Unreached, Hoisted, Arguments, Profile, Fused]
-    };
-}
-
 /// Where a value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     /// The word with this number is its payload.
-    Payload { tag: u64, word: u32 },
-    /// The word with this number is its tag, and the next its payload.
-    Boxed { word: u32 },
-    /// It points to the object with this number.
-    Object { tag: u64, object: u32 },
-    /// It has no payload, or points to the top level's instance.
-    Bare { tag: u64 },
+    Word {
+        tag: u64,
+        word: u32,
+    },
+    /// Two words.
+    Boxed {
+        tag: u32,
+        bits: u32,
+    },
+    Literal {
+        tag: u64,
+        bits: i64,
+    },
+    /// It points to the top level's instance.
+    TopLevel {
+        tag: u64,
+    },
+    /// It points to the site's object with this number.
+    Object {
+        tag: u64,
+        object: u32,
+    },
 }
 
-impl Origin {
-    pub fn encode(self) -> [i32; 2] {
-        let (form, tag, index) = match self {
-            Self::Payload { tag, word } => (0, tag, word),
-            Self::Boxed { word } => (1, 0, word),
-            Self::Object { tag, object } => (2, tag, object),
-            Self::Bare { tag } => (3, tag, 0),
-        };
-        [(index << 6 | form << 4 | tag as u32 & 15) as i32, (tag >> 32) as i32]
-    }
-
-    #[inline]
-    pub(super) fn decode([low, high]: [i32; 2]) -> Self {
-        let (tag, index) = (low as u64 & 15 | (high as u64) << 32, low as u32 >> 6);
-        match low >> 4 & 3 {
-            0 => Self::Payload { tag, word: index },
-            1 => Self::Boxed { word: index },
-            2 => Self::Object { tag, object: index },
-            _ => Self::Bare { tag },
-        }
-    }
+/// Something that native code has not allocated, and what its fields are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unmade {
+    /// Of a block: the context, and the slots.
+    Instance(u32),
+    Vector,
+    /// Each key, and its value.
+    Record,
+    /// Its context.
+    Closure,
 }
 
-pub(super) struct Head {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SiteFrame {
+    /// Once resolved, a function of the program.
+    pub function: u32,
+    pub pc: u32,
+    pub registers: Vec<(u32, Origin)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Site {
     pub reason: Reason,
-    pub owner: FunctionId,
-    pub unit: i32,
+    /// For [`Reason::Result`].
+    pub outcome: Option<Origin>,
+    /// Outermost first.
+    pub frames: Vec<SiteFrame>,
+    pub objects: Vec<(Unmade, Vec<Origin>)>,
 }
 
-/// Reads a site from its start to its end.
-#[derive(Clone, Copy)]
-pub(super) struct Reader(*const i32);
+/// The sites of one piece of native code.
+pub struct Sites {
+    /// What the JIT knows that code by.
+    pub(super) code: u32,
+    encoded: Vec<u8>,
+    ids: Vec<u32>,
+    decoded: OnceCell<Vec<Site>>,
+}
 
-impl Reader {
-    /// # Safety
-    /// `site` is one that the JIT wrote, and is read in the order above.
-    #[inline]
-    pub unsafe fn new(site: *const i32) -> (Head, Self) {
-        let mut reader = Self(site.wrapping_add(2));
-        (Head { reason: Reason::ALL[reader.number()], owner: reader.number() as u32, unit: reader.next() }, reader)
+impl Sites {
+    pub fn encode(sites: &[Site]) -> Vec<u8> {
+        postcard::to_stdvec(sites).expect("memory can be written")
     }
 
-    #[inline]
-    fn next(&mut self) -> i32 {
-        self.0 = self.0.wrapping_add(1);
-        // SAFETY: the promise made to `new`.
-        unsafe { *self.0.sub(1) }
+    /// `encoded` is from [`Self::encode`], and `ids` has all that it names.
+    pub fn new(code: u32, encoded: &[u8], ids: Vec<u32>) -> Self {
+        Self { code, encoded: encoded.to_vec(), ids, decoded: OnceCell::new() }
     }
 
+    /// `first_function` is the run-time id of the program's first.
     #[inline]
-    pub fn number(&mut self) -> usize {
-        self.next() as usize
+    pub(in crate::runtime) fn get(&self, index: usize, first_function: u32) -> &Site {
+        &self.decoded.get_or_init(|| self.decode(first_function))[index]
     }
 
-    #[inline]
-    pub fn origin(&mut self) -> Origin {
-        Origin::decode([self.next(), self.next()])
-    }
-
-    #[inline]
-    fn skip(&mut self, ints: usize) {
-        self.0 = self.0.wrapping_add(ints);
-    }
-
-    /// From the count of objects: the function and pc of each frame, outermost first.
-    #[inline]
-    pub fn places(mut self) -> impl Iterator<Item = super::Place> {
-        for _ in 0..self.number() {
-            self.skip(3);
-            let slots = self.number();
-            self.skip(2 * slots);
+    #[cold]
+    fn decode(&self, first_function: u32) -> Vec<Site> {
+        let mut sites: Vec<Site> = postcard::from_bytes(&self.encoded).expect("the JIT has encoded them");
+        let resolve = |origin: &mut Origin| {
+            if let Origin::Word { tag, .. }
+            | Origin::Literal { tag, .. }
+            | Origin::TopLevel { tag }
+            | Origin::Object { tag, .. } = origin
+                && matches!(*tag & 0xff, TAG_OBJ | TAG_FUN)
+            {
+                *tag = *tag & 0xff | u64::from(self.ids[(*tag >> 32) as usize]) << 32;
+            }
+        };
+        for site in &mut sites {
+            site.outcome.iter_mut().for_each(resolve);
+            for frame in &mut site.frames {
+                frame.function = self.ids[frame.function as usize] - first_function;
+                frame.registers.iter_mut().for_each(|register| resolve(&mut register.1));
+            }
+            for (unmade, fields) in &mut site.objects {
+                if let Unmade::Instance(block) = unmade {
+                    *block = self.ids[*block as usize];
+                }
+                fields.iter_mut().for_each(resolve);
+            }
         }
-        (0..self.number()).map(move |_| {
-            let place = super::Place { function: self.number() as u32, pc: self.number() as u32 };
-            let count = self.number();
-            self.skip(3 * count);
-            place
-        })
+        sites
     }
 }

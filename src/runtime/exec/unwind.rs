@@ -7,8 +7,10 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::driver::{Step, Stop};
-use super::site::{Origin, Reader, Reason};
+use super::site::{Origin, Reason, Site, Sites, Unmade};
 use super::stack::Point;
 use crate::bytecode::Opcode;
 use crate::runtime::layout::*;
@@ -33,102 +35,115 @@ pub(super) struct Spill {
     registers: Vec<(u32, MaybeUninit<Value>)>,
     resume: Resume,
     exit: Option<Exit>,
-    objects: Vec<Instance>,
 }
 
 /// The Rust half of `leave`.
-pub(in crate::runtime) unsafe extern "C" fn leave_with(vm: &mut Vm, site: *const i32, words: *const i64) -> Value {
-    // SAFETY: native code passes its own site, and the words that it names.
-    let ((head, reader), words) =
-        unsafe { (Reader::new(site), std::slice::from_raw_parts(words, (*site + *site.add(1)) as usize)) };
-    let outcome = (head.reason == Reason::Result).then(|| Value { tag: words[0] as u64, bits: words[1] });
-    let resume = match outcome {
-        Some(Value { tag: TAG_UNWIND, .. }) => None,
-        Some(Value { tag: TAG_THROW, .. }) => {
-            let functions = &vm.image.program.functions;
-            if reader.places().all(|place| functions[place.function as usize].handler_at(place.pc).is_none()) {
-                vm.trace_places(reader);
-                return Value::THROW;
-            }
-            Some(Resume::Throw)
-        }
-        Some(result) => Some(Resume::Deliver(result)),
-        None => Some(Resume::Before),
-    };
-    vm.spill_site(reader, words);
-    let spill = &mut vm.control.spill;
-    if let Some(resume) = resume {
-        spill.resume = resume;
-        let is_news = !matches!(head.reason, Reason::Poll | Reason::Handover);
-        spill.exit = spill.frames.first().filter(|_| is_news).map(|&(Place { function, pc }, _)| Exit {
-            reason: head.reason,
-            site: site as usize,
-            function,
-            pc,
-            owners: Vec::new(),
-        });
+pub(in crate::runtime) unsafe extern "C" fn leave_with(
+    vm: &mut Vm,
+    sites: &Sites,
+    number: i64,
+    words: *const i64,
+    count: i64,
+) -> Value {
+    // SAFETY: native code passes the words that its site names.
+    let words = unsafe { std::slice::from_raw_parts(words, count as usize) };
+    let site = sites.get(number as usize, vm.image.function_id(0));
+    let mut values = Values { site, words, objects: SmallVec::new() };
+    let status = site.outcome.filter(|it| !matches!(it, Origin::Object { .. })).map(|it| values.get(vm, it).tag);
+    if status == Some(TAG_THROW) && places(site).all(|place| vm.image.handler_at(place).is_none()) {
+        vm.trace_site(site);
+        return Value::THROW;
     }
-    if let Some(exit) = spill.exit.as_mut().filter(|exit| !exit.owners.contains(&(head.owner, head.unit))) {
-        exit.owners.push((head.owner, head.unit));
+    values.make_instances(vm);
+    for (frame, place) in site.frames.iter().rev().zip(places(site)) {
+        let first = vm.control.spill.registers.len();
+        for &(register, origin) in &frame.registers {
+            let value = MaybeUninit::new(values.get(vm, origin));
+            vm.control.spill.registers.push((register, value));
+        }
+        vm.control.spill.frames.push((place, first..vm.control.spill.registers.len()));
+    }
+    // Otherwise a frame above this one has started the unwinding.
+    if status != Some(TAG_UNWIND) {
+        let is_throw = status == Some(TAG_THROW);
+        let outcome = site.outcome.map(|outcome| values.get(vm, outcome));
+        vm.control.spill.resume =
+            if is_throw { Resume::Throw } else { outcome.map_or(Resume::Before, Resume::Deliver) };
+        let place = places(site).next().filter(|_| !matches!(site.reason, Reason::Poll | Reason::Handover));
+        vm.control.spill.exit =
+            place.map(|place| Exit { reason: site.reason, code: sites.code, site: number as u32, place, is_throw });
     }
     Value::UNWIND
 }
 
+/// Innermost first.
+fn places(site: &Site) -> impl Iterator<Item = Place> {
+    site.frames.iter().rev().map(|frame| Place { function: frame.function, pc: frame.pc })
+}
+
+/// The values of a site.
+struct Values<'a> {
+    site: &'a Site,
+    words: &'a [i64],
+    /// The address of each of its objects, once that is made.
+    objects: SmallVec<[Option<i64>; 8]>,
+}
+
+impl Values<'_> {
+    /// Only instances can point to each other in a ring, so all are made before any is filled.
+    fn make_instances(&mut self, vm: &mut Vm) {
+        let make = |(unmade, _): &(Unmade, _)| match *unmade {
+            Unmade::Instance(block) => Some(vm.new_instance(block, vm.image.globals, &[])),
+            _ => None,
+        };
+        let instances: SmallVec<[Option<Instance>; 8]> = self.site.objects.iter().map(make).collect();
+        self.objects = instances.iter().map(|it| it.map(|instance| instance.raw() as i64)).collect();
+        for (instance, (_, fields)) in instances.into_iter().zip(&self.site.objects) {
+            let Some(instance) = instance else { continue };
+            self.get(vm, fields[0]).as_instance().inspect(|&context| instance.relink(context));
+            for (slot, &field) in fields[1..].iter().enumerate() {
+                let value = self.get(vm, field);
+                // It is not frozen.
+                let _ = instance.set_slot(vm, slot, value);
+            }
+        }
+    }
+
+    #[inline]
+    fn get(&mut self, vm: &mut Vm, origin: Origin) -> Value {
+        match origin {
+            Origin::Word { tag, word } => Value { tag, bits: self.words[word as usize] },
+            Origin::Boxed { tag, bits } => {
+                Value { tag: self.words[tag as usize] as u64, bits: self.words[bits as usize] }
+            }
+            Origin::Literal { tag, bits } => Value { tag, bits },
+            Origin::TopLevel { tag } => Value { tag, bits: vm.raw.globals as i64 },
+            Origin::Object { tag, object } => Value { tag, bits: self.object(vm, object as usize) },
+        }
+    }
+
+    fn object(&mut self, vm: &mut Vm, number: usize) -> i64 {
+        let address = self.objects[number].unwrap_or_else(|| {
+            let (unmade, fields) = &self.site.objects[number];
+            let fields: Vec<Value> = fields.iter().map(|&field| self.get(vm, field)).collect();
+            match unmade {
+                Unmade::Vector => Value::from(vm.short_vector(&fields)).bits,
+                Unmade::Record => Value::from(vm.record(&fields)).bits,
+                Unmade::Closure | Unmade::Instance(_) => fields[0].bits,
+            }
+        });
+        *self.objects[number].insert(address)
+    }
+}
+
 impl Vm {
     /// Notes the frames of a site in the exception's trace.
-    ///
-    /// # Safety
-    /// `site` is one that the JIT wrote.
-    pub(in crate::runtime) unsafe fn trace_site(&mut self, site: *const i32) {
-        self.trace_places(unsafe { Reader::new(site) }.1);
-    }
-
-    fn trace_places(&mut self, reader: Reader) {
-        let first = self.control.trace.len();
-        reader.places().for_each(|place| self.trace(place));
-        self.control.trace[first..].reverse();
-        if let Some(&innermost) = self.control.trace.first().filter(|_| first == 0) {
+    pub(in crate::runtime) fn trace_site(&mut self, site: &Site) {
+        let is_first = self.control.trace.is_empty();
+        places(site).for_each(|place| self.trace(place));
+        if let Some(&innermost) = self.control.trace.first().filter(|_| is_first) {
             self.blame_missing_value(innermost);
         }
-    }
-
-    fn spill_site(&mut self, mut reader: Reader, words: &[i64]) {
-        let mut objects = std::mem::take(&mut self.control.spill.objects);
-        let globals = self.raw.globals as i64;
-        let value_of = |origin, objects: &[Instance]| match origin {
-            Origin::Payload { tag, word } => Value { tag, bits: words[word as usize] },
-            Origin::Boxed { word } => Value { tag: words[word as usize] as u64, bits: words[word as usize + 1] },
-            Origin::Object { tag, object } => Value { tag, bits: objects[object as usize].raw() as i64 },
-            Origin::Bare { tag } => Value { tag, bits: globals },
-        };
-        // Objects may point to each other, so all are made before any is filled.
-        let (count, start) = (reader.number(), reader);
-        objects.clear();
-        for _ in 0..count {
-            objects.push(self.new_instance(reader.number() as u32, self.image.globals, &[]));
-            reader.origin();
-            (0..reader.number()).for_each(|_| _ = reader.origin());
-        }
-        reader = start;
-        for &object in &objects {
-            reader.number();
-            value_of(reader.origin(), &objects).as_instance().inspect(|&context| object.relink(context));
-            for slot in 0..reader.number() {
-                let _ = object.set_slot(self, slot, value_of(reader.origin(), &objects));
-            }
-        }
-        let spill = &mut self.control.spill;
-        let first_frame = spill.frames.len();
-        for _ in 0..reader.number() {
-            let (place, first) =
-                (Place { function: reader.number() as u32, pc: reader.number() as u32 }, spill.registers.len());
-            for _ in 0..reader.number() {
-                spill.registers.push((reader.number() as u32, MaybeUninit::new(value_of(reader.origin(), &objects))));
-            }
-            spill.frames.push((place, first..spill.registers.len()));
-        }
-        spill.frames[first_frame..].reverse();
-        spill.objects = objects;
     }
 
     /// Starts to unwind from a builtin, with no frame of its own.

@@ -12,6 +12,7 @@ const MOST_YOUNG_BYTES: usize = 2048;
 
 /// Invariant: `data` has room for `capacity` items, of which the first `length` are initialized. Unless it is owned,
 /// the collector calls [`Self::settle`] when the table leaves the nursery.
+#[repr(C)]
 pub(super) struct Buffer<T: Copy> {
     data: NonNull<T>,
     length: u32,

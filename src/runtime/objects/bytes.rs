@@ -24,6 +24,12 @@ impl Padded {
         Self { start: buffer.as_ptr(), length: length.min(SIZE - BLOCK) }
     }
 
+    /// # Safety
+    /// So many bytes from `start` are written, and a block more can be read.
+    pub(super) unsafe fn at(start: *const u8, length: usize) -> Self {
+        Self { start, length }
+    }
+
     #[inline]
     pub fn as_slice(&self) -> &[u8] {
         // SAFETY: its own bytes.
@@ -84,7 +90,7 @@ impl Padded {
     /// # Safety
     /// Its length and a block more may be written at `to`.
     #[inline]
-    unsafe fn copy_to(self, to: *mut u8) {
+    pub(super) unsafe fn copy_to(self, to: *mut u8) {
         let mut offset = 0;
         loop {
             unsafe { to.add(offset).cast::<[u64; 2]>().write_unaligned(self.block_at(offset)) };

@@ -5,6 +5,8 @@ mod bytes;
 mod cursors;
 mod elements;
 mod instance;
+mod joins;
+mod literals;
 mod long;
 mod opaque;
 mod storage;

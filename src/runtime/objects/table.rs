@@ -24,12 +24,22 @@ pub struct Table(pub(in crate::runtime) Object);
 type Entry = [Value; 2];
 
 #[repr(C)]
-struct RawTable {
+struct TableObject {
     header: Header,
     contents: Contents,
 }
 
+// C reads and builds tables as `RawTable`.
+const _: () = {
+    use std::mem::offset_of;
+    assert!(offset_of!(TableObject, contents.entries) == offset_of!(RawTable, entries));
+    assert!(offset_of!(TableObject, contents.index) == offset_of!(RawTable, index));
+    assert!(offset_of!(TableObject, contents.live) == offset_of!(RawTable, live));
+    assert!(size_of::<TableObject>() == offset_of!(RawTable, others) + 16 && Table::SIZE == size_of::<RawTable>());
+};
+
 #[derive(Default)]
+#[repr(C)]
 struct Contents {
     entries: Buffer<Entry>,
     /// Zero where free; otherwise a key's hash in the high half, and one more than its position in the low.
@@ -237,7 +247,7 @@ impl Contents {
 }
 
 impl Table {
-    pub(in crate::runtime) const SIZE: usize = size_of::<RawTable>().next_multiple_of(16);
+    pub(in crate::runtime) const SIZE: usize = size_of::<TableObject>().next_multiple_of(16);
 
     /// # Safety
     /// `raw` points to a live table.
@@ -249,7 +259,7 @@ impl Table {
     #[inline]
     fn contents<'a>(self) -> &'a mut Contents {
         // SAFETY: the handle's invariant.
-        unsafe { &mut (*self.0.address().cast::<RawTable>()).contents }
+        unsafe { &mut (*self.0.address().cast::<TableObject>()).contents }
     }
 
     pub fn len(self) -> usize {
@@ -276,6 +286,13 @@ impl Table {
     pub fn locate(self, vm: &mut Vm, key: Value) -> Option<*mut Value> {
         let contents = self.contents();
         contents.position_of(vm, key).0.map(|position| &raw mut contents.entries[position][1])
+    }
+
+    /// As [`Self::locate`], with the entry's position.
+    #[inline]
+    pub fn locate_entry(self, vm: &mut Vm, key: Value) -> Option<(usize, *mut Value)> {
+        let contents = self.contents();
+        contents.position_of(vm, key).0.map(|position| (position, &raw mut contents.entries[position][1]))
     }
 
     pub fn get(self, vm: &mut Vm, key: Value) -> Option<Value> {
@@ -509,7 +526,7 @@ impl Vm {
     pub fn new_table(&mut self) -> Table {
         let object = self.allocate(KIND_TABLE, 0, Table::SIZE);
         // SAFETY: it was just made.
-        unsafe { (&raw mut (*object.address().cast::<RawTable>()).contents).write(Contents::default()) };
+        unsafe { (&raw mut (*object.address().cast::<TableObject>()).contents).write(Contents::default()) };
         Table(object)
     }
 }

@@ -1,0 +1,107 @@
+/* Helpers that only native code needs, in the form of `support.h`, whose own they may use. */
+
+#define NATIVE static __attribute__((noinline))
+#define CHECK(test, label) if (UNLIKELY(!(test))) goto label
+#define VALUES(...) ((Value[]){__VA_ARGS__})
+#define PADDED(text) (void *)(text "\0\0\0\0\0\0\0\0")
+
+/* A table of links, which dino fills after loading the unit. It is defined behind the compiler's back, so that the
+   compiler takes it for a constant that it does not know. */
+#define LINKS(name, count, ...) extern const struct name { Vm *vm; void *sites, *code; Value (*leave)(const void *, i64, ...); __VA_ARGS__ } name __attribute__((visibility("hidden"))); __asm__(".local " #name "\n.comm " #name ", 32 + 8 * " #count ", 8");
+#define USE_LINKS(name) const struct name *const link = &name
+
+/* Goes on in the interpreter from a site, with so many words. */
+#define LEAVE(site, count, ...) link->leave(link, (i64)(site) << 16 | (count), ##__VA_ARGS__)
+
+#define has_budget(vm, budget) ((budget) >= (vm)->poll)
+#define is_result(value) ((u8)((value).tag - 1) < TAG_SLICE)
+#define is_number(value) ((value).tag - TAG_INT < 2)
+#define are_ints(one, other) ((one).tag == TAG_INT && (other).tag == TAG_INT)
+#define number_as_float(value) ((value).tag == TAG_FLOAT ? bits_float((value).bits) : (double)(value).bits)
+#define is_member(member) ((member) != NO_MEMBER)
+#define is_method(member) ((u32)(member) > (u32)NO_MEMBER)
+#define as_slice(vector) box(TAG_SLICE | 1ull << 32, vector)
+#define are_apart(from, to, start, other_start) ((from) != (to) || (start) == (other_start))
+
+/* Whether every value of a counter is an index once `offset` is added. The first always counts, and the step cannot
+   make it wrap. */
+static inline int has_range(i64 length, i64 first, i64 last, i64 step, i64 offset) {
+    int is_modest = first == (i32)first && (u64)(step - 1) < 1ull << 31 && (last <= first || last == (i32)last);
+    return is_modest && is_index(first + offset, length) && (last <= first || is_index(last + offset, length));
+}
+
+/* How many elements a slice has. Its start is not negative, and its step is positive. */
+static inline i64 slice_length(i64 length, i64 start, i64 bound, i64 step) {
+    i64 end = bound < 0 ? length + 1 + bound : bound < length ? bound : length;
+    return end > start ? (end - start - 1) / step + 1 : 0;
+}
+
+/* The caller fills its elements, which follow it. */
+static inline RawVector *start_vector(Vm *vm, i64 element, i64 length, i64 element_size) {
+    i64 bytes = (length * element_size + 15) & ~15;
+    RawVector *vector = allocate(vm, sizeof(RawVector) + bytes);
+    *(u64 *)vector = KIND_VECTOR | element << 16;
+    vector->length = length, vector->capacity = bytes / element_size, vector->data = vector + 1, vector->store = 0;
+    return vector;
+}
+
+/* The same for a table whose keys are a few different string literals. An empty array's address is only aligned. */
+static inline RawTable *start_record(Vm *vm, i64 count) {
+    RawTable *table = allocate(vm, sizeof(RawTable) + 2 * count * sizeof(Value));
+    *(u64 *)table = KIND_TABLE;
+    table->entries = (Value *)(table + 1), table->length = table->capacity = table->live = count;
+    table->index = (u64 *)8, table->index_size = table->first_key = table->first_live = table->others[0] = table->others[1] = 0;
+    return table;
+}
+
+#define ENTER(function) ((Value (*)(Vm *, i64, RawInstance *, Value *, u64, i64))(function))
+
+static inline Value call_value(Vm *vm, i64 budget, Value callee, Value *arguments, i64 count) {
+    Callable *function = &vm->callables[LIKELY((u8)callee.tag == TAG_FUN) ? callee.tag >> 32 : 0];
+    void *enter = LIKELY(function->arity == count) ? function->enter : (void *)RT(call);
+    return ENTER(enter)(vm, budget, as_instance(callee.bits), arguments, callee.tag, count);
+}
+
+/* There is a value for each parameter, which the count -1 tells `RT(call)`. */
+#define call_known(vm, budget, function, context, parameters) ENTER((function)->enter)(vm, budget, context, parameters, (function)->id, -1)
+
+/* Null unless the extern is bound, changes nothing of the program's and cannot call back. */
+#define leaf_extern(vm, index) ((Value (*)(Vm *, const Value *, i64))((void **)(vm)->direct_externs)[index])
+
+#define has_stack(vm, values) ((vm)->stack_end - (vm)->frame >= (values))
+#define pop_frames(vm, values, count) ((vm)->frame -= (values), (vm)->depth_left += (count))
+
+/* Makes the frame of an inlined function, for the interpreter, as `call` would have. */
+static inline void push_frame(Vm *vm, Value *frame, Code *call, Callable *function) {
+    store_value(frame, box((u64)call, function));
+    vm->frame = frame;
+    vm->depth_left--;
+}
+
+/* The running fiber is blocked, and goes on at `again`, or at `point` of the native code `resume`. Tells whether it
+   could be parked. */
+static inline int park(Vm *vm, void *resume, Code *again, i64 point) {
+    RawFiber *fiber = vm->fiber;
+    if (LIKELY(fiber->parked_at == point)) return 1;
+    fiber->parked_at = may_switch(vm) && vm->depth_left >= NATIVE_DEPTH + DEPTH_SLACK ? point : NOT_PARKED;
+    fiber->resume = resume;
+    fiber->ip = again;
+    fiber->depth_left = vm->depth_left;
+    fiber->is_blocked = -1;
+    return fiber->parked_at == point;
+}
+
+/* If the next fiber that may go on is parked, makes it the running one. Its code is then called as the last step of
+   the present one's. Should that not become a jump, the budget keeps the C stack small. */
+static inline int pass_turn_to_parked(Vm *vm, i64 budget) {
+    RawFiber *fiber = vm->fiber;
+    i64 idle = vm->idle_fibers + 1;
+    fiber->frame = vm->frame;
+    for (fiber = fiber->next; fiber->parked_at == NOT_PARKED; fiber = fiber->next, idle++)
+        if (UNLIKELY(!is_still_blocked(fiber))) return 0;
+    if (UNLIKELY(idle > vm->idle_limit) || UNLIKELY(budget - NATIVE_DEPTH * 15 / 16 < vm->poll)) return 0;
+    take_turn(vm, fiber, idle);
+    return 1;
+}
+
+#define resume_parked(vm, budget) ((Value (*)(Vm *, i64, i64))(vm)->fiber->resume)(vm, (budget) - 1, (vm)->fiber->parked_at)

@@ -1,0 +1,75 @@
+//! `wait`. A loop that blocks stores its frames, parks its fiber, and goes straight on to the next one if that is
+//! parked too. So it has a second way in for each `wait`, which only another parked loop takes.
+
+use super::Builder;
+use super::frames::Path;
+use crate::jit::ir::{BlockId, Const, End, Op, Primitive, Type};
+use crate::jit::snapshot::Loop;
+use crate::runtime::site::Reason;
+
+impl Builder<'_> {
+    /// Whether the `wait` at `pc` of the innermost frame has blocked, and can do so without unwinding.
+    fn can_park(&self, pc: u32) -> bool {
+        let has_blocked = self.reader.record(self.function(), pc).runs > 0;
+        self.order.root.head.is_some() && has_blocked && self.frames.iter().all(|frame| !frame.is_gone)
+    }
+
+    fn ways_in(&mut self) -> Option<&mut Vec<(i64, BlockId)>> {
+        if let End::Switch(_, targets) = &mut self.graph[BlockId(0)].end { Some(targets) } else { None }
+    }
+
+    /// Where each frame starts above the first.
+    pub(super) fn frame_offsets(&self) -> Vec<u32> {
+        let window = |depth: usize| self.activations[depth].code.code[self.frames[depth].pc as usize].window();
+        let sizes = (0..self.frames.len() - 1).map(|depth| window(depth).map_or(0, |window| window.0));
+        [0].into_iter().chain(sizes.scan(0, |offset, size| Some(*offset + size).inspect(|&it| *offset = it))).collect()
+    }
+
+    /// The loop of a `wait` repeats only through [`Self::wait`].
+    pub(super) fn open_wait(&mut self, found: Loop) {
+        if !self.can_park(found.last) {
+            return;
+        }
+        let (arriving, start) = (self.take_path(), self.graph.add_block());
+        // The interpreter's ways in are the heads of loops, so these are negative.
+        let point = self.ways_in().map_or(0, |ways| -(ways.len() as i64));
+        self.ways_in().into_iter().for_each(|ways| ways.push((point, start)));
+        self.block = Some(start);
+        let offsets = self.frame_offsets();
+        if let [_, .., last] = offsets[..] {
+            let args = [last, offsets.len() as u32 - 1].map(|number| self.graph.word(number));
+            self.primitive(Primitive::PopFrames, &args, Type::NEVER);
+        }
+        let frame = self.primitive(Primitive::Frame, &[], Type::DATA);
+        for (depth, offset) in offsets.into_iter().enumerate() {
+            for (register, value) in self.frames[depth].registers.clone() {
+                if self.graph.as_const(value).is_none() {
+                    let reloaded = self.load_register(frame, offset + register, self.ty(value));
+                    self.frames[depth].registers.insert(register, reloaded);
+                }
+            }
+        }
+        let paths: Vec<Path> = arriving.into_iter().chain(self.take_path()).collect();
+        self.merge(paths, found.head);
+        self.activation().resume_points.insert(found.head, point);
+    }
+
+    pub(super) fn wait(&mut self, again: u32) {
+        let Some(point) = self.activation().resume_points.get(&again).copied() else {
+            return self.hand_over(self.pc());
+        };
+        if let [_, .., last] = self.frame_offsets()[..] {
+            let size = self.graph.word(last + self.code().registers);
+            self.attempt(Op::Primitive(Primitive::CheckStack), &[size], Type::NEVER, |this| {
+                this.leave(Reason::Handover)
+            });
+        }
+        self.store_frames();
+        let again = self.graph.constant(Const::Code { function: self.function(), pc: again }, Type::WORD);
+        let point = self.graph.word(point);
+        self.attempt(Op::Primitive(Primitive::Park), &[again, point], Type::NEVER, Self::hand_back);
+        self.attempt(Op::Primitive(Primitive::PassTurn), &[], Type::NEVER, Self::hand_back);
+        let status = self.primitive(Primitive::ResumeParked, &[], Type::OUTCOME);
+        self.end_block(End::Return(status));
+    }
+}
