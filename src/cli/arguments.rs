@@ -85,6 +85,10 @@ pub struct Arguments {
     #[arg(long, requires = "program", conflicts_with_all = ["bytecode", "check", "dump", "test", "format"])]
     pub debug: bool,
 
+    /// Run the program, and then say what keeps its hottest lines from full speed
+    #[arg(long, requires = "program", conflicts_with_all = ["check", "dump", "test", "format", "debug", "build"])]
+    pub explain: bool,
+
     /// Serve the Language Server Protocol on standard input and output
     #[arg(long, conflicts_with = "program")]
     pub lsp: bool,

@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod debug;
+mod explain;
 mod files;
 mod format;
 mod lsp;

@@ -15,7 +15,7 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
     let options = arguments.options();
     let mut warnings = Vec::new();
     let compiled = vm::compile_with_warnings(source, &options, Purpose::Command, &mut warnings);
-    let mut program = compiled.map_err(|errors| explain(source, errors))?;
+    let mut program = compiled.map_err(|errors| recognize_bytecode(source, errors))?;
     output::warn(&warnings);
     if arguments.dump {
         return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
@@ -34,6 +34,9 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
         session.load(program)?;
         let errors = crate::ffi::check(&session.vm.image.program, &session.toolchain);
         return if errors.is_empty() { Ok(0) } else { Err(Diagnostics { errors, incomplete: false }) };
+    }
+    if arguments.explain {
+        session.vm.set_tier(Box::<crate::jit::explain::Explainer>::default());
     }
     let profiler = Profiler::if_wanted(arguments, &mut program)?;
     session.load(program)?;
@@ -54,6 +57,9 @@ pub fn loaded(mut session: Session, mut profiler: Option<Profiler>, arguments: &
     let status = conclude(&mut session, &finish, arguments);
     let status = shut_down(&mut session, status, arguments);
     let reported = profiler.map_or(Ok(()), |profiler| profiler.report(&mut session));
+    if arguments.explain {
+        output::tell(&super::explain::report(&mut session.vm));
+    }
     if arguments.statistics {
         // Whatever follows a diagnostic and is not one starts with a space.
         let margin = if matches!(finish, Finish::Failed(_)) { " " } else { "" };
@@ -64,7 +70,7 @@ pub fn loaded(mut session: Session, mut profiler: Option<Profiler>, arguments: &
 }
 
 /// Replaces the syntax errors of a bytecode file that was given as source.
-fn explain(source: &Source, errors: Diagnostics) -> Diagnostics {
+fn recognize_bytecode(source: &Source, errors: Diagnostics) -> Diagnostics {
     match source {
         Source::File(path)
             if path.is_file() && fs::read(path).is_ok_and(|text| text.starts_with(b"dino bytecode ")) =>

@@ -1,12 +1,13 @@
 //! Bytecode and feedback to C, and when to compile. `docs/jit.md` follows a function through the stages.
 //!
 //! Each module uses only those before it: `snapshot`, `ir`, `build`, `passes`, `manifest`, `c`, `compile`, `cache`,
-//! `policy`.
+//! `policy`, `explain`.
 
 mod build;
 mod c;
 mod cache;
 mod compile;
+pub mod explain;
 mod ir;
 mod manifest;
 mod passes;

@@ -88,6 +88,7 @@ pub fn run(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostics> {
     let shared = debugger.clone();
     session.vm.on_safepoint = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
     signals::deliver_to(&mut session.vm);
+    crate::ffi::report_crashes(&mut session.vm);
     interrupt::listen();
 
     let finish = session.vm.run();

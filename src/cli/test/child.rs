@@ -28,6 +28,7 @@ pub fn run(arguments: &Arguments, file: &Path, name: &str, counts: &Path) -> Res
     let mut session = Session::new(&options, false);
     session.load(program)?;
     signals::deliver_to(&mut session.vm);
+    crate::ffi::report_crashes(&mut session.vm);
     let finish = session.vm.run();
     let mut status = run::conclude(&mut session, &finish, arguments);
     match &finish {

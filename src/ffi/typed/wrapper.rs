@@ -357,7 +357,8 @@ dino_fail: __attribute__((unused));
         if !is_written && !target.is_const && !target.is_unknown() {
             return Err(self.written_to(parameter, plain.spelling(), plain.spelling()));
         }
-        let is_string = plain == Plain::Bytes && matches!(target.shape, Shape::Unknown | Shape::Integer { size: 1, is_signed: true });
+        let is_string = plain == Plain::Bytes
+            && matches!(target.shape, Shape::Unknown | Shape::Integer { size: 1, is_signed: true });
         let flags =
             [(is_written, " | DINO_WRITTEN"), (*calls_back, " | DINO_COPIED"), (is_string, " | DINO_TERMINATED")];
         let (flags, view): (String, _) =

@@ -12,7 +12,7 @@ use crate::runtime::site::Reason;
 /// The most elements of a vector that native code builds itself.
 pub const MOST_ITEMS: usize = 8;
 /// A call that has reached more functions than this tests for none of them.
-const MOST_TESTED: usize = 4;
+pub const MOST_TESTED: usize = 4;
 /// How often a call must have run for its callees to be worth compiling along with it.
 const BUSY_RUNS: u8 = 100;
 

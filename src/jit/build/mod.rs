@@ -18,6 +18,7 @@ mod speculation;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+pub use calls::MOST_TESTED;
 use frames::{Frame, Path};
 pub use inlining::Inlining;
 use loops::OpenLoop;

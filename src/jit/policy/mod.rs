@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 pub use bundle::Bundle;
 use compilation::{Compilation, Finished};
 use deoptimization::Exits;
-use heat::Heat;
+pub(super) use heat::Heat;
 pub use history::Handover;
 use installed::Installed;
 use plan::Plan;

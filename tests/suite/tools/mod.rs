@@ -1,6 +1,7 @@
-//! `--test`, `--format` and `--debug`. `tests/lsp` drives `--lsp` through a real client, and `fuzz` damages its input.
+//! `--test`, `--format`, `--debug` and `--explain`. `tests/lsp` drives `--lsp` through a real client, and `fuzz` damages its input.
 
 mod debugger;
+mod explain;
 mod formatter;
 mod test_runner;
 
