@@ -133,6 +133,10 @@ pub struct Arguments {
     #[arg(long)]
     gc_stress: bool,
 
+    /// Print the JIT's intermediate form, as built and as optimized
+    #[arg(long)]
+    print_ir: bool,
+
     /// For tests: run the bytecode as the front end made it
     #[arg(long, hide = true)]
     unoptimized: bool,
@@ -209,6 +213,7 @@ impl Arguments {
             memory_limit: None,
             gc_stress: self.gc_stress,
             unoptimized: self.unoptimized,
+            print_ir: self.print_ir,
         }
     }
 }

@@ -31,4 +31,7 @@ pub struct Options {
     /// Skip the bytecode optimizer, to test it.
     #[doc(hidden)]
     pub unoptimized: bool,
+    /// Print the JIT's intermediate form on standard error.
+    #[doc(hidden)]
+    pub print_ir: bool,
 }

@@ -36,11 +36,7 @@ impl Session {
         let mut vm = Vm::new(stdlib::builtins(), settings);
         crate::ffi::install(&mut vm, &toolchain, &options.libraries, interactive);
         if options.jit != Mode::Off {
-            vm.set_tier(Box::new(Jit::new(
-                options.jit,
-                toolchain.clone(),
-                std::env::var_os("DINO_PRINT_IR").is_some(),
-            )));
+            vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone(), options.print_ir)));
         }
         Self { vm, toolchain }
     }
