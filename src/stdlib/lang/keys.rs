@@ -9,6 +9,7 @@ use crate::runtime::{Elements, Result, Thrown, Value, Vector, View, Vm};
 use crate::stdlib::search::check_pieces;
 
 const MAX_DEPTH: usize = 100;
+const MAX_PARTS: usize = 100_000;
 
 /// The first pair of values that was found to have no order.
 type Clash = Option<(Value, Value)>;
@@ -52,16 +53,24 @@ fn order(left: Value, right: Value, clash: &mut Clash) -> Ordering {
     }
 }
 
-/// `order` recurses as deep as a key is nested.
+/// Whether `key` is within the limits. `room` counts down its parts, of which shared vectors can make any number.
+fn fits(key: Value, depth: usize, room: &mut usize) -> bool {
+    let vector = key.as_vector();
+    let Some(Elements::Values(parts)) = vector.as_ref().map(Vector::elements) else { return true };
+    let has_room = room.checked_sub(parts.len()).map(|left| *room = left).is_some();
+    has_room && depth < MAX_DEPTH && parts.iter().all(|&part| fits(part, depth + 1, room))
+}
+
+/// `order` visits every part of a key, recursively.
 #[inline]
-fn check_depth(vm: &mut Vm, key: Value, depth: usize) -> Result<()> {
-    match key.as_vector().as_ref().map(Vector::elements) {
-        _ if depth == MAX_DEPTH => {
-            Err(vm.raise(Class::Parvalue, format_args!("a key is nested more than {MAX_DEPTH} deep")))
-        }
-        Some(Elements::Values(parts)) => parts.iter().try_for_each(|&part| check_depth(vm, part, depth + 1)),
-        _ => Ok(()),
+fn check_size(vm: &mut Vm, key: Value) -> Result<()> {
+    if fits(key, 0, &mut { MAX_PARTS }) {
+        return Ok(());
     }
+    Err(vm.raise(
+        Class::Parvalue,
+        format_args!("a key is nested more than {MAX_DEPTH} deep, or has more than {MAX_PARTS} parts"),
+    ))
 }
 
 #[cold]
@@ -82,7 +91,7 @@ fn sorted_indexes<T: Copy>(keys: &[T], is_descending: bool, mut compare: impl Fn
 crate::builtins! { Hidden;
     /// -1, 0 or 1, as the key `left` comes before, with or after `right`.
     fn key_order(vm, left: Value, right: Value) -> i64 {
-        check_depth(vm, left, 0)?;
+        check_size(vm, left)?;
         let mut clash = None;
         let order = order(left, right, &mut clash);
         clash.map_or(Ok(order as i64), |clash| Err(no_order(vm, clash)))
@@ -91,7 +100,7 @@ crate::builtins! { Hidden;
     /// The elements of `vector` in the order of their `keys`. Those with equal keys keep theirs.
     fn sorted_by_keys(vm, vector: Strict<Vector>, keys: Strict<Vector>, descending: bool) -> Vector {
         check_pieces(vm, keys.0.len())?;
-        check_depth(vm, keys.0.into(), 0)?;
+        keys.0.iter().try_for_each(|key| check_size(vm, key))?;
         let mut clash = None;
         let indexes = match keys.0.elements() {
             keys if keys.is_empty() => return vm.new_vector(vector.0.elements()),
