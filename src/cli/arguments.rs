@@ -97,6 +97,10 @@ pub struct Arguments {
     #[arg(long, hide = true, requires = "lsp")]
     stdio: bool,
 
+    /// Let the native code of --build use all of this processor, such as x86-64-v3 or native
+    #[arg(long, value_name = "NAME", requires = "build")]
+    pub cpu: Option<String>,
+
     /// Print the program's bytecode without running it
     #[arg(short, long, requires = "program")]
     pub dump: bool,

@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::arguments::Arguments;
 use super::{output, run};
-use crate::bytecode::{self, Program};
+use crate::bytecode::{FunctionKind, Program};
 use crate::ffi::Bundle;
+use crate::jit::{self, Jit};
+use crate::native::Failure;
 use crate::syntax::Diagnostics;
-use crate::vm::{self, Options, Session, on_large_stack};
+use crate::vm::{Options, Session, on_large_stack};
 
 const OWN_FILE: &str = "/proc/self/exe";
 
@@ -24,7 +26,8 @@ static MARK: [u64; 3] = [0x9d1e_70b3_c4a6_5f28, 0x41f7_e92c_0b58_d6a3, 0];
 /// Only the build of dino that wrote it ever reads it.
 #[derive(Serialize, Deserialize)]
 struct Payload<'a> {
-    program: &'a str,
+    program: Program,
+    native: jit::Bundle,
     #[serde(borrow)]
     c: Bundle<'a>,
 }
@@ -56,8 +59,15 @@ fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.persist(path).map(drop).map_err(|refusal| refusal.error)
 }
 
-fn account(path: &Path, size: usize, c: &Bundle) -> String {
+fn account(path: &Path, size: usize, Payload { program, native, c }: &Payload) -> String {
     let mut text = format!("Built {} ({:.1} MB).\n", path.display(), size as f64 / 1e6);
+    let own = program.functions.iter().filter(|function| !function.in_library && function.kind != FunctionKind::Main);
+    // The top level counts as one, and the bundle also counts the library's functions that it has inlined.
+    let (count, total) = (native.functions, own.count() + 1);
+    text += &format!("Native code covers {} of its {total} functions; the rest is interpreted.\n", count.min(total));
+    if count < total {
+        text += "For more, run the program with dino on typical input and build again, or annotate parameters.\n";
+    }
     let held = c.library_names(true);
     if !held.is_empty() {
         text += &format!("It holds {}.\n", held.join(", "));
@@ -66,7 +76,18 @@ fn account(path: &Path, size: usize, c: &Bundle) -> String {
     text + &format!("It needs {needed} and the C library. Before you pass it on, see `dino --licences`.\n")
 }
 
-pub fn write(path: &Path, program: Program, options: &Options) -> Result<i32, Diagnostics> {
+/// A program is whole without native code, so a machine with no compiler can still build one.
+fn native_code(session: &mut Session, cpu: Option<&str>) -> Result<jit::Bundle, Diagnostics> {
+    match jit::Bundle::make(&mut session.vm, &session.toolchain, cpu.unwrap_or("x86-64")) {
+        Err(failure @ Failure::NoCompiler(_)) => {
+            output::tell(&format!("dino: warning: {failure}\n"));
+            Ok(jit::Bundle::default())
+        }
+        made => made.map_err(|failure| output::error(format!("cannot make native code: {failure}"))),
+    }
+}
+
+pub fn write(path: &Path, mut program: Program, options: &Options, cpu: Option<&str>) -> Result<i32, Diagnostics> {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     let is_source = program
         .files
@@ -75,14 +96,19 @@ pub fn write(path: &Path, program: Program, options: &Options) -> Result<i32, Di
     if is_source || path.extension().is_some_and(|extension| extension == "d") {
         return Err(output::error(format!("`{}` names a source; write `dino --build OUT program.d`", path.display())));
     }
-    let session = Session::new(options, false);
+    let mut session = Session::new(&Options { jit: jit::Mode::Off, ..options.clone() }, false);
     let c = Bundle::of(&program, &session.toolchain, &options.libraries)
         .map_err(|errors| Diagnostics { errors, incomplete: false })?;
-    let payload = Payload { program: &bytecode::text::print(&program), c };
+    session.load(program.clone())?;
+    let native = native_code(&mut session, cpu)?;
+    // Whoever gets the executable does not get the source with it.
+    program.files.iter_mut().for_each(|file| file.text = None);
+    program.c_units.iter_mut().for_each(|unit| unit.fragments.clear());
+    let payload = Payload { program, native, c };
     let written = postcard::to_stdvec(&payload).map_err(io::Error::other).and_then(|payload| executable(&payload));
     let size = written.and_then(|bytes| store(path, &bytes).map(|()| bytes.len()));
     let size = size.map_err(|cause| output::error(format!("cannot write `{}`: {cause}", path.display())))?;
-    output::print(account(path, size, &payload.c).as_bytes()).map(|()| 0)
+    output::print(account(path, size, &payload).as_bytes()).map(|()| 0)
 }
 
 fn own_payload(offset: u64) -> io::Result<Payload<'static>> {
@@ -104,14 +130,14 @@ pub fn run_own_program() -> Option<Result<i32, Diagnostics>> {
     Some(on_large_stack(|| {
         let payload = own_payload(offset)
             .map_err(|cause| output::error(format!("cannot read the program in this executable: {cause}")))?;
-        let options = Options {
-            arguments: std::env::args_os().skip(1).collect(),
-            jit: crate::jit::Mode::Off,
-            ..Options::default()
-        };
+        let options =
+            Options { arguments: std::env::args_os().skip(1).collect(), jit: jit::Mode::Off, ..Options::default() };
         let mut session = Session::new(&options, false);
         payload.c.install(&mut session.vm);
-        session.load(vm::program_of_text(payload.program)?)?;
+        if payload.native.functions > 0 {
+            session.vm.set_tier(Box::new(Jit::from_bundle(payload.native, session.toolchain.clone())));
+        }
+        session.load(payload.program)?;
         run::loaded(session, None, &Arguments::default())
     }))
 }

@@ -21,7 +21,7 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
         return output::print(bytecode::text::print(&program).as_bytes()).map(|()| 0);
     }
     if let Some(path) = &arguments.build {
-        return super::build::write(path, program, &options);
+        return super::build::write(path, program, &options, arguments.cpu.as_deref());
     }
     let mut session = Session::new(&options, false);
     if arguments.check {

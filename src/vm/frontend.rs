@@ -91,28 +91,17 @@ fn read_bytecode(path: &Path) -> Result<Program, Diagnostic> {
     File::open(path)
         .and_then(|file| file.take(text::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Diagnostic::error(None, format!("cannot read `{name}`: {cause}")))?;
-    parse_bytecode(&name, &bytes)
-}
-
-/// The program that `-d` has printed as `text`.
-pub fn program_of_text(text: &str) -> Result<Program, Diagnostic> {
-    let mut program = parse_bytecode("", text.as_bytes())?;
-    optimize::infer_types(&mut program);
-    Ok(program)
-}
-
-fn parse_bytecode(name: &str, bytes: &[u8]) -> Result<Program, Diagnostic> {
     let builtins = stdlib::builtins();
     let find_builtin = |qualified: &str| {
         let (space, name) = qualified.split_once('.')?;
         let mut infos = builtins.iter().map(|builtin| &builtin.info);
         infos.find(|info| info.name == name && info.space.name() == space).map(|info| info.kind)
     };
-    text::read(bytes, &find_builtin).map_err(|refusal| {
+    text::read(&bytes, &find_builtin).map_err(|refusal| {
         let line = bytes.split(|&byte| byte == b'\n').nth(refusal.line.saturating_sub(1) as usize);
         let line = line.map(String::from_utf8_lossy);
         let column = line.as_ref().map_or(0, |line| line.chars().take_while(char::is_ascii_whitespace).count());
-        let location = Location::new(name, refusal.line, column as u32 + 1, line.as_deref().map(str::trim_end));
+        let location = Location::new(&name, refusal.line, column as u32 + 1, line.as_deref().map(str::trim_end));
         Diagnostic::error(Some(location), refusal.message)
     })
 }

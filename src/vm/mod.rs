@@ -10,7 +10,7 @@ mod stack;
 
 pub use api::{Error, run};
 pub use data::Data;
-pub use frontend::{Purpose, Source, compile, compile_with_warnings, compiler, compiler_options, program_of_text};
+pub use frontend::{Purpose, Source, compile, compile_with_warnings, compiler, compiler_options};
 pub use options::Options;
 pub use session::Session;
 pub use stack::on_large_stack;

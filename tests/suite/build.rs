@@ -71,3 +71,23 @@ fn the_licences_name_what_is_linked() {
         assert!(listing.lines().any(|line| line.starts_with(name) && line.contains(licence)), "{name}");
     }
 }
+
+#[test]
+fn native_code_goes_with_the_program_and_gives_way_to_other_input() {
+    let folder = Folder::new();
+    let program = "fun total (step) { var sum = 0; for (var i = 0; i < 30000000; i++) sum += step; sum; }\n\
+                   fun unused (n: int): int { n + 1; }\n\
+                   put (total (text.number (argv[0])), text.find (path.read (\"/proc/self/maps\"), \"bundled\") >= 0);";
+    folder.write("p.d", program);
+    let with_cache = || {
+        let mut dino = folder.dino();
+        dino.env("DINO_CACHE_DIR", folder.path().join("cache"));
+        dino
+    };
+    let build = || run(with_cache().args(["--build", "p", "p.d"])).stdout;
+    assert!(build().contains("Native code covers 1 of its 3 functions"));
+    assert_eq!(run(with_cache().args(["p.d", "2"])).stdout, "600000000");
+    assert!(!build().contains("covers 1 of"));
+    assert_eq!(run(alone(&folder, "p").arg("2")).stdout, "600000001");
+    assert_eq!(run(alone(&folder, "p").arg("0.5")).stdout, "150000001");
+}
