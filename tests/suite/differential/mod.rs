@@ -1,5 +1,6 @@
 //! Generated programs give the same output however they are run. `docs/robustness.md` tells how to run many.
 
+mod edits;
 mod generator;
 mod grammar;
 pub mod program;
