@@ -12,21 +12,39 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from runner import chart, instructions
-from runner.measure import COLUMNS, PEER_SUFFIX, Bench, Run, WrongResult
+from runner import chart, history, instructions
+from runner.measure import COLUMNS, DINO_FLAGS, HISTORY_COLUMNS, PEER_SUFFIX, Bench, Run, WrongResult
 from runner.report import Figure, Row, each_row, mean, print_figures, print_heading, print_numbers, worst
 
 HERE = Path(__file__).resolve().parent
 SPECIAL = HERE / "special"
-BEST_OF = ["original", "luajit", "node", "pypy3"]
+BEST_OF = ["original", "luajit", "node", "bun", "pypy3"]
 STARTUP_RUNS = 101
 LARGE_SCALE = 10
 TARGETS: dict[str, dict[str, float | None]] = {
     "micro": {"warm/best": 0.8, "cold/best": 1.5, "warm/c": 1.4, "interp/lua5.4": 0.8},
     "apps": {"warm/best": 1.0, "cold/best": None, "interp/lua5.4": None},
+    "large": {
+        "worst/interp": 1.25,
+        "second/best": 0.6,
+        "edit/best": 0.6,
+        "spent/interp": 10,
+        "warm/best": 0.42,
+        "cold/best": None,
+    },
+    "idioms": {
+        "worst/interp": 1.25,
+        "second/best": None,
+        "edit/best": None,
+        "spent/interp": None,
+        "warm/best": None,
+        "cold/best": None,
+    },
 }
-WORST_TARGET = {"micro": 1.5}
-AGAINST_EACH_PEER = ["warm/luajit", "warm/node", "warm/pypy3", "warm/original"]
+# For the program on which a suite's first ratio is highest.
+WORST_TARGET = {"micro": 1.5, "large": 1.6, "idioms": 1.6}
+HISTORY_SUITES = ["large", "idioms"]
+AGAINST_EACH_PEER = ["warm/luajit", "warm/node", "warm/bun", "warm/pypy3", "warm/original"]
 
 
 def programs_of(suite: str, names: list[str]) -> list[Path]:
@@ -34,13 +52,20 @@ def programs_of(suite: str, names: list[str]) -> list[Path]:
     return [program for program in programs if suite in names or program.stem in names]
 
 
+def columns_of(suite: str, wanted: list[str]) -> list[str]:
+    if suite in HISTORY_SUITES:
+        return [column for column in wanted if column in [*HISTORY_COLUMNS, "interp", "original", "node", "bun"]]
+    return [column for column in wanted if column in DINO_FLAGS or column not in [*HISTORY_COLUMNS, "python3"]]
+
+
 def time_suite(bench: Bench, suite: str, programs: list[Path], count: int) -> dict[str, Row]:
-    timed = [column for column in bench.columns if column != "python3"]
+    timed = columns_of(suite, bench.columns)
+    measure = history.seconds if suite in HISTORY_SUITES else Bench.seconds
     columns = [*timed, "warm/best"]
     print_heading(f"{suite}, in seconds", ["Program", *columns])
     rows = {}
     for program in programs:
-        row = rows[program.stem] = bench.seconds(program, timed, count)
+        row = rows[program.stem] = measure(bench, program, timed, count)
         if peers := [row[peer] for peer in BEST_OF if peer in row]:
             row["best"] = min(peers)
             if "warm" in row:
@@ -52,7 +77,7 @@ def time_suite(bench: Bench, suite: str, programs: list[Path], count: int) -> di
 def suite_figures(suite: str, rows: dict[str, Row]) -> list[Figure]:
     targets = TARGETS[suite] | dict.fromkeys(AGAINST_EACH_PEER)
     figures = [figure for ratio, target in targets.items() for figure in mean(suite, rows, ratio, target)]
-    return figures[:1] + worst(suite, rows, "warm/best", WORST_TARGET.get(suite)) + figures[1:]
+    return figures[:1] + worst(suite, rows, next(iter(targets)), WORST_TARGET.get(suite)) + figures[1:]
 
 
 def tabulate(
@@ -170,14 +195,18 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--callgrind", metavar="BEFORE", help="count instructions, against this earlier binary")
     args = parser.parse_intermixed_args()
     args.names = args.names or everything
-    args.columns = args.columns or [column for column in COLUMNS if column != "original" or args.original]
+    if not args.columns:
+        args.columns = [column for column in COLUMNS if column != "original" or args.original]
+        followed = {program.stem for suite in HISTORY_SUITES for program in programs_of(suite, [suite])}
+        if set(args.names) <= {*HISTORY_SUITES, *followed}:  # These need no peers but JavaScript's.
+            args.columns = columns_of(HISTORY_SUITES[0], args.columns)
     known = everything + [program.stem for suite in TARGETS for program in programs_of(suite, [suite])]
     if unknown := sorted(set(args.names) - set(known)) + sorted(set(args.columns) - set(COLUMNS)):
         parser.error(f"no such benchmark or column: {', '.join(unknown)}")
     if args.runs < 1:
         parser.error("--runs must be at least 1")
     if args.callgrind and not any(programs_of(suite, args.names) for suite in TARGETS):
-        parser.error("--callgrind needs programs of micro or apps")
+        parser.error(f"--callgrind needs programs of {', '.join(TARGETS)}")
     tools = ["valgrind"] if args.callgrind else [column for column in args.columns if column in PEER_SUFFIX]
     tools += [binary for binary in [args.dino, args.original, args.callgrind] if binary]
     if missing := [tool for tool in tools if not shutil.which(tool)]:
@@ -198,7 +227,8 @@ def main() -> None:
     timed: dict[str, Row] = {}
     for suite, programs in suites.items():
         rows = time_suite(bench, suite, programs, args.runs)
-        timed |= rows
+        if suite not in HISTORY_SUITES:
+            timed |= rows
         figures += suite_figures(suite, rows)
     for name, part in PARTS.items():
         if name in args.names:

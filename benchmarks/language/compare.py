@@ -2,6 +2,7 @@
 """Times each program here against the same one without the feature, and prints the ratios as a Markdown table."""
 
 import argparse
+import fcntl
 import os
 import statistics
 import subprocess
@@ -19,12 +20,21 @@ def baseline(program: Path) -> Path:
     return old if old.exists() else next(path for path in HERE.parent.glob(f"*/{program.name}") if path != program)
 
 
+def wait_for_filler(cache: str) -> None:
+    """The process that goes on compiling after a run holds a lock on the cache's folder until it ends."""
+    folder = os.open(cache, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    os.close(folder)
+
+
 def run(dino: str, program: Path, column: str, cache: str) -> tuple[float, bytes]:
     flags = ["--jit=off"] if column == "interp" else []
     environment = os.environ | {"DINO_CACHE_DIR": cache if column == "warm" else ""}
     start = time.perf_counter()
     output = subprocess.run([dino, *flags, program], env=environment, stdout=subprocess.PIPE, check=True).stdout
-    return time.perf_counter() - start, output
+    seconds = time.perf_counter() - start
+    wait_for_filler(cache)
+    return seconds, output
 
 
 def ratio(dino: str, program: Path, column: str, runs: int) -> float:

@@ -8,6 +8,7 @@ from .report import Row
 SERIES = {
     "luajit": ("LuaJIT", "#0072b2"),
     "node": ("Node", "#009e73"),
+    "bun": ("Bun", "#e69f00"),
     "pypy3": ("PyPy", "#cc79a7"),
     "c": ("C", "#777777"),
     "cold": ("Dino, cold", "#d55e00"),
@@ -41,7 +42,7 @@ def draw(rows: dict[str, Row]) -> str:
     width, height = LEFT + PLOT_WIDTH + 30, TOP + LINE_HEIGHT * len(rows)
     parts = [text(LEFT, 14, "start", "Time relative to the fastest peer on each program. Left is faster.")]
     for place, column in enumerate(reversed(SERIES)):
-        parts += [mark(LEFT + 5 + place * 105, 36, column), text(LEFT + 15 + place * 105, 36, "start", SERIES[column][0])]
+        parts += [mark(LEFT + 5 + place * 90, 36, column), text(LEFT + 15 + place * 90, 36, "start", SERIES[column][0])]
     for power in range(LOWEST_POWER, HIGHEST_POWER + 1):
         x, label = x_of(2.0**power), str(2**power) if power >= 0 else f"1/{2**-power}"
         label = {LOWEST_POWER: "≤ ", HIGHEST_POWER: "≥ "}.get(power, "") + label

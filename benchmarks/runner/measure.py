@@ -1,5 +1,6 @@
 """Runs one benchmark on several implementations, checking every output."""
 
+import fcntl
 import os
 import statistics
 import subprocess
@@ -9,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DINO_FLAGS = {"warm": [], "cold": [], "interp": ["--jit=off"]}
-PEER_SUFFIX = {"luajit": ".lua", "node": ".js", "pypy3": ".py", "lua5.4": ".lua", "python3": ".py"}
-COLUMNS = [*DINO_FLAGS, "original", *PEER_SUFFIX, "c"]
+PEER_SUFFIX = {"luajit": ".lua", "node": ".js", "bun": ".js", "pypy3": ".py", "lua5.4": ".lua", "python3": ".py"}
+HISTORY_COLUMNS = ["cold", "second", "edit", "worst", "spent", "warm"]
+COLUMNS = [*HISTORY_COLUMNS, "interp", "original", *PEER_SUFFIX, "c"]
 WARM_UP_RUNS = 3
 
 
@@ -25,6 +27,15 @@ class Run:
     stderr: str
 
 
+def wait_for_filler(cache: str) -> None:
+    """The process that goes on compiling after a run holds a lock on the cache's folder until it ends."""
+    folder = os.open(cache, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+    finally:
+        os.close(folder)
+
+
 def run_once(command: list[str], program: Path, cache: str) -> Run:
     env = {**os.environ, "DINO_CACHE_DIR": cache}
     env.pop("NODE_EXTRA_CA_CERTS", None)  # Reading certificates would be charged to Node's start-up.
@@ -34,6 +45,8 @@ def run_once(command: list[str], program: Path, cache: str) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
+        if cache:
+            wait_for_filler(cache)
         stdout.seek(0)
         stderr.seek(0)
         complaints = stderr.read().decode(errors="replace")

@@ -55,8 +55,10 @@ def length(program: Path) -> str:
 
 
 def run(command: list[str], cache: Path) -> tuple[float, bytes]:
+    # Compiling in the background would slow the next run, and no cache is used twice.
+    environment = os.environ | {"DINO_CACHE_DIR": str(cache), "DINO_BACKGROUND": "0"}
     start = time.perf_counter()
-    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | {"DINO_CACHE_DIR": str(cache)})
+    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment)
     return time.perf_counter() - start, done.stdout
 
 
