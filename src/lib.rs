@@ -14,46 +14,54 @@
 //! assert!(matches!(result, Err(Error::Exception { class, .. }) if class == "indexvalue"));
 //! ```
 //!
-//! Only what is documented here is stable. The hidden modules serve the `dino` command and its tests.
+//! An [`Engine`] keeps code loaded, calls it with Rust values, and lets it call Rust.
+//!
+//! Only what is documented here is stable.
 
-#[doc(hidden)]
-pub mod bytecode;
-#[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod earley;
-#[doc(hidden)]
-pub mod encoding;
-#[doc(hidden)]
-pub mod ffi;
-#[doc(hidden)]
-pub mod format;
-#[doc(hidden)]
-pub mod jit;
-#[doc(hidden)]
-pub mod lower;
-#[doc(hidden)]
-pub mod native;
-#[doc(hidden)]
-pub mod optimize;
-#[doc(hidden)]
-pub mod prelude;
-#[doc(hidden)]
-pub mod resolve;
-#[doc(hidden)]
-pub mod runtime;
-#[doc(hidden)]
-pub mod stdlib;
-#[doc(hidden)]
-pub mod syntax;
-#[doc(hidden)]
-pub mod types;
-#[doc(hidden)]
-pub mod vm;
+// It is for the heap and the templates' bridge (`runtime`), C, and the files that say so for a system call.
+#![deny(unsafe_code)]
+#![allow(clippy::wrong_self_convention, reason = "`vm.to_int (value)` converts the value, and may allocate or throw")]
+
+mod bytecode;
+mod cli;
+mod earley;
+#[allow(unsafe_code)]
+mod encoding;
+#[allow(unsafe_code)]
+mod ffi;
+mod format;
+mod jit;
+mod lower;
+#[allow(unsafe_code)]
+mod native;
+mod optimize;
+mod prelude;
+mod resolve;
+#[allow(unsafe_code)]
+mod runtime;
+mod stdlib;
+mod syntax;
+mod types;
+mod vm;
 
 #[doc(inline)]
 pub use {
     jit::Mode as JitMode,
     native::SaveTemps,
-    vm::{Data, Error, Options, Source, run},
+    vm::{
+        Arguments, Capture, Data, Engine, Error, Function, Interrupter, Options, Parameters, Source,
+        enable_background_compilation, run,
+    },
 };
+
+/// For the `dino` command, its tests and its fuzzers. Any release may change it.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::bytecode::text::print as print_bytecode;
+    pub use crate::bytecode::{Opcode, Program};
+    pub use crate::cli::main;
+    pub use crate::prelude::{CLASSES, Space};
+    pub use crate::runtime::alarm::{Alarm, Order};
+    pub use crate::stdlib::builtins;
+    pub use crate::vm::{Purpose, Session, compile, on_large_stack};
+}

@@ -40,6 +40,6 @@ extern "C" fn main() -> std::ffi::c_int {
         libc::mallopt(libc::M_MMAP_THRESHOLD, MMAP_THRESHOLD);
         libc::mallopt(libc::M_TRIM_THRESHOLD, TRIM_THRESHOLD);
     }
-    dino::vm::Session::enable_background_compilation();
-    std::process::exit(dino::cli::main());
+    dino::enable_background_compilation();
+    std::process::exit(dino::internals::main());
 }

@@ -28,7 +28,7 @@ use chart::Chart;
 use cores::Cores;
 use grammar::Grammar;
 pub use grammar::GrammarError;
-pub use tree::{Node, NodeId, Tree};
+pub use tree::{Node, Tree};
 
 /// How to parse.
 #[derive(Clone, Copy, Debug)]

@@ -70,11 +70,6 @@ impl Compiler {
     }
 
     /// `name` is the file name that diagnostics show.
-    pub fn compile_text(&mut self, name: &str, text: &str, program: &mut Program) -> Result<(), Diagnostics> {
-        self.compile(|workspace| workspace.load_text(name, text), program)
-    }
-
-    /// Like [`Self::compile_text`], for text that has yet to be decoded.
     pub fn compile_bytes(&mut self, name: &str, bytes: Vec<u8>, program: &mut Program) -> Result<(), Diagnostics> {
         self.compile(|workspace| workspace.load_bytes(name, bytes), program)
     }

@@ -30,7 +30,7 @@ pub use failure::Failure;
 pub use job::{Job, without_signals};
 pub use key::Key;
 pub use library::Library;
-pub use toolchain::{Stats, Toolchain};
+pub use toolchain::Toolchain;
 
 /// One C translation unit and how to compile it.
 #[derive(Clone, Debug, Default)]

@@ -42,6 +42,8 @@ pub static SOURCES: &[Source] = &[
     source!(Path, "path"),
     source!(Process, "process"),
     source!(Script, "script"),
+    source!(Sync, "sync"),
+    source!(Parallel, "parallel"),
 ];
 
 const MOST_NAMES: usize = 16;

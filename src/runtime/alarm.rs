@@ -7,7 +7,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use rustix::event::EventfdFlags;
 
@@ -45,6 +45,8 @@ pub struct Alarm {
     root: Option<Arc<Alarm>>,
     /// In the root: how many of the group are at work, or are about to be.
     active: AtomicUsize,
+    /// In the root: the others.
+    workers: Mutex<Vec<Weak<Alarm>>>,
 }
 
 /// Wakes one fiber, from any thread. It does no harm if that has stopped waiting.
@@ -77,8 +79,21 @@ impl Drop for Activity {
 
 impl Alarm {
     pub(super) fn new(waker: Waker, root: Option<Arc<Self>>) -> Arc<Self> {
-        let (bell, mail, has_order) = Default::default();
-        Arc::new(Self { waker, bell, mail, has_order, root, active: 1.into() })
+        let (bell, mail, has_order, workers) = Default::default();
+        let alarm = Arc::new(Self { waker, bell, mail, has_order, root, active: 1.into(), workers });
+        if let Some(mut workers) = alarm.root.as_ref().map(|root| locked(&root.workers)) {
+            workers.retain(|worker| worker.strong_count() > 0);
+            workers.push(Arc::downgrade(&alarm));
+        }
+        alarm
+    }
+
+    pub fn is_worker(&self) -> bool {
+        self.root.is_some()
+    }
+
+    pub(super) fn interrupt_workers(&self) {
+        locked(&self.workers).iter().filter_map(Weak::upgrade).for_each(|worker| worker.order(Order::Interrupt));
     }
 
     pub fn root(self: &Arc<Self>) -> &Arc<Self> {
@@ -121,7 +136,7 @@ impl Alarm {
     }
 
     #[inline]
-    pub(super) fn has_order(&self) -> bool {
+    pub fn has_order(&self) -> bool {
         self.has_order.load(Relaxed)
     }
 

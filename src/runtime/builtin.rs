@@ -263,15 +263,17 @@ impl Vm {
     /// `index` is one of [`super::image::Image::builtins`].
     #[inline]
     pub fn call_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
-        if self.is_profiled { self.call_profiled_builtin(index, arguments) } else { self.run_builtin(index, arguments) }
-            .or_else(|Thrown| self.wait_and_repeat(index, arguments))
+        if self.is_profiled {
+            return self.call_profiled_builtin(index, arguments);
+        }
+        self.run_builtin(index, arguments).or_else(|Thrown| self.wait_and_repeat(index, arguments))
     }
 
     #[cold]
     fn call_profiled_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
         let id = self.image.builtin_id(index);
         self.image.callables[id as usize].calls += 1;
-        self.charge(id, |vm| vm.run_builtin(index, arguments))
+        self.charge(id, |vm| vm.run_builtin(index, arguments).or_else(|Thrown| vm.wait_and_repeat(index, arguments)))
     }
 
     #[inline]

@@ -33,7 +33,7 @@ pub struct Foreign {
 }
 
 fn unsupported(vm: &mut Vm) -> Thrown {
-    vm.raise(Class::Noexternsupp, "C code is not available here")
+    vm.raise(Class::Noexternsupp, "a worker cannot run C code or a function of the host")
 }
 
 impl Default for Foreign {

@@ -147,6 +147,23 @@ impl Vm {
         self.read(meaning)
     }
 
+    fn top_level_meaning(&mut self, name: &str) -> Result<Meaning> {
+        let (globals, program) = (self.image.globals, &self.image.program);
+        let members = &program.blocks[crate::bytecode::TOP_LEVEL as usize].members;
+        let found = members.iter().rfind(|member| program.names[member.name as usize] == name);
+        let meaning = found.map(|declared| Meaning::Member(globals, declared.member));
+        meaning.ok_or_else(|| self.raise(Class::Accessop, format_args!("`{name}` is not declared")))
+    }
+
+    /// What a session has declared at its top level.
+    pub fn top_level(&mut self, name: &str) -> Result<Value> {
+        self.top_level_meaning(name).and_then(|meaning| self.read(meaning))
+    }
+
+    pub fn set_top_level(&mut self, name: &str, value: Value) -> Result<()> {
+        self.top_level_meaning(name).and_then(|meaning| self.write(meaning, name, value))
+    }
+
     /// Assigns a public member, as `object.name = value` does.
     pub fn set_member(&mut self, object: Value, name: &str, value: Value) -> Result<()> {
         let meaning = self.look_up(object, name, None)?;

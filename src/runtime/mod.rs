@@ -24,12 +24,14 @@ pub mod profile;
 pub mod signals;
 mod slow;
 pub mod tier;
+#[forbid(unsafe_code)]
+pub mod transfer;
 mod value;
 mod vm;
 
 pub use alarm::Wakeup;
 pub use exec::{Failure, Finish, MAX_CALL_DEPTH, Place, Result, Thrown, Wait, site};
-pub use heap::{HeapStatistics, Kept};
+pub use heap::Kept;
 pub use layout::Value;
 pub use objects::*;
 pub use operators::convert::Number;

@@ -123,6 +123,9 @@ impl Vm {
             None if RECEIVER.load(SeqCst) == &raw mut self.raw => PENDING.swap(0, SeqCst),
             None => 0,
         };
+        if pending == libc::SIGINT {
+            self.alarm.interrupt_workers();
+        }
         SIGNALS.iter().find(|known| known.0 == pending).map_or(Ok(()), |known| Err(self.raise(known.1, known.2)))
     }
 

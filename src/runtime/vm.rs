@@ -1,6 +1,7 @@
 //! The state of one running program.
 
 use std::any::Any;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -13,7 +14,7 @@ use super::image::Image;
 use super::layout::*;
 use super::tier::Tier;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     /// The program's `argv`.
     pub arguments: Vec<std::ffi::OsString>,
@@ -30,17 +31,13 @@ pub struct Settings {
     /// Where the standard output and the standard error go, if not to the process's own.
     pub output: Option<Sink>,
     pub errors: Option<Sink>,
+    /// For a worker: the alarm of the program's first `Vm`, and the bytes that all the heaps hold together.
+    pub group: Option<(Arc<Alarm>, Arc<AtomicUsize>)>,
 }
 
 /// What takes the place of a standard stream.
 #[derive(Clone)]
 pub struct Sink(pub Arc<Mutex<dyn std::io::Write + Send>>);
-
-impl std::fmt::Debug for Sink {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("Sink")
-    }
-}
 
 pub type SafepointHook = Box<dyn FnMut(&mut Vm)>;
 
@@ -53,6 +50,10 @@ pub struct Vm {
     pub foreign: Foreign,
     /// Called at each safepoint that was asked for.
     pub on_safepoint: Option<SafepointHook>,
+    /// Told when the thread goes to sleep, and when it wakes.
+    pub on_sleep: Option<Box<dyn Fn(bool)>>,
+    /// The lowest address of the C stack, if that is one which `stacker` does not know.
+    pub stack_floor: Option<usize>,
     /// Whether builtins count their calls and mark themselves as running.
     pub is_profiled: bool,
     pub(super) tier: Option<Box<dyn Tier>>,
@@ -103,7 +104,8 @@ impl Waker {
 impl Vm {
     /// Put a program in `image.program`, then call [`Self::load`] and [`Self::run`].
     pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Box<Self> {
-        let mut heap = Heap::new(settings.gc_stress, settings.nursery, Budget::new(settings.memory_limit));
+        let (root, held) = settings.group.clone().unzip();
+        let mut heap = Heap::new(settings.gc_stress, settings.nursery, Budget::new(settings.memory_limit, held));
         let null = std::ptr::null_mut::<u8>();
         let raw = RawVm {
             poll: 0.into(),
@@ -138,6 +140,8 @@ impl Vm {
             image: Image::new(builtins, &mut heap),
             foreign: Foreign::default(),
             on_safepoint: None,
+            on_sleep: None,
+            stack_floor: None,
             is_profiled: false,
             tier: None,
             fibers: Fibers::default(),
@@ -148,7 +152,7 @@ impl Vm {
             hashing: Default::default(),
             scratch_long: rug::Integer::new(),
             states: Vec::new(),
-            alarm: Alarm::new(waker.clone(), None),
+            alarm: Alarm::new(waker.clone(), root),
             waker,
             heap,
         });

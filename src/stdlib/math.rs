@@ -1,5 +1,7 @@
 //! The space `math`. `c_templates/instructions/math.h` has fast paths for ordinary arguments, which must agree.
 
+#![allow(unsafe_code)]
+
 use std::cmp::Ordering;
 
 use rug::Integer;
@@ -133,7 +135,10 @@ crate::builtins! { Math;
     fn min(vm, x: Number, y: Number, more: &[Value]) -> Number { extreme(vm, "min", Ordering::Less, [x, y], more) }
 
     /// A pseudo-random float that is at least 0 and less than 1.
-    fn rand(_vm) -> f64 {
+    fn rand(vm) -> f64 {
+        if vm.settings.shares_process {
+            return Ok(f64::from(vm.state::<super::lang::collections::Random>().0.u32(..)) / 2f64.powi(32));
+        }
         // Half a step less, rather than the float just below 1, so that `rand () * n` cannot round up to `n`.
         Ok(f64::from(rand()).min(f64::from(libc::RAND_MAX) - 0.5) / f64::from(libc::RAND_MAX))
     }
@@ -141,7 +146,9 @@ crate::builtins! { Math;
     /// Starts the sequence of `rand` that belongs to `seed`, by default the time.
     fn srand(vm, seed: Option<i64>) -> () {
         seed.inspect(|&seed| vm.state::<super::lang::collections::Random>().0.seed(seed as u64));
-        srand(seed.unwrap_or_else(super::sys::seconds_since_1970) as libc::c_uint);
+        if !vm.settings.shares_process {
+            srand(seed.unwrap_or_else(super::sys::seconds_since_1970) as libc::c_uint);
+        }
         Ok(())
     }
 }

@@ -12,11 +12,13 @@ mod lang;
 mod math;
 pub mod modules;
 mod options;
+mod parallel;
 mod path;
 mod process;
 mod re;
 mod script;
 mod search;
+mod sync;
 mod sys;
 mod text;
 mod time;
@@ -24,7 +26,10 @@ mod toml;
 mod unicode;
 mod yaep;
 
-pub use io::{finish, flush_all, raw_input_line, send_standard_output, share_standard_streams};
+pub use io::{
+    finish, flush_all, has_files, pass_on_output, raw_input_line, send_standard_output, share_standard_streams,
+};
+pub use parallel::{Factory, allow_workers, cancel_workers, end_workers};
 
 use std::cell::{RefCell, RefMut};
 
@@ -78,6 +83,9 @@ const GROUPS: &[&[Builtin]] = &[
     path::walk::hidden::BUILTINS,
     process::BUILTINS,
     time::BUILTINS,
+    sync::BUILTINS,
+    sync::channel::BUILTINS,
+    parallel::BUILTINS,
     script::BUILTINS,
     script::arguments::BUILTINS,
     script::progress::BUILTINS,
@@ -125,6 +133,7 @@ mod tests {
             include_str!("../../docs/data.md"),
             include_str!("../../docs/scripts.md"),
             include_str!("../../docs/time.md"),
+            include_str!("../../docs/concurrency.md"),
         );
         for info in super::builtins().iter().map(|builtin| builtin.info).filter(|info| info.space != Space::Hidden) {
             let row = page.lines().find(|row| row.ends_with(&format!("| {} |", info.doc)));

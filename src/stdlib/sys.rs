@@ -1,5 +1,7 @@
 //! The space `sys`.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, c_char};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant, SystemTime};

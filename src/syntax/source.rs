@@ -116,12 +116,6 @@ impl Sources {
         &self.files[self.files.partition_point(|file| file.start <= pos) - 1]
     }
 
-    /// The place with that file name, line and column, with its source line if the file is known.
-    pub fn locate(&self, file: &str, line: u32, column: u32) -> Location {
-        let text = self.iter().filter(|source| source.name == file).last().and_then(|source| source.line(line));
-        Location::new(file, line, column, text)
-    }
-
     /// The includes that lead to `pos`, outermost first, then `pos`. Sorting by this gives reading order.
     pub fn trail(&self, pos: Pos) -> Vec<Pos> {
         let mut trail: Vec<_> = std::iter::successors(Some(pos), |&at| self.file_at(at).included_at).collect();

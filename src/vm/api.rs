@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Data, Options, Purpose, Session, Source, compile, on_large_stack, report};
-use crate::runtime::Finish;
+use crate::runtime::{Finish, Vm};
 use crate::syntax::Diagnostics;
 
 /// Why a program gave no result. Its `Display` form is what the `dino` command would print.
@@ -28,6 +28,28 @@ pub enum Error {
     },
     /// The program called `exit` with this status.
     Exit(i32),
+    /// An [`Interrupter`](super::Interrupter) stopped the call.
+    Interrupted,
+    /// A value does not fit the type that was asked for, or a name is unknown.
+    #[non_exhaustive]
+    Conversion {
+        /// What was found, and what was wanted.
+        message: String,
+    },
+}
+
+impl Error {
+    /// `finish` is no return.
+    pub(super) fn of(vm: &Vm, finish: Finish) -> Self {
+        match finish {
+            Finish::Returned(_) => Self::Exit(0),
+            Finish::Exited(status, _) => Self::Exit(status),
+            Finish::Failed(failure) => {
+                let report = report::diagnostic(&vm.image.program, &failure).to_string();
+                Self::Exception { class: failure.class, message: failure.message, report }
+            }
+        }
+    }
 }
 
 impl fmt::Display for Error {
@@ -35,6 +57,8 @@ impl fmt::Display for Error {
         match self {
             Self::Compile { report } | Self::Exception { report, .. } => out.write_str(report),
             Self::Exit(status) => write!(out, "the program exited with status {status}"),
+            Self::Interrupted => out.write_str("the program was interrupted"),
+            Self::Conversion { message } => out.write_str(message),
         }
     }
 }
@@ -63,10 +87,6 @@ pub fn run(source: &Source, options: &Options) -> Result<Data, Error> {
 fn outcome(session: &mut Session, finish: Finish) -> Result<Data, Error> {
     match finish {
         Finish::Returned(value) => Ok(Data::copy(&mut session.vm, value)),
-        Finish::Exited(status, _) => Err(Error::Exit(status)),
-        Finish::Failed(failure) => {
-            let report = report::diagnostic(&session.vm.image.program, &failure).to_string();
-            Err(Error::Exception { class: failure.class, message: failure.message, report })
-        }
+        finish => Err(Error::of(&session.vm, finish)),
     }
 }

@@ -2,15 +2,18 @@
 
 mod api;
 mod data;
+mod engine;
 mod frontend;
 mod options;
 pub mod report;
 mod session;
 mod stack;
+mod workers;
 
 pub use api::{Error, run};
 pub use data::Data;
+pub use engine::{Arguments, Capture, Engine, Function, Interrupter, Parameters};
 pub use frontend::{Purpose, Source, compile, compile_with_warnings, compiler, compiler_options};
 pub use options::Options;
-pub use session::Session;
+pub use session::{Session, enable_background_compilation};
 pub use stack::on_large_stack;

@@ -15,22 +15,30 @@ pub struct Session {
     pub toolchain: Toolchain,
 }
 
-impl Session {
-    pub fn enable_background_compilation() {
-        crate::native::serve(|handover: crate::jit::Handover, toolchain| {
-            handover.fill_cache(&mut Vm::new(stdlib::builtins(), Settings::default()), toolchain);
-        });
-    }
+/// Lets the JIT finish its work for the code cache in a detached copy of this executable, after a short run.
+///
+/// Call it first in `main`. In that copy it does the work and exits. Without this call, no such process is started.
+pub fn enable_background_compilation() {
+    crate::native::serve(|handover: crate::jit::Handover, toolchain| {
+        handover.fill_cache(&mut Vm::new(stdlib::builtins(), Settings::default()), toolchain);
+    });
+}
 
+impl Session {
     /// An `interactive` session can load more code after it has run.
     pub fn new(options: &Options, interactive: bool) -> Self {
+        Self::with_settings(options, Settings { interactive, ..Settings::default() })
+    }
+
+    /// `settings` has what `options` does not tell.
+    pub fn with_settings(options: &Options, settings: Settings) -> Self {
+        let interactive = settings.interactive;
         let settings = Settings {
             arguments: options.arguments.clone(),
-            interactive,
             gc_stress: options.gc_stress,
             nursery: options.nursery_size,
             memory_limit: options.memory_limit,
-            ..Settings::default()
+            ..settings
         };
         let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
         let mut vm = Vm::new(stdlib::builtins(), settings);
@@ -38,6 +46,7 @@ impl Session {
         if options.jit != Mode::Off {
             vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone(), options.print_ir)));
         }
+        stdlib::allow_workers(&mut vm, super::workers::factory(options.jit, &toolchain));
         Self { vm, toolchain }
     }
 
@@ -62,11 +71,13 @@ impl Session {
 
     /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.
     pub fn shut_down(&mut self) -> Vec<Finish> {
+        let waits = self.vm.has_returned();
+        let workers = stdlib::end_workers(&mut self.vm, waits).err().map(|_| self.vm.finish_of_error());
         let destroyed = self.vm.destroy_all();
         crate::ffi::finish(&mut self.vm);
         self.vm.with_tier(Jit::finish);
         let unwritten = stdlib::finish(&mut self.vm).err().map(|_| Finish::Failed(self.vm.failure()));
-        destroyed.into_iter().chain(unwritten).collect()
+        workers.into_iter().chain(destroyed).chain(unwritten).collect()
     }
 
     /// For a process about to exit: stops the JIT and its compiler, and leaves the heap to the system.

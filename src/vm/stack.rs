@@ -1,11 +1,22 @@
 //! The C stack that the compiler and native code recurse on.
 
+#![allow(unsafe_code)]
+
+use std::panic::{self, AssertUnwindSafe};
+
+use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
+
+const GUARD_BYTES: usize = 64 << 10;
 const WANTED_BYTES: usize = 1 << 30;
 /// The stack takes at most this fraction of a limited address space.
 const SHARE_OF_LIMIT: usize = 4;
 
 /// Runs `work` on a stack deep enough for the nesting that the language allows. Untouched pages cost nothing.
 pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::grow(stack_size(), work)
+}
+
+fn stack_size() -> usize {
     let limit = |resource| {
         let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
         // SAFETY: a plain query.
@@ -15,5 +26,45 @@ pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
     // SAFETY: plain queries.
     let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
     let room = limit(libc::RLIMIT_AS).min(limit(libc::RLIMIT_DATA)).min(physical as usize);
-    stacker::grow(WANTED_BYTES.min(room / SHARE_OF_LIMIT), work)
+    WANTED_BYTES.min(room / SHARE_OF_LIMIT)
+}
+
+/// Such a stack that is kept, because mapping one takes far longer than a short call.
+pub struct LargeStack {
+    /// None if there was no room, and then the caller's own stack has to do.
+    start: Option<*mut u8>,
+    size: usize,
+}
+
+impl LargeStack {
+    pub fn new() -> Self {
+        let size = (stack_size() / 4).next_multiple_of(GUARD_BYTES) + GUARD_BYTES;
+        let (access, flags) =
+            (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE | MapFlags::STACK);
+        // SAFETY: a new mapping, of which the lowest pages become a guard.
+        let start = unsafe {
+            let start = mm::mmap_anonymous(std::ptr::null_mut(), size, access, flags);
+            start.inspect(|&start| _ = mm::mprotect(start, GUARD_BYTES, MprotectFlags::empty()))
+        };
+        Self { start: start.ok().map(|start| start.cast()), size }
+    }
+
+    pub fn floor(&self) -> Option<usize> {
+        self.start.map(|start| start as usize + GUARD_BYTES)
+    }
+
+    #[inline]
+    pub fn run<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let Some(start) = self.start else { return work() };
+        // SAFETY: the mapping is aligned, `&mut self` keeps out a second user, and no panic leaves it.
+        let result = unsafe { psm::on_stack(start, self.size, || panic::catch_unwind(AssertUnwindSafe(work))) };
+        result.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    }
+}
+
+impl Drop for LargeStack {
+    fn drop(&mut self) {
+        // SAFETY: nothing runs on it.
+        self.start.map(|start| unsafe { mm::munmap(start.cast(), self.size) });
+    }
 }

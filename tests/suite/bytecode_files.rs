@@ -5,9 +5,8 @@ use std::process::Stdio;
 use std::time::Duration;
 use std::{env, fs};
 
-use dino::bytecode::Opcode;
-use dino::prelude::CLASSES;
-use dino::vm::{self, Source};
+use dino::Source;
+use dino::internals::{CLASSES, Opcode, Purpose, builtins, compile};
 use wait_timeout::ChildExt;
 
 use crate::support::{self, Folder, root, run};
@@ -63,7 +62,7 @@ fn every_name_that_a_stored_file_may_use_is_kept() {
         let kinds: Vec<_> = opcode.info().operands.iter().map(|operand| operand.kind).collect();
         format!("{} {kinds:?}\n", opcode.info().name)
     });
-    let builtins = dino::stdlib::builtins().into_iter().map(|builtin| (builtin.info.space, builtin.info.name));
+    let builtins = builtins().into_iter().map(|builtin| (builtin.info.space, builtin.info.name));
     let library = builtins.chain(CLASSES.iter().map(|class| (class.space, class.name)));
     let names: BTreeSet<_> =
         instructions.chain(library.map(|(space, name)| format!("${}.{name}\n", space.name()))).collect();
@@ -119,7 +118,7 @@ fn damaged_files_are_refused_or_run_without_a_crash() {
         let (mut lines, mut random) = (dump.lines().map(str::to_owned).collect(), fastrand::Rng::with_seed(seed));
         (0..random.u8(1..4)).for_each(|_| mutate(&mut lines, &mut random));
         let file = folder.write("damaged.dbc", lines.join("\n"));
-        if vm::compile(&Source::Bytecode(file.clone()), &Default::default(), vm::Purpose::Command).is_err() {
+        if compile(&Source::Bytecode(file.clone()), &Default::default(), Purpose::Command).is_err() {
             continue;
         }
         accepted += 1;

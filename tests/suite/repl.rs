@@ -173,7 +173,9 @@ fn lines_typed_ahead_are_all_run() {
     let folder = Folder::new();
     let terminal = &mut session(&folder);
     terminal.press("1 * 1111\r2 * 1111\r3 * 1111\r");
-    ["2222", "3333"].map(|result| terminal.expect(result));
+    for result in ["2222", "3333"] {
+        terminal.expect(result);
+    }
     let mode = std::fs::metadata(folder.path().join("dino")).unwrap().permissions();
     assert_eq!(std::os::unix::fs::PermissionsExt::mode(&mode) & 0o077, 0, "the history is private");
 }

@@ -1,5 +1,7 @@
 //! Ctrl-C stops the program at its next probe. If it waits and so reaches none, a second one throws `sigint` as usual.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_int;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};

@@ -49,7 +49,6 @@ pub enum Goal {
 #[derive(Clone, Copy)]
 pub struct Stop {
     pub fiber: u64,
-    pub probe: usize,
     pub is_goal: bool,
     pub is_interrupt: bool,
     pub result: Option<Kept>,
@@ -99,7 +98,7 @@ impl Observer for RefCell<Tracker> {
         let (is_goal, is_interrupt) = (tracker.is_goal(vm, fiber, frame), interrupt::take());
         if is_goal || is_interrupt || tracker.has_breakpoint[probe] {
             let result = result.filter(|_| is_goal).map(|result| vm.keep(result));
-            tracker.stop = Some(Stop { fiber, probe, is_goal, is_interrupt, result });
+            tracker.stop = Some(Stop { fiber, is_goal, is_interrupt, result });
             vm.request_safepoint();
         }
         Ok(())

@@ -3,6 +3,8 @@
 //! A thread notes at each tick which function is running, and asks for a safepoint, where the call stack is added.
 //! So a function's own time is not skewed towards the places that have safepoints.
 
+#![allow(unsafe_code)]
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;

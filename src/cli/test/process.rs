@@ -1,5 +1,7 @@
 //! The process of one test, seen from outside.
 
+#![allow(unsafe_code)]
+
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::process::ExitStatusExt;

@@ -1,5 +1,7 @@
 //! Checks that code is good for the program at hand, and fills its table of links.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_void;
 use std::rc::Rc;
 

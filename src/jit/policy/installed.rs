@@ -1,5 +1,7 @@
 //! The native code that a run has, and which of it is in use.
 
+#![allow(unsafe_code)]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 use std::rc::Rc;

@@ -1,5 +1,7 @@
 //! The calls that the interpreter does not make by itself, and those from native, C and Rust code.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::driver::{Base, Step, Stop};
 use super::stack::Point;
 use super::unwind::Resume;
@@ -45,6 +47,26 @@ impl Vm {
             Begun::Finished(result) if is_tail => Ok(self.return_step(result)),
             Begun::Finished(result) => self.deliver(result),
         }
+    }
+
+    /// Makes the first frame of a fiber that has room for the arguments.
+    #[inline]
+    pub(super) fn begin_first_call(&mut self, callee: Value, arguments: &[Value]) -> Result<Step> {
+        let null = std::ptr::null_mut();
+        // The longer way, now and then, shows the JIT the arguments.
+        if self.raw.countdown.load(Relaxed) % 64 != 0 && self.begin_plain_call(callee, arguments, 0) {
+            return Ok(Step::Enter);
+        }
+        // What needs no frame returns from this one, which never runs.
+        let (main, context) = (self.image.program.main, self.image.globals);
+        self.reserve_stack(self.image.program.functions[main as usize].registers as usize)?;
+        let closure = Closure { function: self.image.function_id(main), context };
+        self.raw.running_mut().stack.fill_frame(&self.image, 0, null, closure, arguments);
+        self.go_to(Point { frame: 0, ip: self.image.callable(main).code });
+        Ok(match self.begin_call(callee, ARGUMENTS, arguments.len(), 0, null, 0)? {
+            Begun::Started => Step::Enter,
+            Begun::Finished(result) => self.return_step(result),
+        })
     }
 
     pub(super) fn return_step(&mut self, result: Value) -> Step {
@@ -175,7 +197,10 @@ impl Vm {
     fn call_above(&mut self, callee: Value, arguments: &[Value], base: Base) -> Stop {
         let point = self.point();
         let frame = point.frame + self.stack().callable(point.frame).frame_bytes as usize / size_of::<Value>();
-        if base == Base::Host && self.begin_plain_call(callee, arguments, frame) {
+        // The longer way shows the JIT the arguments of the first calls.
+        let is_known = |id: u32| self.image.functions.get(id as usize).is_some_and(|it| it.feedback.calls >= 200);
+        let function = callee.as_closure().and_then(|it| it.function.checked_sub(self.image.function_id(0)));
+        if (base == Base::Host || function.is_some_and(is_known)) && self.begin_plain_call(callee, arguments, frame) {
             let stop = self.drive(Step::Enter, base);
             self.go_to(point);
             return stop;
@@ -256,7 +281,8 @@ impl Vm {
 
     /// The interpreter is at an instruction that has yet to finish, unless the heap is pinned.
     pub(super) fn call_for_host(&mut self, callee: Value, arguments: &[Value]) -> Result<Value> {
-        if stacker::remaining_stack().is_some_and(|left| left < CALLBACK_STACK) {
+        let left = self.stack_floor.map(|floor| (psm::stack_pointer() as usize).saturating_sub(floor));
+        if left.or_else(stacker::remaining_stack).is_some_and(|left| left < CALLBACK_STACK) {
             return Err(self.raise(Class::Enomem, "calls between C and Dino are nested too deep"));
         }
         let (point, depth_left) = (self.point(), self.raw.depth_left);

@@ -79,6 +79,7 @@ pub(in crate::runtime) struct Control {
     /// Whether a run is in progress that has no C or Rust code above it.
     pub(super) may_leave_fiber: bool,
     destroying: bool,
+    has_returned: bool,
     turns_over: i64,
     main_result: Option<crate::runtime::Kept>,
 }
@@ -92,7 +93,65 @@ impl Vm {
         let main = self.image.program.main;
         // SAFETY: this thread's `errno`, which a program can read, and which starting up may have left set.
         unsafe { *libc::__errno_location() = 0 };
-        let finish = match self.start_main(main).map_or(Stop::Threw, |()| self.drive(Step::Enter, Base::Top)) {
+        self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
+        let stop = self.start_main(main).map_or(Stop::Threw, |()| self.drive(Step::Enter, Base::Top));
+        self.finish_of(stop)
+    }
+
+    /// Like [`Self::run`], for a call of `callee` in the place of `main`.
+    #[inline]
+    pub fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Finish {
+        let stop = match self.start_call(callee, arguments) {
+            Ok(Continue(step)) => self.drive(step, Base::Top),
+            Ok(Break(stop)) => stop,
+            Err(Thrown) if self.control.exit_status.is_some() => Stop::Exited,
+            Err(Thrown) => Stop::Threw,
+        };
+        self.finish_of(stop)
+    }
+
+    #[inline]
+    fn start_call(&mut self, callee: Value, arguments: &[Value]) -> Flow {
+        self.reset_main_fiber(self.settings.interactive, arguments.len())?;
+        let step = self.begin_first_call(callee, arguments)?;
+        // Calls that are short have no safepoint of their own.
+        let left = self.raw.countdown.load(Relaxed) - 1;
+        self.raw.countdown.store(left, Relaxed);
+        if (left < 0 || self.raw.poll.load(Relaxed) != 0)
+            && let Break(stop) = self.on_poll(Base::Top, true)?
+        {
+            return Ok(Break(stop));
+        }
+        Ok(Continue(step))
+    }
+
+    /// Drops the fibers that an earlier run has left.
+    pub fn end_other_fibers(&mut self) {
+        self.replace_main_fiber(false);
+        self.end_fiber();
+    }
+
+    /// Whether the last run came to its end, with no exception and no `exit`.
+    pub fn has_returned(&self) -> bool {
+        self.control.has_returned
+    }
+
+    /// How the work ended that has just given [`Thrown`], outside any run.
+    pub fn finish_of_error(&mut self) -> Finish {
+        self.control
+            .exit_status
+            .take()
+            .map_or_else(|| Finish::Failed(self.failure()), |it| Finish::Exited(it, Vec::new()))
+    }
+
+    #[inline]
+    fn finish_of(&mut self, stop: Stop) -> Finish {
+        self.control.has_returned = matches!(stop, Stop::Returned(_) | Stop::Unwinding);
+        let finish = match stop {
+            Stop::Returned(result) if self.control.main_result.is_none() && self.is_main_running() => {
+                self.save_fiber();
+                return Finish::Returned(result);
+            }
             Stop::Returned(_) | Stop::Unwinding => {
                 let kept = self.control.main_result.take();
                 let result = kept.map_or(Value::UNASSIGNED, |kept| self.kept(kept));
@@ -105,6 +164,7 @@ impl Vm {
             }
             Stop::Threw => Finish::Failed(self.failure()),
         };
+        self.control.main_result.take().inspect(|&kept| self.release(kept));
         self.end_fiber();
         finish
     }
@@ -120,24 +180,30 @@ impl Vm {
 
     /// Makes a call of `function`, which takes no argument, the main fiber.
     fn start_fiber(&mut self, function: FunctionId, context: Instance, keep_others: bool) -> Result<()> {
+        self.reset_main_fiber(keep_others, self.image.program.functions[function as usize].registers as usize)?;
+        let ip = self.image.callable(function).code;
+        self.go_to(Point { frame: 0, ip });
+        let closure = Closure { function: self.image.function_id(function), context };
+        self.raw.running_mut().stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
+        self.prepare_to_run(function)
+    }
+
+    /// Makes a main fiber with no frame, and room for so many `values`, the running one.
+    #[inline]
+    fn reset_main_fiber(&mut self, keep_others: bool, values: usize) -> Result<()> {
         self.replace_main_fiber(keep_others);
         self.stack().paused.clear();
         (self.raw.depth_left, self.raw.ticks, self.raw.in_sync, self.raw.idle_fibers) =
             (MAX_CALL_DEPTH, self.raw.turn, 0, 0);
-        self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
-        let ip = self.image.callable(function).code;
-        self.go_to(Point { frame: 0, ip });
-        self.reserve_stack(self.image.program.functions[function as usize].registers as usize + 256)?;
-        let closure = Closure { function: self.image.function_id(function), context };
-        self.raw.running_mut().stack.fill_frame(&self.image, 0, std::ptr::null_mut(), closure, &[]);
-        self.prepare_to_run(function)
+        self.go_to(Point { frame: 0, ip: std::ptr::null_mut() });
+        self.reserve_stack(values + 256)
     }
 
     /// Calls `destroy` for every instance that has not had it, as the end of a program does. Gives how the first
     /// of them that threw or exited ended.
     pub fn destroy_all(&mut self) -> Option<Finish> {
         let top_level = self.image.globals;
-        if self.image.block(top_level.block()).is_some_and(|block| block.destroy.is_some()) {
+        if !self.alarm.is_worker() && self.image.block(top_level.block()).is_some_and(|block| block.destroy.is_some()) {
             self.heap.mortal.push(top_level);
         }
         if self.heap.mortal.is_empty() && self.heap.dying.is_empty() {
@@ -150,10 +216,7 @@ impl Vm {
         self.heap.dying.extend(all);
         let result = started.and_then(|()| self.run_destroys());
         self.end_fiber();
-        match self.control.exit_status.take() {
-            Some(status) => Some(Finish::Exited(status, Vec::new())),
-            None => result.err().map(|Thrown| Finish::Failed(self.failure())),
-        }
+        (result.is_err() || self.control.exit_status.is_some()).then(|| self.finish_of_error())
     }
 
     pub(in crate::runtime) fn is_destroying(&self) -> bool {
@@ -358,7 +421,7 @@ impl Vm {
         if base != Base::Top {
             return Ok(Break(Stop::Returned(result)));
         }
-        if self.is_main_running() && !result.is_unassigned() {
+        if !self.fibers.is_only() && self.is_main_running() && !result.is_unassigned() {
             self.control.main_result = Some(self.keep(result));
         }
         self.end_fiber();

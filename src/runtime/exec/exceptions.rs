@@ -144,7 +144,8 @@ impl Vm {
         let (exception, trace) = (self.raw.exception, self.control.trace.clone());
         let function = exception.as_instance().and_then(|instance| self.image.function_of_block(instance.block()));
         let class = function.map_or("except", |function| self.image.function_name(function)).to_owned();
-        let is_error = self.image.is_instance(exception, Class::Error as u32);
+        let has_message = function.and_then(|function| self.image.function(function)).is_some_and(|it| it.in_library);
+        let is_error = has_message || self.image.is_instance(exception, Class::Error as u32);
         let message = is_error.then(|| self.member(exception, "msg").ok()).flatten();
         let message = message.and_then(|message| self.to_text(message).ok()?).map(|text| text.to_string());
         (self.raw.exception, self.control.trace) = (exception, trace.clone());

@@ -114,7 +114,7 @@ impl Fibers {
         };
         vm.fibers_mut().for_each(|fiber| fiber.for_each_real(&mut visit));
         for number in self.unscanned.drain() {
-            self.away.get_mut(&number).map(|fiber| visit(fiber));
+            self.away.get_mut(&number).into_iter().for_each(|fiber| visit(fiber));
         }
         if let Some(epoch) = epoch {
             self.scanned_in = epoch;
@@ -364,12 +364,31 @@ impl Vm {
             if self.wait_for_any_fiber().is_err() {
                 return self.interrupt_oldest_fiber();
             }
+        } else if self.raw.idle_fibers > self.fibers.idle_run && self.send_to_sleep() {
+            (self.raw.idle_fibers, self.raw.running_mut().raw.is_blocked) = (0, 0);
+            return Ok(Continue(Step::Run));
         } else if self.raw.idle_fibers > self.fibers.idle_run
             && self.bundle_running_fiber((watched as u32).checked_sub(1))
         {
             return self.start_turn();
         }
         self.switch(false)
+    }
+
+    /// Tells whether the running fiber waits for a channel, and will now do so outside the ring: see `sync.d`.
+    #[cold]
+    fn send_to_sleep(&mut self) -> bool {
+        let (place, program) = (self.place(), &self.image.program);
+        let function = &program.functions[place.function as usize];
+        if !function.in_library {
+            return false;
+        }
+        let mut slots = program.blocks[function.context as usize].slots.iter();
+        let slot = slots.position(|&name| program.names[name as usize] == "is_special");
+        // SAFETY: register 1 of a frame holds its context, which the test of this `wait` reads.
+        let context =
+            slot.and_then(|_| unsafe { self.operand(self.raw.frame, size_of::<Value>() as i32) }.as_instance());
+        context.zip(slot).is_some_and(|(channel, slot)| channel.set_slot(self, slot, Value::int(1)).is_ok())
     }
 
     /// No fiber was running when the latest exception was made, so the oldest gets it. A session whose main fiber has
@@ -407,11 +426,6 @@ impl Vm {
             joiners.push(number);
         }
         self.wait(wait)
-    }
-
-    /// Ends the wait of `thread`, if it is in one of [`Self::wait`].
-    pub fn wake_thread(&mut self, thread: Thread) {
-        self.wake(thread.number());
     }
 
     /// Has `thread` throw `exception` where it stands, at the start of its next turn.

@@ -11,7 +11,7 @@ use crate::runtime::{Instance, Value, Vm};
 const MAX_FRAMES: usize = 256;
 
 impl Vm {
-    pub(in crate::runtime) fn note_origin(&mut self, exception: Value) {
+    pub fn note_origin(&mut self, exception: Value) {
         let Some(instance) = exception.as_instance() else { return };
         let known = instance.origin(self).and_then(Value::as_vector).map_or(0, |frames| frames.len());
         let frames = &self.control.trace[..self.control.trace.len().min(MAX_FRAMES)];

@@ -77,6 +77,11 @@ impl Vm {
         Wakeup { alarm: self.alarm.clone(), fiber: self.raw.running().number }
     }
 
+    /// Like [`Wakeup::wake`], but a fiber of this `Vm` is back in the ring at once.
+    pub fn wake_up(&mut self, sleeper: &Wakeup) {
+        if std::sync::Arc::ptr_eq(&sleeper.alarm, &self.alarm) { self.wake(sleeper.fiber) } else { sleeper.wake() }
+    }
+
     /// Wakes the fibers that wait for a descriptor that is about to be closed.
     pub fn forget_descriptor(&mut self, descriptor: impl AsFd) {
         self.fibers.events.take_waiters(descriptor.as_fd().as_raw_fd()).for_each(|fiber| self.wake(fiber));
@@ -105,7 +110,9 @@ impl Vm {
         };
         check_signal(self)?;
         if alarm.before_sleep(is_stalled) {
+            self.on_sleep.iter().for_each(|hook| hook(true));
             wait.sleep(bell);
+            self.on_sleep.iter().for_each(|hook| hook(false));
             alarm.silence();
             if alarm.after_sleep() {
                 return Err(self.raise(Class::Deadlock, "no fiber or worker is left that could end this wait"));

@@ -2,23 +2,41 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Half of what the process can have is the heap's. The rest is for what a collection copies, for stacks, and for the
 /// buffers of builtins.
-#[derive(Clone)]
 pub(in crate::runtime) struct Budget {
     pub total: usize,
+    /// What the heaps of all the workers hold, and this one's part of that.
+    pub(super) held: Option<Arc<AtomicUsize>>,
+    own: usize,
 }
 
 impl Budget {
-    pub fn new(chosen: Option<usize>) -> Self {
-        Self { total: chosen.unwrap_or_else(|| available_memory() / 2) }
+    pub fn new(chosen: Option<usize>, held: Option<Arc<AtomicUsize>>) -> Self {
+        Self { total: chosen.unwrap_or_else(|| available_memory() / 2), held, own: 0 }
+    }
+
+    /// Tells the other heaps what this one holds.
+    pub fn publish(&mut self, bytes: usize) {
+        let change = bytes.wrapping_sub(std::mem::replace(&mut self.own, bytes));
+        self.held.as_ref().map(|held| held.fetch_add(change, Relaxed));
     }
 
     /// What a heap may hold whose pages have so many `stranded` bytes between their objects.
     pub fn limit(&self, stranded: usize) -> usize {
         let lost = stranded.saturating_sub((self.total / 4).max(32 << 20));
-        self.total.saturating_sub(lost).max(self.total / 16)
+        let others = self.held.as_ref().map_or(0, |held| held.load(Relaxed).saturating_sub(self.own));
+        self.total.saturating_sub(lost + others).max(self.total / 16)
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.publish(0);
     }
 }
 

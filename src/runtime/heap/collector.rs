@@ -45,6 +45,9 @@ impl Tracer<'_> {
     pub fn visit_root(&mut self, value: &mut Value) {
         self.visited += 1;
         self.visit(value);
+        if self.heap.stress {
+            self.heap.verifier.roots.push(*value);
+        }
     }
 
     #[inline(always)]
@@ -280,6 +283,13 @@ impl Heap {
         }
     }
 
+    fn follow_other_heaps(&mut self) {
+        if self.budget.held.is_some() {
+            self.budget.publish(self.old.bytes);
+            self.limit = self.budget.limit(0);
+        }
+    }
+
     fn is_marking_due(&self) -> bool {
         // A stress test must not change when `destroy` runs.
         let eager = self.stress && self.mortal.is_empty();
@@ -297,12 +307,17 @@ impl Vm {
             self.heap.start_marking();
         }
         let gained = self.empty_nursery();
+        self.heap.follow_other_heaps();
         if std::mem::take(&mut self.heap.full_collection_wanted) || self.heap.old.bytes > self.heap.limit {
             self.collect_everything();
+            self.heap.follow_other_heaps();
         } else {
             self.heap.advance(&self.image.slot_counts, gained);
         }
         self.heap.ceiling = self.heap.limit.saturating_add(self.heap.limit / 2);
+        if self.heap.stress {
+            self.heap.verify(self.image.globals, &self.image.slot_counts);
+        }
         let (pause, statistics) = (started.elapsed(), &mut self.heap.statistics);
         statistics.total_pause += pause;
         statistics.longest_pause = statistics.longest_pause.max(pause);
@@ -334,6 +349,7 @@ impl Vm {
     /// Gives the bytes that the old generation has gained.
     fn empty_nursery(&mut self) -> usize {
         self.save_fiber();
+        self.heap.verifier.roots.clear();
         let before = self.heap.old.bytes;
         let slot_counts = &self.image.slot_counts;
         let nursery = self.heap.nursery.addresses();

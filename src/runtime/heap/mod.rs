@@ -3,7 +3,7 @@
 //! Invariant: an old object that points to a young one, or that was given a reference after being marked, is in
 //! `remembered` or has that element in `element_log`. The write barrier keeps this: an old object that is not
 //! remembered has `FLAG_WATCHED`, and a store of a reference into a watched object calls in here.
-//! Checked by the script tests under `--gc-stress`.
+//! `verify` checks it under `--gc-stress`.
 
 mod budget;
 mod collector;
@@ -11,8 +11,11 @@ mod nursery;
 mod object;
 mod old_space;
 mod pages;
+mod verify;
 
 use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 pub(super) use budget::Budget;
@@ -87,6 +90,7 @@ pub(super) struct Heap {
     pub(super) collection_wanted: bool,
     pub(super) full_collection_wanted: bool,
     stress: bool,
+    verifier: verify::Verifier,
     budget: Budget,
     /// The most bytes that this heap may hold.
     limit: usize,
@@ -124,6 +128,7 @@ impl Heap {
             collection_wanted: false,
             full_collection_wanted: false,
             stress,
+            verifier: Default::default(),
             budget,
             limit,
             ceiling: limit,
@@ -322,6 +327,16 @@ impl Vm {
     /// Asks for a collection of the young objects at the next safepoint.
     pub fn request_collection(&mut self) {
         self.want_collection();
+    }
+
+    /// The memory limit, and the count through which workers come under it too.
+    pub fn share_memory_limit(&mut self) -> (usize, Arc<AtomicUsize>) {
+        let budget = &mut self.heap.budget;
+        if budget.held.is_none() {
+            budget.held = Some(Arc::default());
+            budget.publish(self.heap.old.bytes);
+        }
+        (budget.total, budget.held.clone().unwrap_or_default())
     }
 
     pub fn nursery_size(&self) -> usize {

@@ -78,6 +78,14 @@ impl Instance {
         }
     }
 
+    /// Overwrites its slots, the origin's too, as far as there are `values`.
+    pub(in crate::runtime) fn fill(self, vm: &mut Vm, values: impl IntoIterator<Item = Value>) {
+        // SAFETY: the count is the block's.
+        let slots = unsafe { self.slots_mut(vm.image.slot_counts[self.block() as usize] as usize) };
+        slots.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+        self.touch(vm);
+    }
+
     /// Throws `immutable` if it is frozen.
     pub fn set_slot(self, vm: &mut Vm, slot: usize, value: Value) -> Result<()> {
         if self.is_frozen() {

@@ -21,6 +21,7 @@ pub use elements::{Elements, ElementsMut, Packed};
 pub use instance::{Instance, Thread};
 pub use long::{Long, MAX_LONG_BITS};
 pub use opaque::Opaque;
+pub use storage::SharedElements;
 pub use table::Table;
 pub use text::Text;
 pub use text_buffer::TextBuffer;

@@ -6,6 +6,8 @@
 //! - Otherwise in the **nursery** while the vector is young, and **after its header** once it is old.
 
 use std::alloc::{self, Layout};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::{BLOCK, Element, ElementsMut, MAX_VECTOR_LENGTH, Vector};
 use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG, prefer_huge_pages};
@@ -14,11 +16,16 @@ use crate::runtime::{Result, Thrown, Vm};
 
 #[repr(C)]
 struct Store {
-    users: u32,
-    /// While it is shared: how many elements from its start more than one vector may have.
-    common: u32,
+    users: AtomicU32,
+    /// While it is shared: how many elements from its start more than one vector may have. It is [`EVERYWHERE`]
+    /// if other threads may use it, and only then do changes to `users` need the processor's lock.
+    common: AtomicU32,
     bytes: usize,
 }
+
+const EVERYWHERE: u32 = u32::MAX;
+/// Fewer bytes than this are copied to another heap, not shared.
+const LEAST_SHARED: usize = 4096;
 
 /// A store of more bytes than this is given up for a smaller one when it is less than a quarter full.
 const NEVER_TRIMMED: usize = 1024;
@@ -33,13 +40,83 @@ impl Store {
         unsafe {
             let store = std::ptr::NonNull::new(alloc::alloc(Self::layout(bytes)?))?.cast::<Self>();
             prefer_huge_pages(store.as_ptr().cast(), bytes);
-            store.write(Self { users: 1, common: 0, bytes });
+            store.write(Self { users: 1.into(), common: 0.into(), bytes });
             Some(store.as_ptr())
         }
     }
 
     fn start(store: *mut Self) -> *mut u8 {
         store.wrapping_add(1).cast()
+    }
+
+    #[inline]
+    fn users(&self) -> u32 {
+        self.users.load(Acquire)
+    }
+
+    /// Gives the new count.
+    #[inline]
+    fn add_users(&self, count: i32) -> u32 {
+        if self.common.load(Relaxed) == EVERYWHERE {
+            return self.users.fetch_add(count as u32, AcqRel).wrapping_add_signed(count);
+        }
+        let users = self.users.load(Relaxed).wrapping_add_signed(count);
+        self.users.store(users, Relaxed);
+        users
+    }
+
+    /// Adds a user that shares the first `common` elements.
+    #[inline]
+    fn share(&self, common: u32) {
+        if self.users() == 1 || self.common.load(Relaxed) < common {
+            self.common.store(common, Relaxed);
+        }
+        self.add_users(1);
+    }
+
+    /// # Safety
+    /// The caller is one of its users, and does not use it again.
+    #[inline]
+    unsafe fn release(store: *mut Self) {
+        let layout = Self::layout(unsafe { (*store).bytes });
+        if let (0, Some(layout)) = (unsafe { (*store).add_users(-1) }, layout) {
+            unsafe { alloc::dealloc(store.cast(), layout) };
+        }
+    }
+}
+
+/// The packed elements of a frozen vector, for other heaps to read in place. It is a user of their store.
+pub struct SharedElements {
+    store: *mut Store,
+    data: *mut u8,
+    length: u32,
+    kind: Element,
+}
+
+// SAFETY: nobody writes the elements of a store that is `EVERYWHERE` and has other users, and its counts are atomic.
+unsafe impl Send for SharedElements {}
+unsafe impl Sync for SharedElements {}
+
+impl SharedElements {
+    pub(in crate::runtime) fn vector(&self, vm: &mut Vm) -> Vector {
+        let vector = Vector(vm.allocate(KIND_VECTOR, self.kind as u32, size_of::<RawVector>()));
+        // SAFETY: the vector was just made, and the store is alive.
+        unsafe {
+            let raw = &mut *vector.raw();
+            (raw.data, raw.store, raw.length, raw.capacity) =
+                (self.data.cast(), self.store.cast(), self.length, self.length);
+            (*self.store).add_users(1);
+        }
+        vector.0.set_flags(FLAG_SHARED);
+        vm.heap.adopt(vector.0);
+        vector
+    }
+}
+
+impl Drop for SharedElements {
+    fn drop(&mut self) {
+        // SAFETY: it is a user.
+        unsafe { Store::release(self.store) }
     }
 }
 
@@ -144,9 +221,7 @@ impl Vector {
             (to.data, to.store, to.capacity) = (from.data, from.store, from.capacity);
             to.length = from.length + extra as u32;
             from.capacity = from.length;
-            let (store, end) = (&mut *self.store(), u32::try_from(self.headroom() + self.len()).unwrap_or(u32::MAX));
-            store.common = if store.users == 1 { end } else { store.common.max(end) };
-            store.users += 1;
+            (*self.store()).share(u32::try_from(self.headroom() + self.len()).unwrap_or(EVERYWHERE));
         }
         self.0.set_flags(FLAG_SHARED);
         longer.0.set_flags(FLAG_SHARED);
@@ -154,11 +229,23 @@ impl Vector {
         Some(longer)
     }
 
+    /// Its elements, if it is frozen, packed and large.
+    pub(in crate::runtime) fn share(self) -> Option<SharedElements> {
+        let (kind, RawVector { data, length, .. }) = (self.kind(), self.fields());
+        if !self.is_frozen() || !self.has_store() || kind == Element::Value || self.len() * kind.size() < LEAST_SHARED {
+            return None;
+        }
+        // SAFETY: a vector's store is alive.
+        unsafe { (*self.store()).share(EVERYWHERE) };
+        self.0.set_flags(FLAG_SHARED);
+        Some(SharedElements { store: self.store(), data: data.cast(), length, kind })
+    }
+
     /// Whether it may write its elements without copying them.
     #[inline]
     pub(super) fn claim_elements(self) -> bool {
         // SAFETY: a vector's store is alive.
-        if self.0.has(FLAG_SHARED) && self.has_store() && unsafe { (*self.store()).users } == 1 {
+        if self.0.has(FLAG_SHARED) && self.has_store() && unsafe { (*self.store()).users() } == 1 {
             self.0.clear_flags(FLAG_SHARED);
         }
         !self.0.has(FLAG_SHARED)
@@ -169,7 +256,7 @@ impl Vector {
     pub(super) fn claim_from(self, index: usize) -> bool {
         // SAFETY: a vector's store is alive.
         self.claim_elements()
-            || self.has_store() && self.headroom() + index >= unsafe { (*self.store()).common } as usize
+            || self.has_store() && self.headroom() + index >= unsafe { (*self.store()).common.load(Relaxed) } as usize
     }
 
     /// Whether most of its store is unused.
@@ -178,7 +265,7 @@ impl Vector {
         let used = self.len() << self.kind().size_log2();
         // SAFETY: a vector's store is alive.
         unsafe { self.store().as_ref() }
-            .is_some_and(|store| store.users == 1 && store.bytes > NEVER_TRIMMED.max(4 * used))
+            .is_some_and(|store| store.users() == 1 && store.bytes > NEVER_TRIMMED.max(4 * used))
     }
 
     /// Moves the elements of a sparse vector to a store that suits them, and gives the bytes that this has freed.
@@ -237,7 +324,7 @@ impl Vector {
 
     pub(in crate::runtime) fn outside_bytes(self) -> usize {
         // SAFETY: a vector's store is alive.
-        unsafe { self.store().as_ref() }.map_or(0, |store| store.bytes / store.users as usize)
+        unsafe { self.store().as_ref() }.map_or(0, |store| store.bytes / store.users() as usize)
     }
 
     /// Lets go of its store.
@@ -245,10 +332,8 @@ impl Vector {
     /// # Safety
     /// Its elements are not used again.
     pub(in crate::runtime) unsafe fn release(self) {
-        let Some(store) = (unsafe { self.store().as_mut() }) else { return };
-        store.users -= 1;
-        if let (0, Some(layout)) = (store.users, Store::layout(store.bytes)) {
-            unsafe { alloc::dealloc(self.store().cast(), layout) };
+        if self.has_store() {
+            unsafe { Store::release(self.store()) }
         }
     }
 

@@ -16,6 +16,7 @@ use std::cell::RefCell;
 use std::io::{ErrorKind, IsTerminal};
 use std::process::Stdio;
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 use codec::{Codec, CurrentEncoding, SystemText, current_codec};
 use command::Command;
@@ -28,12 +29,15 @@ use super::errors::system_error;
 use crate::encoding;
 use crate::prelude::Class;
 use crate::runtime::builtin::{Parameter, Strict};
-use crate::runtime::{Instance, Result, Text, Value, Vector, Vm, Wait, signals};
+use crate::runtime::transfer::Portable;
+use crate::runtime::{Instance, Opaque, Result, Text, Value, Vector, Vm, Wait, signals};
 
 /// With this many more files open, a collection closes those that the program has dropped.
 const OPEN_FILES_PER_COLLECTION: usize = 48;
 /// About what a stream and its buffer take.
 const STREAM_BYTES: usize = 5000;
+
+const STANDARD_NAMES: [&str; 3] = ["standard input", "standard output", "standard error"];
 
 /// What an instance of the class `file` holds. No Dino code runs while its stream is borrowed.
 #[derive(Clone)]
@@ -66,7 +70,7 @@ struct Files {
     /// By descriptor.
     standard: [Option<File>; 3],
     /// The others, oldest first. Some may have been closed.
-    opened: Rc<RefCell<Vec<Weak<RefCell<Stream>>>>>,
+    opened: Rc<Opened>,
     /// How many of those were open when they were last counted.
     counted: usize,
     leftovers: Rc<RefCell<Leftovers>>,
@@ -75,7 +79,9 @@ struct Files {
 
 /// Writes out the thread's files if C code calls `exit`, as the C library does for its own.
 #[derive(Default)]
-struct ExitGuard(Vec<Weak<RefCell<Vec<Weak<RefCell<Stream>>>>>>);
+struct ExitGuard(Vec<Weak<Opened>>);
+
+type Opened = RefCell<Vec<Weak<RefCell<Stream>>>>;
 
 impl Drop for ExitGuard {
     fn drop(&mut self) {
@@ -100,7 +106,7 @@ fn standard(vm: &mut Vm, which: Standard) -> File {
 
 #[cold]
 fn open_standard(vm: &mut Vm, which: Standard) -> File {
-    let name = ["standard input", "standard output", "standard error"][which as usize];
+    let name = STANDARD_NAMES[which as usize];
     let sink = [&None, &vm.settings.output, &vm.settings.errors][which as usize].clone();
     let mut device = Device::new(sink.map_or(Target::Standard(which), Target::Sink), which != Standard::Input);
     let (codec, files) = (Codec::new(&CurrentEncoding::default().0).unwrap_or_default(), vm.state::<Files>());
@@ -115,6 +121,34 @@ pub fn share_standard_streams(vm: &mut Vm) {
     let files = vm.state::<Files>();
     files.holds_lines = true;
     files.standard.iter().flatten().for_each(|file| file.stream().hold_lines());
+}
+
+/// Gives the other threads' streams all that this one has written, even half a line.
+pub fn pass_on_output(vm: &mut Vm) {
+    for file in vm.state::<Files>().standard.iter().skip(1).flatten() {
+        let _ = file.0.try_borrow_mut().map(|mut stream| stream.pass_on());
+    }
+}
+
+/// Whether the program has used any stream.
+#[inline]
+pub fn has_files(vm: &mut Vm) -> bool {
+    let files = vm.state::<Files>();
+    files.standard.iter().any(Option::is_some) || !files.opened.borrow().is_empty()
+}
+
+/// Of files, only the standard output and error can go to a worker.
+pub(super) fn portable(opaque: Opaque) -> Option<Arc<dyn Portable>> {
+    let stream = opaque.get::<File>()?.0.try_borrow().ok()?;
+    let is_named = |which: &Standard| stream.is_open() && stream.name == STANDARD_NAMES[*which as usize];
+    [Standard::Output, Standard::Errors].into_iter().find(is_named).map(|which| Arc::new(which) as _)
+}
+
+impl Portable for Standard {
+    fn arrive(self: Arc<Self>, vm: &mut Vm) -> Value {
+        let file = standard(vm, *self);
+        vm.new_opaque(file, 0).into()
+    }
 }
 
 /// Writes out as much of the standard output as can be written now. A failure is reported by a later write or flush.

@@ -131,6 +131,11 @@ impl Stream {
         self.device.iter_mut().for_each(|device| device.holds_lines = true);
     }
 
+    /// Lets go of half a line that it has held back. A failure is reported by a later write or flush.
+    pub fn pass_on(&mut self) {
+        self.device.iter_mut().filter(|device| device.has_output()).for_each(|device| _ = device.pass_on(0));
+    }
+
     fn standard(&self) -> Option<Standard> {
         self.device.as_ref()?.standard()
     }

@@ -1,5 +1,6 @@
 //! The embedded modules: Dino text for `include` to find, over hidden builtins.
 
+mod connection;
 mod ieee;
 mod mpi;
 mod network;

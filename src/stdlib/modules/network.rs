@@ -1,14 +1,15 @@
-//! IPv4 sockets, and the system's databases of hosts and services.
+//! Sockets, and the system's databases of hosts and services.
+
+#![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::io;
-use std::net::{Ipv4Addr, SocketAddrV4};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::sync::{Mutex, PoisonError};
 
 use socket2::{Domain, SockAddr, Socket, Type};
 
-/// One read gives at most this many bytes, however many were asked for.
-const LARGEST_READ: usize = 1 << 20;
+use super::connection::LARGEST_READ;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -123,21 +124,55 @@ fn dotted_address(name: &str) -> Result<Option<Ipv4Addr>, Failure> {
     is_dotted.then(|| name.parse().map_err(|_| Failure::InvalidAddress)).transpose()
 }
 
-pub fn resolve(name: &str, port: u16) -> Result<SockAddr, Failure> {
-    let address = match dotted_address(name) {
-        Ok(Some(address)) => address,
-        Err(failure) if !name.is_empty() => return Err(failure),
-        _ => *host(name)?.addresses.first().ok_or(Failure::NoAddress)?,
-    };
-    Ok(SocketAddrV4::new(address, port).into())
+/// The address that `name` spells, or nothing if it has to be looked up.
+pub fn literal_address(name: &str) -> Result<Option<IpAddr>, Failure> {
+    if name.contains(':') {
+        return name.parse().map(Some).map_err(|_| Failure::InvalidAddress);
+    }
+    if name.is_empty() { Ok(None) } else { Ok(dotted_address(name)?.map(IpAddr::from)) }
 }
 
-pub fn open(kind: Type) -> io::Result<Socket> {
-    Socket::new(Domain::IPV4, kind, None)
+/// A name's IPv4 address, or if it has none its IPv6 address.
+pub fn address(name: &str) -> Result<IpAddr, Failure> {
+    if let Some(address) = literal_address(name)? {
+        return Ok(address);
+    }
+    match host(name).and_then(|host| host.addresses.first().copied().ok_or(Failure::NoAddress)) {
+        Ok(address) => Ok(address.into()),
+        Err(Failure::NoRecovery) => Err(Failure::NoRecovery),
+        Err(failure) => (name, 0).to_socket_addrs().ok().and_then(|mut all| Some(all.next()?.ip())).ok_or(failure),
+    }
+}
+
+pub fn resolve(name: &str, port: u16) -> Result<SockAddr, Failure> {
+    Ok(SocketAddr::new(address(name)?, port).into())
+}
+
+/// Runs `open` again, with the process's soft limit on descriptors lifted, if it has met that limit.
+pub fn with_descriptors<T>(open: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    match open() {
+        Err(error) if error.raw_os_error() == Some(libc::EMFILE) && crate::runtime::signals::are_ours() => {
+            let maximum = getrlimit(Resource::Nofile).maximum;
+            setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).map_err(|_| error)?;
+            open()
+        }
+        result => result,
+    }
+}
+
+pub fn open(domain: Domain, kind: Type) -> io::Result<Socket> {
+    let socket = with_descriptors(|| Socket::new(domain, kind, None))?;
+    socket.set_nonblocking(true)?;
+    if kind == Type::STREAM {
+        // A write sends all that it has, so there is nothing to wait for. Accepted sockets inherit this.
+        socket.set_tcp_nodelay(true)?;
+    }
+    Ok(socket)
 }
 
 pub fn listen(address: &SockAddr, backlog: i32) -> io::Result<Socket> {
-    let socket = open(Type::STREAM)?;
+    let socket = open(address.domain(), Type::STREAM)?;
     // Lets a server start again while its last connections linger.
     socket.set_reuse_address(true)?;
     socket.bind(address)?;

@@ -1,11 +1,11 @@
-// IPv4 stream and datagram sockets. A builtin that fails gives a negative int.
+// Stream and datagram sockets. A builtin that fails gives a negative int.
 include "ipcerr";
 
 obj sockets {
   class socket_except () { use except; }
-  class socket_optype_except () { use socket_except; }
-  class socket_opvalue_except () { use socket_except; }
-  class socket_eof_except () { use socket_except; }
+  class socket_optype_except () { use socket_except; var msg = "an argument has the wrong type"; }
+  class socket_opvalue_except () { use socket_except; var msg = "an argument is out of range"; }
+  class socket_eof_except () { use socket_except; var msg = "the peer has closed the connection"; }
 
   class socket_error (msg = nil) { use error former msg; }
   class socket_invalid_address_error (msg = nil) { use socket_error former msg; }
@@ -17,84 +17,124 @@ obj sockets {
   class serv_info (val name, val aliases, val port, val proto) {}
   priv class datagram (str, peer_addr, port) {}
 
-  priv val EVERY_ADDRESS = "0.0.0.0";
+  priv val EVERY_ADDRESS = "0.0.0.0", LONGEST_LINE = 1 << 20;
 
-  // `host` is for the message of a failed look-up.
-  priv fun succeeded (outcome, host = nil) {
+  priv fun saying (exception, message) {
+    exception.msg = message;
+    return exception;
+  }
+
+  // The other parameters are for the message of a failure.
+  priv fun succeeded (outcome, action, host = nil, port = nil) {
     if (type (outcome) != int || outcome >= 0) return outcome;
+    val what = action @ (host == nil ? "" : " " @ host) @ (port == nil ? "" : ", port " @ port);
     pmatch (-outcome) {
-      case 1001: throw socket_invalid_address_error ($"`{host}` is not a valid IPv4 address");
+      case 1001: throw socket_invalid_address_error ($"`{host}` is not a valid address");
       case 1002: throw socket_host_not_found_error ($"no host is called `{host}`");
-      case 1003: throw socket_no_address_error ($"the host `{host}` has no IPv4 address");
+      case 1003: throw socket_no_address_error ($"the host `{host}` has no address");
       case 1004: throw socket_no_recovery_error ($"the name server gave no answer for `{host}`");
-      case number if number in ipc_errs.n2e: throw new ipc_errs.n2e[number];
-      case number: builtin.raise_system_error (number);
+      case number if number in ipc_errs.n2e:
+        throw saying (new ipc_errs.n2e[number], $"cannot {what}: {ipc_errs.n2e[number].msg}");
+      case number: builtin.raise_system_error (number, what);
     }
   }
 
   priv fun text (value) {
-    if (!builtin.is_text (value)) throw socket_optype_except ();
+    if (!builtin.is_text (value)) throw saying (socket_optype_except (), $"a string is needed, not {inspect (value)}");
     return value;
   }
 
   priv fun integer (value) {
-    if (type (value) != int) throw socket_optype_except ();
+    if (type (value) != int) throw saying (socket_optype_except (), $"an int is needed, not {inspect (value)}");
     return value;
   }
 
   priv fun valid_port (port) {
-    if (integer (port) < 0 || port > 65535) throw socket_opvalue_except ();
+    if (integer (port) < 0 || port > 65535) throw saying (socket_opvalue_except (), $"there is no port {port}");
     return port;
   }
 
-  priv fun receive (handle, length) {
-    if (integer (length) < 0) throw socket_opvalue_except ();
-    return succeeded (builtin.socket_receive (handle, length));
+  priv fun valid_length (length) {
+    if (integer (length) < 0) throw saying (socket_opvalue_except (), $"a length cannot be {length}");
+    return length;
   }
 
-  priv fun send (handle, bytes, host, port) {
-    val count = builtin.socket_send (handle, text (bytes), host, port);
-    if (count == nil) throw socket_opvalue_except ();
-    return succeeded (count, host);
+  priv fun address_of (host, timeout = nil) {
+    succeeded (builtin.host_address (text (host), timeout), "look up", host);
   }
 
-  priv fun receive_datagram (handle, length) {
-    val [bytes, host, port] = receive (handle, length);
+  // `address` is nil for a connection.
+  priv fun send (handle, bytes, address, host, port, timeout) {
+    val count = builtin.socket_send (handle, text (bytes), address, port, timeout);
+    if (count == nil) throw saying (socket_opvalue_except (), "a character above 255 cannot be sent");
+    return succeeded (count, "send to", host, port);
+  }
+
+  priv fun receive_datagram (handle, length, timeout) {
+    val [bytes, host, port] = succeeded (builtin.socket_receive (handle, valid_length (length), timeout), "receive");
     return datagram (bytes, host, port);
+  }
+
+  priv fun send_datagram (handle, bytes, host, port, timeout) {
+    send (handle, bytes, address_of (host, timeout), host, valid_port (port), timeout);
   }
 
   priv fun service (found) { found == nil ? nil : serv_info (found[0], found[1], found[2], found[3]); }
 
   fun gethostinfo (host) {
     host = host == nil ? "" : text (host);
-    val [name, aliases, addresses] = succeeded (builtin.host_lookup (host), host);
+    val [name, aliases, addresses] = succeeded (builtin.host_lookup (host), "look up", host);
     return host_info (name, aliases, addresses);
   }
 
   fun getservbyname (name, proto) { service (builtin.service_by_name (text (name), text (proto))); }
   fun getservbyport (port, proto) { service (builtin.service_by_port (integer (port), text (proto))); }
 
-  // Only `accept` passes `connection`.
-  class stream_client (peer_addr, port, priv val connection = nil) {
-    priv val handle = connection != nil ? connection
-      : succeeded (builtin.socket_connect (text (peer_addr), valid_port (port)), peer_addr);
+  // `accept` passes its connection in the place of `timeout`.
+  class stream_client (peer_addr, port, timeout = nil) {
+    priv val handle = type (timeout) == hideblock ? timeout
+        : succeeded (builtin.socket_connect (address_of (peer_addr, timeout), valid_port (port), timeout), "connect to",
+            peer_addr, port);
+    if (type (timeout) == hideblock) timeout = nil;
 
     fun read (length) {
-      val bytes = receive (handle, length)[0];
+      val outcome = builtin.socket_receive (handle, valid_length (length), timeout);
+      val bytes = succeeded (outcome, "read from", peer_addr, port)[0];
       if (#bytes == 0) throw socket_eof_except ();
       return bytes;
     }
 
-    fun write (str) { send (handle, str, nil, 0); }
+    priv fun line (longest) {
+      succeeded (builtin.socket_line (handle, longest, timeout), "read a line from", peer_addr, port);
+    }
+
+    fun read_line (longest = LONGEST_LINE) {
+      val found = line (valid_length (longest));
+      if (found == nil) throw socket_eof_except ();
+      return found;
+    }
+
+    // For `for (val line of connection)`.
+    fun next () {
+      val found = line (LONGEST_LINE);
+      if (found == nil) throw eof ("the peer has closed the connection");
+      return found;
+    }
+
+    fun write (str) { send (handle, str, nil, peer_addr, port, timeout); }
+    fun end_writing () { succeeded (builtin.socket_end_writing (handle), "end the stream to", peer_addr, port); }
     fun close () { builtin.socket_close (handle); }
   }
 
   class stream_server (port, queue_len, address = EVERY_ADDRESS) {
-    priv val handle = succeeded (builtin.socket_listen (text (address), valid_port (port), integer (queue_len)), address);
-    port = succeeded (builtin.socket_port (handle));
+    var timeout = nil;
+    priv val handle = succeeded (builtin.socket_listen (address_of (address), valid_port (port), integer (queue_len)),
+        "listen on", address, port);
+    port = succeeded (builtin.socket_port (handle), "find the port");
 
     fun accept () {
-      val [connection, peer_addr, peer_port] = succeeded (builtin.socket_accept (handle));
+      val [connection, peer_addr, peer_port] = succeeded (builtin.socket_accept (handle, timeout), "accept on", address,
+          port);
       return stream_client (peer_addr, peer_port, connection);
     }
 
@@ -102,19 +142,22 @@ obj sockets {
   }
 
   class dgram_client () {
-    priv val handle = succeeded (builtin.socket_for_datagrams (nil, 0));
+    var timeout = nil;
+    priv val handle = succeeded (builtin.socket_for_datagrams (nil, 0), "open a socket");
 
-    fun recvfrom (length) { receive_datagram (handle, length); }
-    fun sendto (str, peer_addr, port) { send (handle, str, text (peer_addr), valid_port (port)); }
+    fun recvfrom (length) { receive_datagram (handle, length, timeout); }
+    fun sendto (str, peer_addr, port) { send_datagram (handle, str, peer_addr, port, timeout); }
     fun close () { builtin.socket_close (handle); }
   }
 
   class dgram_server (port, address = EVERY_ADDRESS) {
-    priv val handle = succeeded (builtin.socket_for_datagrams (text (address), valid_port (port)), address);
-    port = succeeded (builtin.socket_port (handle));
+    var timeout = nil;
+    priv val handle = succeeded (builtin.socket_for_datagrams (address_of (address), valid_port (port)), "listen on",
+        address, port);
+    port = succeeded (builtin.socket_port (handle), "find the port");
 
-    fun recvfrom (length) { receive_datagram (handle, length); }
-    fun sendto (str, peer_addr, port) { send (handle, str, text (peer_addr), valid_port (port)); }
+    fun recvfrom (length) { receive_datagram (handle, length, timeout); }
+    fun sendto (str, peer_addr, port) { send_datagram (handle, str, peer_addr, port, timeout); }
     fun close () { builtin.socket_close (handle); }
   }
 }

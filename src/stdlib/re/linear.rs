@@ -48,11 +48,11 @@ fn in_bytes(text: &Text, mut kind_of: impl FnMut(char) -> Vec<bool>) -> Option<(
     let (mut by_code, mut by_kind) = (HashMap::from_iter([(0x0a, b'\n')]), HashMap::default());
     let mut bytes = Vec::with_capacity(text.len());
     for code in text.codes() {
-        if !by_code.contains_key(&code) {
+        if let std::collections::hash_map::Entry::Vacant(entry) = by_code.entry(code) {
             let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
             let number = *by_kind.entry(kind_of(character)).or_insert(examples.len());
             examples.extend((number == examples.len()).then_some(character));
-            by_code.insert(code, u8::try_from(number).ok()?);
+            entry.insert(u8::try_from(number).ok()?);
         }
         bytes.push(by_code[&code]);
     }

@@ -1,5 +1,7 @@
 //! Compiled regular expressions, and searching with them. All offsets count characters.
 
+#![allow(unsafe_code)]
+
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;

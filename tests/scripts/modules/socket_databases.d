@@ -4,7 +4,7 @@ val host = sockets.gethostinfo ("localhost");
 println (host.ipaddrs[0], type (host.aliases) == vec); // expect: "127.0.0.1"1
 putln (#sockets.gethostinfo ("127.0.0.1").name > 0); // expect: 1
 try { sockets.gethostinfo ("127.0.0.1.1"); } catch (sockets.socket_error) { putln (e.msg); }
-// expect: `127.0.0.1.1` is not a valid IPv4 address
+// expect: `127.0.0.1.1` is not a valid address
 
 // A small system has no database of services.
 val by_name = sockets.getservbyname ("ssh", "tcp"), by_port = sockets.getservbyport (22, "tcp");
