@@ -97,13 +97,27 @@ fun sort (vector, compare = sort) {
   if (compare === cmpv && eltype (vector) == vec && try (sorted = sort (vector), partype)) return sorted;
   val count = #vector;
   var from = new vector, to = new vector;
-  for (var width = 1; width < count; width += width) {
+  // Where each run that is in order already ends. Neighbours are merged until one is left.
+  val ends = [];
+  for (var i = 1; i < count; i++) {
+    var order = compare (from[i - 1], from[i]);
+    if (type (order) != int) order = sign_of_result ("sort", order, 0);
+    if (order > 0) {
+      // Swapping makes a run of two out of a lone element and the next.
+      if (#ends > 0 ? ends[#ends - 1] == i - 1 : i == 1) {
+        [from[i - 1], from[i]] = [from[i], from[i - 1]];
+        i++;
+      }
+      if (i < count) ins (ends, i, -1);
+    }
+  }
+  ins (ends, count, -1);
+  for (var runs = #ends; runs > 1; runs = (runs + 1) / 2) {
     var out = 0;
-    while (out < count) {
-      var left = out, middle = out + width, end = middle + width;
-      if (middle > count) middle = count;
-      if (end > count) end = count;
-      var right = middle;
+    for (var run = 0; run < runs; run += 2) {
+      val middle = ends[run], end = run + 1 < runs ? ends[run + 1] : middle;
+      var left = out, right = middle;
+      ends[run / 2] = end;
       for (; left < middle && right < end; out++) {
         val first = from[left], second = from[right];
         var order = compare (first, second);
