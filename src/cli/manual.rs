@@ -6,7 +6,7 @@ use clap::Command;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-const ENVIRONMENT: [(&str, &str); 11] = [
+const ENVIRONMENT: [(&str, &str); 12] = [
     ("DINO_PATH", "Folders that include searches after those of -I, separated by colons"),
     ("DINO_EXTERN_LIBS", "Libraries searched for externs after those of -L, separated by colons"),
     ("DINO_HOME", "A folder whose lib/ is searched last"),
@@ -16,6 +16,7 @@ const ENVIRONMENT: [(&str, &str); 11] = [
     ("DINO_CC_TIMEOUT", "Seconds that one compilation may take"),
     ("DINO_CACHE_DIR", "Where native code is cached (default: ~/.cache/dino); empty for no cache"),
     ("DINO_CACHE_MB", "The size of the cache (default: 128)"),
+    ("DINO_BACKGROUND", "0 stops dino from filling the cache after the program has ended"),
     ("DINO_HISTORY", "The REPL's history file (default: ~/.local/state/dino/history); empty for none"),
     ("NO_COLOR", "Turns colour off"),
 ];

@@ -20,7 +20,7 @@ pub enum Effort {
     Full,
 }
 
-/// One word of the table. Before the first come those of `LINKS` in `c_templates/support.h`.
+/// One word of the table. Before the first come those of `LINKS` in `c_templates/native.h`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Link {
     /// Of a block's instances, or of a function.
