@@ -60,19 +60,19 @@ fn or_null(string: Option<Vector>) -> *mut RawVector {
 
 /// These three make only short strings. Each join gives null for what it leaves to the slow path.
 pub extern "C" fn join_strings(vm: &mut Vm, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
-    or_null(vm.join_if_short(Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_VEC, bits: right as i64 }))
+    or_null(vm.join_all(&[Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_VEC, bits: right as i64 }], true))
 }
 
 pub extern "C" fn join_char(vm: &mut Vm, left: *mut RawVector, code: i64) -> *mut RawVector {
-    or_null(vm.join_if_short(Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_CHAR, bits: code }))
+    or_null(vm.join_all(&[Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_CHAR, bits: code }], true))
 }
 
 pub extern "C" fn join_values(vm: &mut Vm, left: Value, right: Value) -> *mut RawVector {
-    or_null(vm.join_if_short(left, right))
+    or_null(vm.join_all(&[left, right], true))
 }
 
 pub extern "C" fn join_long(vm: &mut Vm, left: Value, right: Value) -> *mut RawVector {
-    or_null(vm.join_if_short(left, right).or_else(|| vm.join_all(&[left, right], false)))
+    or_null(vm.join_all(&[left, right], false))
 }
 
 pub unsafe extern "C" fn join_all(vm: &mut Vm, pieces: *const Value, count: i64, must_be_short: i64) -> *mut RawVector {
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn join_all(vm: &mut Vm, pieces: *const Value, count: i64,
 
 pub unsafe extern "C" fn short_part(vm: &mut Vm, string: *mut RawVector, start: i64, count: i64) -> *mut RawVector {
     let (bytes, flags) = unsafe { (bytes_of(string), (*string).header.flags) };
-    vm.join_short(bytes.part(start as usize, count as usize), bytes.part(0, 0), flags & FLAG_FROZEN).raw()
+    vm.short_copy(bytes.part(start as usize, count as usize), flags & FLAG_FROZEN).raw()
 }
 
 /// Null if there is no memory.
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn slice_bytes(
 ) -> *mut RawVector {
     let bytes = unsafe { bytes_of(string) }.part(start as usize, usize::MAX);
     if step == 1 && count < SHORT_STRING {
-        return vm.join_short(bytes.part(0, count as usize), bytes.part(0, 0), 0).raw();
+        return vm.short_copy(bytes.part(0, count as usize), 0).raw();
     }
     let chosen = bytes.as_slice().iter().step_by(step as usize);
     let made =

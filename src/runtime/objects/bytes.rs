@@ -24,12 +24,6 @@ impl Padded {
         Self { start: buffer.as_ptr(), length: length.min(SIZE - BLOCK) }
     }
 
-    /// # Safety
-    /// So many bytes from `start` are written, and a block more can be read.
-    pub(super) unsafe fn at(start: *const u8, length: usize) -> Self {
-        Self { start, length }
-    }
-
     #[inline]
     pub fn as_slice(&self) -> &[u8] {
         // SAFETY: its own bytes.
@@ -111,10 +105,19 @@ impl Vector {
 }
 
 impl Vm {
-    /// `left @ right`, for a result that is shorter than `SHORT_STRING`.
+    /// A string of fewer than `SHORT_STRING` bytes.
     #[inline]
-    pub(in crate::runtime) fn join_short(&mut self, left: Padded, right: Padded, flags: u8) -> Vector {
-        let length = left.length + right.length;
+    pub(in crate::runtime) fn short_copy(&mut self, bytes: Padded, flags: u8) -> Vector {
+        // SAFETY: that writes them all.
+        unsafe { self.written_string(bytes.length, flags, |data| bytes.copy_to(data)) }
+    }
+
+    /// A string of fewer than `SHORT_STRING` bytes.
+    ///
+    /// # Safety
+    /// `write` writes every byte, and at most a block more.
+    #[inline(always)]
+    pub(super) unsafe fn written_string(&mut self, length: usize, flags: u8, write: impl FnOnce(*mut u8)) -> Vector {
         let capacity = length.next_multiple_of(BLOCK);
         let vector = Vector(self.allocate(KIND_VECTOR, ELEMENT_BYTE.into(), size_of::<RawVector>() + capacity));
         vector.0.set_flags(flags);
@@ -123,8 +126,7 @@ impl Vm {
             let (raw, data) = (&mut *vector.raw(), vector.raw().add(1).cast::<u8>());
             (raw.length, raw.capacity, raw.data, raw.store) =
                 (length as u32, capacity as u32, data.cast(), std::ptr::null_mut());
-            left.copy_to(data);
-            right.copy_to(data.add(left.length));
+            write(data);
         }
         vector
     }

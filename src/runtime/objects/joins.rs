@@ -1,88 +1,100 @@
 //! `@` on strings of bytes, characters below 256 and ints: the usual pieces, which need no conversion.
+//!
+//! Each piece is written straight to its place. Reading bytes back from a buffer that was just filled in small steps
+//! would stall the processor.
 
-use smallvec::SmallVec;
-
-use super::{BLOCK, Padded, Vector};
+use super::{Element, Vector};
 use crate::runtime::Vm;
 use crate::runtime::layout::*;
 
-/// Room for an int's digits.
-type Digits = [u8; 20 + BLOCK];
-
-/// The bytes of a piece, which `spare` holds unless it is a string.
+/// `None` for any other kind of piece.
 #[inline(always)]
-fn bytes_of(piece: Value, spare: &mut Digits) -> Option<Padded> {
+fn length_of(piece: Value) -> Option<usize> {
     match piece.tag {
-        TAG_VEC => piece.as_vector()?.bytes(),
-        TAG_CHAR => {
-            spare[0] = u8::try_from(piece.bits).ok()?;
-            Some(Padded::within(spare, 1))
-        }
-        TAG_INT => {
-            let mut formatter = itoa::Buffer::new();
-            let digits = formatter.format(piece.bits).as_bytes();
-            spare[..digits.len()].copy_from_slice(digits);
-            Some(Padded::within(spare, digits.len()))
-        }
+        TAG_VEC => Some(piece.as_vector()?.bytes()?.as_slice().len()),
+        TAG_CHAR => (piece.bits < 256).then_some(1),
+        TAG_INT => Some(digit_count(piece.bits) + usize::from(piece.bits < 0)),
         _ => None,
     }
 }
 
+#[inline(always)]
+fn digit_count(int: i64) -> usize {
+    (int.unsigned_abs() | 1).ilog10() as usize + 1
+}
+
+/// # Safety
+/// Each piece has a length, and their sum and a block more may be written at `to`.
+#[inline(always)]
+unsafe fn write(pieces: &[Value], mut to: *mut u8) {
+    for &piece in pieces {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if let Some(bytes) = piece.as_vector().and_then(Vector::bytes) {
+                bytes.copy_to(to);
+                to = to.add(bytes.as_slice().len());
+            } else if piece.tag == TAG_CHAR {
+                to.write(piece.bits as u8);
+                to = to.add(1);
+            } else {
+                to.write(b'-');
+                to = to.add(usize::from(piece.bits < 0));
+                let (count, mut rest) = (digit_count(piece.bits), piece.bits.unsigned_abs());
+                for place in (0..count).rev() {
+                    to.add(place).write(b'0' + (rest % 10) as u8);
+                    rest /= 10;
+                }
+                to = to.add(count);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn total_length(pieces: &[Value]) -> Option<usize> {
+    pieces.iter().try_fold(0, |total, &piece| Some(total + length_of(piece)?))
+}
+
 /// Each gives `None`, with nothing changed, for other pieces or for want of memory.
 impl Vm {
-    /// Only if the result is short, so that it shares nothing with `left`.
-    #[inline(always)]
-    pub(in crate::runtime) fn join_if_short(&mut self, left: Value, right: Value) -> Option<Vector> {
-        let mut spares = [[0; _]; 2];
-        let [one, other] = &mut spares;
-        let (left, right) = (bytes_of(left, one)?, bytes_of(right, other)?);
-        (left.as_slice().len() + right.as_slice().len() < SHORT_STRING as usize)
-            .then(|| self.join_short(left, right, FLAG_JOINED))
-    }
-
     /// `pieces` are at least two. A long result may extend the first in place, unless `must_be_short`.
+    #[inline(always)]
     pub(in crate::runtime) fn join_all(&mut self, pieces: &[Value], must_be_short: bool) -> Option<Vector> {
-        let mut spare = [0; _];
-        let head = pieces[0].as_vector().filter(|head| head.len() >= SHORT_STRING as usize && head.bytes().is_some());
-        if let (Some(head), &[_, only], false) = (head, pieces, must_be_short) {
-            return head.joined_to_bytes(self, bytes_of(only, &mut spare)?.as_slice()).ok();
+        let length = total_length(pieces)?;
+        if length >= SHORT_STRING as usize {
+            // SAFETY: that is their length.
+            return if must_be_short { None } else { unsafe { self.join_long(pieces, length) } };
         }
-        let rest = &pieces[usize::from(head.is_some())..];
-        let mut buffer = [const { std::mem::MaybeUninit::<u8>::uninit() }; SHORT_STRING as usize + BLOCK];
-        let mut length = 0;
-        for &piece in rest {
-            let bytes = bytes_of(piece, &mut spare)?;
-            if length + bytes.as_slice().len() >= SHORT_STRING as usize {
-                return if must_be_short { None } else { self.join_long(head, rest) };
-            }
-            // SAFETY: the buffer has room for these bytes, and a block more.
-            unsafe { bytes.copy_to(buffer.as_mut_ptr().add(length).cast()) };
-            length += bytes.as_slice().len();
-        }
-        // SAFETY: so many bytes have been written, and a block of the buffer follows them.
-        let joined = unsafe { Padded::at(buffer.as_ptr().cast(), length) };
-        match head {
-            Some(_) if must_be_short => None,
-            Some(head) => head.joined_to_bytes(self, joined.as_slice()).ok(),
-            None => Some(self.join_short(joined, joined.part(0, 0), FLAG_JOINED)),
-        }
+        // SAFETY: the string has that length, and is the last thing in the nursery.
+        Some(unsafe { self.written_string(length, FLAG_JOINED, |data| write(pieces, data)) })
     }
 
+    /// # Safety
+    /// `length` is the sum of the pieces' lengths.
     #[inline(never)]
-    fn join_long(&mut self, head: Option<Vector>, rest: &[Value]) -> Option<Vector> {
-        let mut spares: SmallVec<[Digits; 8]> = rest.iter().map(|_| [0; _]).collect();
-        let pieces: SmallVec<[Padded; 8]> =
-            rest.iter().zip(&mut spares).map(|(&it, spare)| bytes_of(it, spare)).collect::<Option<_>>()?;
-        if let Some(head) = head {
-            return pieces.iter().try_fold(head, |joined, piece| joined.joined_to_bytes(self, piece.as_slice()).ok());
-        }
-        let fill = |mut bytes: &mut [u8]| {
-            for piece in pieces.iter().map(Padded::as_slice) {
-                bytes.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(piece);
-            }
+    unsafe fn join_long(&mut self, pieces: &[Value], length: usize) -> Option<Vector> {
+        let is_growing = |head: &Vector| head.0.has(FLAG_JOINED) && head.len() >= SHORT_STRING as usize;
+        let head = pieces[0].as_vector().filter(is_growing);
+        let (joined, written) = match head.and_then(|head| head.extension(self, length - head.len()).zip(Some(head))) {
+            Some((longer, head)) => (longer, Some(head.len())),
+            None if head.is_some() => (self.growing_vector(Element::Byte, length).ok()?, None),
+            None => (self.unfilled_vector(Element::Byte, length).ok()?, None),
         };
-        let joined = self.filled_vector(pieces.iter().map(|piece| piece.as_slice().len()).sum(), fill).ok()?;
         joined.0.set_flags(FLAG_JOINED);
+        let mut to = joined.fields().data.cast::<u8>().wrapping_add(written.unwrap_or(0));
+        for &piece in &pieces[usize::from(written.is_some())..] {
+            // SAFETY: the rest of the new string is for these pieces alone, and a block may be written past its end:
+            // no other vector has elements there, or it is the last thing in the nursery.
+            unsafe {
+                match piece.as_vector().and_then(Vector::bytes) {
+                    Some(bytes) if bytes.as_slice().len() >= SHORT_STRING as usize => {
+                        to.copy_from_nonoverlapping(bytes.as_slice().as_ptr(), bytes.as_slice().len());
+                    }
+                    _ => write(&[piece], to),
+                }
+                to = to.add(length_of(piece).unwrap_or(0));
+            }
+        }
         Some(joined)
     }
 }

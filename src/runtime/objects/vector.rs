@@ -305,21 +305,6 @@ impl Vector {
 
     /// `self @ other`.
     pub fn joined(self, vm: &mut Vm, other: Elements) -> Result<Self> {
-        self.join(vm, other)
-    }
-
-    /// The same, with code of its own for strings.
-    #[inline(never)]
-    pub(in crate::runtime) fn joined_to_bytes(self, vm: &mut Vm, other: &[u8]) -> Result<Self> {
-        if self.kind() == Element::Byte {
-            self.join(vm, Elements::Bytes(other))
-        } else {
-            self.joined(vm, Elements::Bytes(other))
-        }
-    }
-
-    #[inline(always)]
-    fn join(self, vm: &mut Vm, other: Elements) -> Result<Self> {
         let kind = match (self.is_empty(), other.is_empty()) {
             (true, true) if self.kind().is_text() && other.kind().is_text() => Element::Byte,
             (true, true) => Element::Value,
@@ -332,15 +317,8 @@ impl Vector {
         let extension = (is_growing && kind == self.kind()).then(|| self.extension(vm, other.len())).flatten();
         let joined = match extension {
             Some(longer) => longer,
-            None if is_growing => {
-                let mut room = vm.new_room(kind, (length * 2).min(MAX_VECTOR_LENGTH).max(length), false)?;
-                room.elements().put_all(0, self.elements());
-                let joined = Self(vm.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
-                joined.move_into(vm, room, 0, length);
-                joined
-            }
             None => {
-                let joined = vm.unfilled_vector(kind, length)?;
+                let joined = if is_growing { vm.growing_vector(kind, length) } else { vm.unfilled_vector(kind, length) }?;
                 joined.span(length).put_all(0, self.elements());
                 joined
             }
@@ -369,9 +347,17 @@ impl Vector {
 impl Vm {
     /// The caller fills it at once.
     #[inline(always)]
-    fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
+    pub(super) fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
         let vector = Vector(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
         let room = self.new_room(kind, length, true)?;
+        vector.move_into(self, room, 0, length);
+        Ok(vector)
+    }
+
+    /// The same in a store, with as much room again.
+    pub(super) fn growing_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
+        let room = self.new_room(kind, (length * 2).min(MAX_VECTOR_LENGTH).max(length), false)?;
+        let vector = Vector(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
         vector.move_into(self, room, 0, length);
         Ok(vector)
     }
