@@ -19,6 +19,7 @@ mod limits;
 mod modules;
 mod native_code;
 mod optimizer;
+mod passes;
 mod profile;
 mod repl;
 mod scripting;

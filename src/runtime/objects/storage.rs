@@ -1,7 +1,8 @@
 //! Where a vector's elements live.
 //!
-//! - In a **store**, a counted block outside the heap. Vectors made by `@` may share one, each with `FLAG_SHARED`;
-//!   at most one of them has capacity beyond its length, and may write what lies past the ends of the others.
+//! - In a **store**, a counted block outside the heap. Vectors made by `@` or `subv` may share one, each with
+//!   `FLAG_SHARED`; at most one of them has capacity beyond its length, and may write what lies past the ends of
+//!   the others.
 //! - With `FLAG_SHARED` and no store, in a **constant** of the program.
 //! - Otherwise in the **nursery** while the vector is young, and **after its header** once it is old.
 
@@ -24,7 +25,7 @@ struct Store {
 }
 
 const EVERYWHERE: u32 = u32::MAX;
-/// Fewer bytes than this are copied to another heap, not shared.
+/// Fewer bytes than this are copied, not shared.
 const LEAST_SHARED: usize = 4096;
 
 /// A store of more bytes than this is given up for a smaller one when it is less than a quarter full.
@@ -227,6 +228,34 @@ impl Vector {
         longer.0.set_flags(FLAG_SHARED);
         vm.heap.adopt(longer.0);
         Some(longer)
+    }
+
+    /// The bytes of a string from `start` on, if they are many, made so that their own tail need not be copied.
+    pub fn long_tail(self, vm: &mut Vm, start: usize) -> Result<Option<Self>> {
+        let length = self.len().saturating_sub(start);
+        if self.kind() != Element::Byte || length < LEAST_SHARED {
+            return Ok(None);
+        }
+        let tail = Self(vm.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>()));
+        // Native code may be writing to a string that is not shared yet, and a small tail must not keep a large store.
+        // SAFETY: a vector's store is alive.
+        match unsafe { self.store().as_ref() }.filter(|store| self.0.has(FLAG_SHARED) && store.bytes <= 4 * length) {
+            Some(store) => {
+                store.share(u32::try_from(self.headroom() + self.len()).unwrap_or(EVERYWHERE));
+                // SAFETY: it was just made.
+                let raw = unsafe { &mut *tail.raw() };
+                (raw.data, raw.store) = (self.fields().data.wrapping_byte_add(start), self.store().cast());
+                (raw.length, raw.capacity) = (length as u32, length as u32);
+                vm.heap.adopt(tail.0);
+            }
+            None => {
+                let mut room = vm.new_room(Element::Byte, length, false)?;
+                room.elements().put_all(0, self.elements().part(start..self.len()));
+                tail.move_into(vm, room, 0, length);
+            }
+        }
+        tail.0.set_flags(FLAG_SHARED);
+        Ok(Some(tail))
     }
 
     /// Its elements, if it is frozen, packed and large.

@@ -318,7 +318,8 @@ impl Vector {
         let joined = match extension {
             Some(longer) => longer,
             None => {
-                let joined = if is_growing { vm.growing_vector(kind, length) } else { vm.unfilled_vector(kind, length) }?;
+                let joined =
+                    if is_growing { vm.growing_vector(kind, length) } else { vm.unfilled_vector(kind, length) }?;
                 joined.span(length).put_all(0, self.elements());
                 joined
             }

@@ -72,7 +72,13 @@ crate::builtins! { Lang;
     /// A copy of `length` elements from `index`, or of all from there. It is immutable if `vector` is.
     #[frugal]
     fn subv(vm, vector: Vector, index: i64, length: i64 = -1) -> Vector {
-        let copy = match vector.elements().part(part(vector, index, length)) {
+        let range = part(vector, index, length);
+        if range.end == vector.len()
+            && let Some(tail) = vector.long_tail(vm, range.start)?
+        {
+            return Ok(if vector.is_frozen() { tail.frozen() } else { tail });
+        }
+        let copy = match vector.elements().part(range) {
             Elements::Bytes(bytes) => *vm.new_latin1(bytes)?,
             none if none.is_empty() && vector.is_string() => *vm.new_latin1(&[])?,
             codes @ Elements::Chars(_) => vm.new_packed_vector(codes)?,
