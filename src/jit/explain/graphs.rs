@@ -100,7 +100,9 @@ fn hindrance(graph: &Graph, found: &NaturalLoop) -> Option<Hindrance> {
     };
     let is_call =
         |op: &Op| matches!(op, Op::Slow(_)) || matches!(op, Op::Primitive(_)) && op.nature() == Nature::Effect;
-    let ends = found.blocks().map(|block| &graph[block].end);
+    // `for … of` also compares its cursor with the largest int, which never ends the loop.
+    let is_endless = |end: &End| matches!(*end, End::Branch { test, .. } if graph[test].args.iter().any(|&it| graph.as_bits(it) == Some(i64::MAX)));
+    let ends = found.blocks().map(|block| &graph[block].end).filter(|end| !is_endless(end));
     let exits = ends.flat_map(End::successors).filter(|&next| !found.contains(next)).count();
     let carried = carried_values(graph, found);
     Some(match () {

@@ -15,7 +15,7 @@ use super::build::{self, Inlining, Order};
 use super::passes;
 use super::policy::Heat;
 use super::snapshot::{Facts, Lessons, Reader, Root, Snapshot};
-use crate::bytecode::{FunctionId, FunctionKind, Position};
+use crate::bytecode::{FunctionId, FunctionKind, Opcode, Position};
 use crate::runtime::tier::{Exit, Tier};
 use crate::runtime::{Place, Result, Vm};
 
@@ -203,9 +203,17 @@ impl Explainer {
     }
 }
 
-/// A slow path does not count its runs, so there the instructions that follow tell.
+/// Slow paths and typed instructions do not count their runs, so there the instructions that follow tell. If none does
+/// before the end of the round or the call, it is taken to be busy, like the code around it.
 fn is_busy(vm: &Vm, Place { function, pc }: Place) -> bool {
-    let end = vm.image.program.functions[function as usize].code.len() as u32;
-    let mut records = (pc..end).map(|pc| vm.image.record(function, pc));
-    records.find(|record| !record.took_slow_path() || record.runs >= BUSY_RUNS).is_some_and(|it| it.runs >= BUSY_RUNS)
+    for (pc, instruction) in (pc..).zip(&vm.image.program.functions[function as usize].code[pc as usize..]) {
+        let record = vm.image.record(function, pc);
+        let has_count = !instruction.opcode.info().cases.is_empty() || instruction.window().is_some();
+        if record.runs >= BUSY_RUNS || has_count && instruction.typed.is_none() && !record.took_slow_path() {
+            return record.runs >= BUSY_RUNS;
+        } else if instruction.opcode == Opcode::Return || instruction.target().is_some_and(|target| target <= pc) {
+            break;
+        }
+    }
+    true
 }

@@ -25,6 +25,11 @@ fn each_obstacle_is_found() {
         (functions, "sum += all[i % 5] ();", "3: a call with many targets (5: a, b, c, d, e), so none is inlined"),
         (point, "last = point (i);", "3: an allocation stays: a new `point`, each time"),
         (point, "last = [i, i];", "3: an allocation stays: a new vector, each time"),
+        (
+            ints,
+            "{ var s = 0.0; if (i < 9) for (val x of w) s += x; }",
+            "3: the loop is not vectorized: each float depends on the one before, and their order is kept",
+        ),
         (ints, "sum += v[v[i]];", "2: the loop is not vectorized: an index is checked in each round"),
         (
             ints,
@@ -41,6 +46,12 @@ fn each_obstacle_is_found() {
 fn what_the_jit_removes_is_not_blamed() {
     assert_eq!(obstacles("class point (x) {}", "sum += point (i).x;"), [""; 0]);
     assert_eq!(obstacles("val v = [50000 : 1];", "sum += v[i];"), [""; 0]);
+}
+
+#[test]
+fn a_loop_whose_types_are_all_proven_is_seen() {
+    let program = "fun f { var s = 0; for (var i = 0; i < 900000; i++) s += i * i; s; } f ();";
+    assert!(run(crate::support::dino().args(["--explain", "-c", program])).stderr.contains("in a loop in `f`"));
 }
 
 #[test]
