@@ -192,6 +192,9 @@ impl ElementsMut<'_> {
             (Self::Floats(to), Elements::Floats(from)) => to[range].copy_from_slice(from),
             (Self::Values(to), Elements::Values(from)) => to[range].copy_from_slice(from),
             (Self::Bools(to), Elements::Bools(from)) => to[range].copy_from_slice(from),
+            (Self::Values(to), Elements::Ints(from)) => {
+                to[range].iter_mut().zip(from).for_each(|(place, &int)| *place = Value::int(int));
+            }
             (to, _) => range.zip(source.iter()).for_each(|(index, value)| to.put(index, value)),
         }
     }
