@@ -23,7 +23,10 @@ macro_rules! table {
         #[test]
         fn the_table_has_the_order_of_the_header() {
             let fields = super::HEADER.split("struct dino_api {").nth(1).unwrap().split("};").next().unwrap();
-            let names: Vec<_> = fields.split("(*").skip(1).map(|field| field.split(')').next().unwrap().trim_end_matches(char::is_numeric)).collect();
+            // A parameter may be a pointer to a function too.
+            let is_field = |&(at, _): &(usize, _)| fields[..at].matches('(').count() == fields[..at].matches(')').count();
+            let name = |(at, _): (usize, _)| fields[at + 2..].split(')').next().unwrap().trim_end_matches(char::is_numeric);
+            let names: Vec<_> = fields.match_indices("(*").filter(is_field).map(name).collect();
             assert_eq!(names, [$($(stringify!($name),)*)*]);
         }
     };

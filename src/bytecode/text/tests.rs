@@ -123,7 +123,7 @@ fn each_broken_rule_is_refused_on_its_line() {
         ("\nend\n", "\n", "cut short", -1),
         ("run @main", "run @point", "not of kind `main`", 0),
         ("\"hypot\" at", "\"f(); g\" at", "not an identifier", 0),
-        ("(float, float)", "(tab)", "no type `tab`", 0),
+        ("(float, float)", "(tab)", "found `tab`", 0),
         ("typed 0", "typed 1", "no C unit 1", 0),
         ("var 0", "var 1", "slot 1 is outside", 0),
         ("extern &level\n", "extern &hypot\n", "not a variable", 0),

@@ -32,6 +32,7 @@ const STRICT_FLAGS: &[&str] = &[
     // These would be about the Dino program, not about its translation.
     "-Wno-unused-function",
     "-Wno-tautological-compare",
+    "-Wno-type-limits",
     "-Wno-div-by-zero",
     "-Wno-infinite-recursion",
     "-Wno-array-bounds",

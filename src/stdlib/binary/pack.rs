@@ -76,6 +76,7 @@ impl Parameter for Layout {
     const WANTED: &'static str = "a format";
 
     fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+        vm.need_buffers_for(&[value])?;
         let Some(format) = vm.to_text(value)? else { return Ok(None) };
         Self::parse(&format.utf8()).map(Some).map_err(|fault| vm.refuse(Class::Invfmt, &fault, value))
     }
