@@ -269,6 +269,21 @@ impl Vm {
         self.run_builtin(index, arguments).or_else(|Thrown| self.wait_and_repeat(index, arguments))
     }
 
+    /// The same for C. A result goes straight to registers: copying one that was just stored in halves would stall.
+    #[inline]
+    pub(super) fn call_builtin_for_status(&mut self, index: u32, arguments: &[Value]) -> Value {
+        #[cold]
+        #[inline(never)]
+        fn rarely(vm: &mut Vm, call: impl FnOnce(&mut Vm) -> Result<Value>) -> Value {
+            call(vm).unwrap_or_else(|Thrown| vm.status_of_error())
+        }
+        if self.is_profiled {
+            return rarely(self, |vm| vm.call_profiled_builtin(index, arguments));
+        }
+        self.run_builtin(index, arguments)
+            .unwrap_or_else(|Thrown| rarely(self, |vm| vm.wait_and_repeat(index, arguments)))
+    }
+
     #[cold]
     fn call_profiled_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
         let id = self.image.builtin_id(index);

@@ -166,7 +166,7 @@ pub extern "C" fn less(vm: &mut Vm, left: Value, right: Value, or_equal: i64) ->
 }
 
 pub unsafe extern "C" fn call_builtin(vm: &mut Vm, builtin: i64, arguments: *const Value, count: i64) -> Value {
-    vm.call_builtin(builtin as u32, unsafe { values(arguments, count) }).unwrap_or_else(|_| vm.status_of_error())
+    vm.call_builtin_for_status(builtin as u32, unsafe { values(arguments, count) })
 }
 
 pub unsafe extern "C" fn call_extern(vm: &mut Vm, index: i64, arguments: *const Value, count: i64) -> Value {

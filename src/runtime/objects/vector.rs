@@ -125,7 +125,9 @@ impl Vector {
         let capacity = (before + length).saturating_add(after);
         let young = !self.0.has(FLAG_OLD) && before == 0 && capacity <= GROW_YOUNG_BYTES >> kind.size_log2();
         let mut room = vm.new_room(kind, capacity, young)?;
-        room.elements().put_all(before, self.elements());
+        if length > 0 {
+            room.elements().put_all(before, self.elements());
+        }
         // SAFETY: the elements have been copied.
         unsafe { self.release() };
         self.0.clear_flags(FLAG_SHARED);
