@@ -22,13 +22,26 @@ pub fn run(graph: &mut Graph, _: &Reader) {
         let is_invariant =
             |value: Val| homes.get(value.0 as usize).copied().flatten().is_none_or(|home| !found.contains(home));
         let entry = graph[found.header].loop_entry.filter(|entry| entry.caution == Caution::Bold);
-        let Some((entry, count)) = entry.zip(Count::of(graph, &cfg, found, is_invariant)) else { continue };
+        let count = Count::of(graph, &cfg, found, is_invariant);
         let checks = found.blocks().flat_map(|block| graph[block].nodes.iter().map(move |&node| (block, node)));
         let checks: Vec<(BlockId, Val)> =
             checks.filter(|it| graph[it.1].op == Op::Primitive(Primitive::CheckBounds)).collect();
-        let mut tested = Vec::new();
+        let (mut tested, mut is_short) = (Vec::new(), false);
         for (block, check) in checks {
             let (index, length) = (graph.resolve(graph[check].args[0]), graph[check].args[1]);
+            if follows_test_for_element(graph, &cfg, found, block, check) {
+                let is_counter =
+                    count.as_ref().is_some_and(|it| it.counter == index && graph.as_bits(it.step) == Some(1));
+                is_short |= is_counter && is_invariant(length) && cfg.is_in_every_round(block, found);
+                graph.replace(check, index);
+                continue;
+            }
+            // The cursor of `for … of` counts toward the largest int.
+            let Some((entry, count)) =
+                entry.zip(count.as_ref()).filter(|it| graph.as_bits(it.1.limit) != Some(i64::MAX))
+            else {
+                continue;
+            };
             let Some((offset, is_subtracted)) = count.offset(graph, index).filter(|it| is_invariant(it.0)) else {
                 continue;
             };
@@ -55,12 +68,26 @@ pub fn run(graph: &mut Graph, _: &Reader) {
             }
             graph.replace(check, index);
         }
-        if !tested.is_empty() && is_quiet(graph, &cfg, found) {
+        if (is_short || !tested.is_empty()) && is_quiet(graph, &cfg, found) {
             let polls: Vec<Val> =
                 found.nodes(graph).filter(|&it| graph[it].op == Op::Primitive(Primitive::Poll)).collect();
             polls.into_iter().for_each(|poll| graph.remove(poll));
         }
     }
+}
+
+/// Whether `for … of` has made the same test on every way to `check`, which is in `block`.
+fn follows_test_for_element(graph: &Graph, cfg: &Cfg, found: &NaturalLoop, block: BlockId, check: Val) -> bool {
+    let operands = |node: Val| graph[node].args.iter().map(|&it| graph.resolve(it));
+    let is_same = |test: Val| {
+        let test = graph.resolve(test);
+        matches!(graph[test].op, Op::Case(Opcode::JumpHasElement, 0)) && operands(test).eq(operands(check))
+    };
+    let is_expected = |&node: &Val| graph[node].op == Op::Expect(true) && is_same(graph[node].args[0]);
+    found.blocks().filter(|&earlier| cfg.dominates(earlier, block)).any(|earlier| {
+        graph[earlier].nodes.iter().take_while(|&&node| node != check).any(is_expected)
+            || matches!(graph[earlier].end, End::Branch { test, then, .. } if is_same(test) && cfg.dominates(then, block))
+    })
 }
 
 /// Whether each round is brief and allocates nothing.
