@@ -22,7 +22,7 @@ BEST_OF = ["original", "luajit", "node", "bun", "pypy3"]
 STARTUP_RUNS = 101
 LARGE_SCALE = 10
 TARGETS: dict[str, dict[str, float | None]] = {
-    "micro": {"warm/best": 0.8, "cold/best": 1.5, "warm/c": 1.4, "interp/lua5.4": 0.8},
+    "micro": {"warm/best": 0.6, "cold/best": 1.0, "warm/c": 1.1, "interp/lua5.4": 0.8},
     "apps": {"warm/best": 1.0, "cold/best": None, "interp/lua5.4": None},
     "large": {
         "worst/interp": 1.25,
@@ -30,19 +30,19 @@ TARGETS: dict[str, dict[str, float | None]] = {
         "edit/best": 0.6,
         "spent/interp": 10,
         "warm/best": 0.42,
-        "cold/best": None,
+        "cold/best": 0.9,
     },
     "idioms": {
         "worst/interp": 1.25,
         "second/best": None,
         "edit/best": None,
         "spent/interp": None,
-        "warm/best": None,
+        "warm/best": 0.45,
         "cold/best": None,
     },
 }
 # For the program on which a suite's first ratio is highest.
-WORST_TARGET = {"micro": 1.5, "large": 1.6, "idioms": 1.6}
+WORST_TARGET = {"micro": 1.1, "large": 1.6, "idioms": 1.6}
 HISTORY_SUITES = ["large", "idioms"]
 AGAINST_EACH_PEER = ["warm/luajit", "warm/node", "warm/bun", "warm/pypy3", "warm/original"]
 
