@@ -44,6 +44,7 @@ const PREAMBLE: &str = "\
 #pragma GCC diagnostic ignored \"-Wunused\"
 #pragma GCC diagnostic ignored \"-Wunused-variable\"
 #pragma GCC diagnostic ignored \"-Wunused-parameter\"
+#pragma GCC diagnostic ignored \"-Wunused-but-set-parameter\"
 #pragma GCC diagnostic ignored \"-Wunused-but-set-variable\"
 ";
 
