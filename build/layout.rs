@@ -25,7 +25,12 @@ pub fn to_rust(header: &str) -> String {
     }
     for structure in header.split("typedef struct ").skip(1) {
         let (name, rest) = word(structure);
-        let (name, derive) = if name == "Vm" { ("RawVm", "") } else { (name, "#[derive(Clone, Copy)]") };
+        let (name, derive) = match name {
+            "Vm" => ("RawVm", ""),
+            // Rust's own `Value` has the same two words, and a lifetime.
+            "Value" => ("Words", "#[derive(Clone, Copy)]"),
+            _ => (name, "#[derive(Clone, Copy)]"),
+        };
         rust += &format!("#[repr(C)] {derive} pub struct {name} {{\n");
         for field in bracketed(rest).0.split(';').map(str::trim).filter(|field| !field.is_empty()) {
             let (field, rust_type) = declaration_in_rust(field);

@@ -3,13 +3,11 @@
 
 use std::cell::RefCell;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
-use dino::internals::{
-    Alarm, CLASSES, Order, Program, Purpose, Session, Space, compile, on_large_stack, print_bytecode,
-};
+use dino::internals::Compiled;
 use dino::{Engine, JitMode, Options, Source};
 
 /// A program may run this long.
@@ -63,7 +61,9 @@ const TEXTS: [&str; 7] = [
     "t[a.b]\nc = [1, 2.5, {d = \"e\"}]\nf = 1979-05-27T07:32:00Z\n",
 ];
 
-static RUNNING: Mutex<Option<(Arc<Alarm>, Instant)>> = Mutex::new(None);
+type Stop = Box<dyn Fn() + Send>;
+
+static RUNNING: Mutex<Option<(Stop, Instant)>> = Mutex::new(None);
 
 fn options() -> Options {
     let mut options = Options::default();
@@ -71,24 +71,13 @@ fn options() -> Options {
     options
 }
 
-fn is_harmless(program: &Program) -> bool {
-    let is_allowed = |name: &String| {
-        let (space, member) = name.split_once('.').unwrap_or((name, ""));
-        !Space::ALL.iter().any(|known| known.name() == space)
-            || HARMLESS.iter().any(|start| name.starts_with(start))
-            || CLASSES.iter().any(|class| class.space.name() == space && class.name == member)
-    };
-    program.externs.is_empty() && program.c_units.is_empty() && program.names.iter().all(is_allowed)
+fn is_harmless(program: &Compiled) -> bool {
+    !program.has_c() && program.library_names().all(|name| HARMLESS.iter().any(|start| name.starts_with(start)))
 }
 
 fn run(source: &Source) {
-    let Some(program) = compile(source, &options(), Purpose::Command).ok().filter(is_harmless) else { return };
-    let mut session = Session::new(&options(), false);
-    if session.load(program).is_ok() {
-        *RUNNING.lock().unwrap() = Some((session.vm.alarm.clone(), Instant::now()));
-        session.vm.run();
-        session.shut_down();
-    }
+    let Some(program) = Compiled::new(source, &options()).filter(is_harmless) else { return };
+    program.run(&options(), |stop| *RUNNING.lock().unwrap() = Some((stop, Instant::now())));
 }
 
 fn write_samples(target: &str) {
@@ -102,7 +91,7 @@ fn write_samples(target: &str) {
         text.lines().map(|line| line.split(mark).next().unwrap().to_owned() + "\n").collect::<String>()
     };
     let dump = |text: String| {
-        Some(without(" ; ", &print_bytecode(&compile(&Source::text(&text), &options(), Purpose::Command).ok()?)))
+        Some(without(" ; ", &Compiled::new(&Source::text(&text), &options())?.text()))
     };
     let samples: Vec<String> = match target {
         "source" => sources.map(|text| without("//", &text)).collect(),
@@ -121,7 +110,7 @@ fn watch() {
     loop {
         thread::sleep(PATIENCE / 2);
         let running = RUNNING.lock().unwrap();
-        running.iter().filter(|it| it.1.elapsed() > PATIENCE).for_each(|it| it.0.order(Order::Exit(1)));
+        running.iter().filter(|it| it.1.elapsed() > PATIENCE).for_each(|it| it.0());
     }
 }
 
@@ -141,16 +130,16 @@ fn read(input: &[u8]) {
 
 libfuzzer_sys::fuzz_target!(
     init: {
-        on_large_stack(|| write_samples(target()));
+        write_samples(target());
         thread::spawn(watch);
     },
     |input: &[u8]| match target() {
         // An included file could be a device that never ends.
         "source" if input.windows(6).any(|word| word == b"includ" || word == b"import") => {}
-        "source" => on_large_stack(|| run(&Source::Text(input.into()))),
+        "source" => run(&Source::Text(input.into())),
         "bytecode" => {
             fs::write("input", input).unwrap();
-            on_large_stack(|| run(&Source::Bytecode("input".into())));
+            run(&Source::Bytecode("input".into()));
         }
         _ => read(input),
     }

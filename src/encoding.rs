@@ -1,5 +1,7 @@
 //! Conversion between character encodings, through the C library's iconv.
 
+#![allow(unsafe_code)]
+
 use std::ffi::CString;
 use std::{io, ptr};
 

@@ -18,30 +18,32 @@
 //!
 //! Only what is documented here is stable.
 
-// It is for the heap and the templates' bridge (`runtime`), C, and the files that say so for a system call.
+// Each file that needs it says so at its top. `docs/architecture.md` lists them.
 #![deny(unsafe_code)]
 #![allow(clippy::wrong_self_convention, reason = "`vm.to_int (value)` converts the value, and may allocate or throw")]
 
 mod bytecode;
+#[forbid(unsafe_code)]
 mod cli;
 mod earley;
-#[allow(unsafe_code)]
 mod encoding;
-#[allow(unsafe_code)]
 mod ffi;
 mod format;
+#[doc(hidden)]
+pub mod internals;
 mod jit;
 mod lower;
-#[allow(unsafe_code)]
 mod native;
 mod optimize;
 mod prelude;
 mod resolve;
-#[allow(unsafe_code)]
 mod runtime;
+#[forbid(unsafe_code)]
 mod stdlib;
 mod syntax;
+mod system;
 mod types;
+#[forbid(unsafe_code)]
 mod vm;
 
 #[doc(inline)]
@@ -53,15 +55,3 @@ pub use {
         enable_background_compilation, run,
     },
 };
-
-/// For the `dino` command, its tests and its fuzzers. Any release may change it.
-#[doc(hidden)]
-pub mod internals {
-    pub use crate::bytecode::text::print as print_bytecode;
-    pub use crate::bytecode::{Opcode, Program};
-    pub use crate::cli::main;
-    pub use crate::prelude::{CLASSES, Space};
-    pub use crate::runtime::alarm::{Alarm, Order};
-    pub use crate::stdlib::builtins;
-    pub use crate::vm::{Purpose, Session, compile, on_large_stack};
-}

@@ -78,7 +78,7 @@ fn account(path: &Path, size: usize, Payload { program, native, c }: &Payload) -
 
 /// A program is whole without native code, so a machine with no compiler can still build one.
 fn native_code(session: &mut Session, cpu: Option<&str>) -> Result<jit::Bundle, Diagnostics> {
-    match jit::Bundle::make(&mut session.vm, &session.toolchain, cpu.unwrap_or("x86-64")) {
+    match session.vm.as_tier_sees_it(|vm| jit::Bundle::make(vm, &session.toolchain, cpu.unwrap_or("x86-64"))) {
         Err(failure @ Failure::NoCompiler(_)) => {
             output::tell(&format!("dino: warning: {failure}\n"));
             Ok(jit::Bundle::default())

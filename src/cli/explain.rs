@@ -34,7 +34,7 @@ pub fn report(vm: &mut Vm) -> String {
     if spots.is_empty() {
         return "No line of the program ran often enough for its speed to matter.\n".to_owned();
     }
-    spots.iter().map(|spot| describe_spot(&vm.image.program, spot)).collect::<Vec<_>>().join("\n")
+    spots.iter().map(|spot| describe_spot(&vm.image().program, spot)).collect::<Vec<_>>().join("\n")
 }
 
 fn describe_spot(program: &Program, spot: &HotSpot) -> String {

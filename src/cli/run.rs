@@ -32,7 +32,7 @@ pub fn program(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostic
             ));
         }
         session.load(program)?;
-        let errors = crate::ffi::check(&session.vm.image.program, &session.toolchain);
+        let errors = crate::ffi::check(&session.vm.image().program, &session.toolchain);
         return if errors.is_empty() { Ok(0) } else { Err(Diagnostics { errors, incomplete: false }) };
     }
     if arguments.explain {
@@ -83,12 +83,12 @@ fn recognize_bytecode(source: &Source, errors: Diagnostics) -> Diagnostics {
 
 /// Reports an uncaught exception, and gives the exit status.
 pub fn conclude(session: &mut Session, finish: &Finish, arguments: &Arguments) -> i32 {
-    if !matches!(finish, Finish::Returned(_)) {
-        crate::stdlib::send_standard_output(&mut session.vm);
+    if !matches!(finish, Finish::Returned) {
+        session.vm.enter(crate::stdlib::send_standard_output);
     }
-    let program = &session.vm.image.program;
+    let program = &session.vm.image().program;
     match finish {
-        Finish::Returned(_) => 0,
+        Finish::Returned => 0,
         Finish::Exited(status, frames) => {
             if arguments.trace {
                 output::tell(&report::trace(program, frames));

@@ -13,7 +13,7 @@ const MOST_NAMED: usize = 6;
 
 pub fn report(session: &mut Session) -> String {
     let (heap, native) = (session.vm.heap_statistics(), session.toolchain.stats());
-    let instructions: usize = session.vm.image.program.functions.iter().map(|function| function.code.len()).sum();
+    let instructions: usize = session.vm.image().program.functions.iter().map(|function| function.code.len()).sum();
     let jit = session.jit_report();
     let handover = if jit.is_handed_over { "; being compiled in the background" } else { "" };
     let rows = [
@@ -22,9 +22,9 @@ pub fn report(session: &mut Session) -> String {
         ("Collections", format!("{} minor, {} major", heap.minor_collections, heap.major_collections)),
         ("Time collecting", milliseconds(heap.total_pause)),
         ("Longest pause", milliseconds(heap.longest_pause)),
-        ("From the cache", functions(&session.vm.image.program, &jit.from_cache)),
-        ("Compiled", functions(&session.vm.image.program, &jit.compiled)),
-        ("Left pending", functions(&session.vm.image.program, &jit.pending) + handover),
+        ("From the cache", functions(&session.vm.image().program, &jit.from_cache)),
+        ("Compiled", functions(&session.vm.image().program, &jit.compiled)),
+        ("Left pending", functions(&session.vm.image().program, &jit.pending) + handover),
         ("Units compiled", native.units_compiled.to_string()),
         ("Units failed", native.units_failed.to_string()),
         ("Recompilations", jit.recompilations.to_string()),
@@ -34,12 +34,12 @@ pub fn report(session: &mut Session) -> String {
     let mut text = String::new();
     let problems = native.problems.into_iter().map(|problem| ("Problem", problem));
     let fallbacks = jit.fallbacks.iter().map(|&Fallback { position, reason, count }| {
-        let file = file_name(&session.vm.image.program, position);
+        let file = file_name(&session.vm.image().program, position);
         let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
         ("Left native code", format!("{file}:{}: {reason} ({times})", position.line))
     });
     let refused = jit.refused.iter().map(|&position| {
-        let file = file_name(&session.vm.image.program, position);
+        let file = file_name(&session.vm.image().program, position);
         ("Never compiled", format!("{file}:{}: hot, but too long; split it into functions", position.line))
     });
     for (label, value) in rows.into_iter().chain(problems).chain(refused).chain(fallbacks) {

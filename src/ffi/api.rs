@@ -10,15 +10,12 @@ pub const POINTER_NAME: &str = "dino_api_1";
 #[repr(transparent)]
 pub struct Entry(pub *const ());
 
-// SAFETY: it is the address of a function.
-unsafe impl Sync for Entry {}
-
 /// Keeps the place of a function that no plugin ever called.
 extern "C" fn unused() {}
 
 macro_rules! table {
     ($($module:ident: $($name:ident)*;)*) => {
-        pub static TABLE: &[Entry] = &[$($(Entry($module::$name as *const ()),)*)*];
+        pub const TABLE: &[Entry] = &[$($(Entry($module::$name as *const ()),)*)*];
 
         #[test]
         fn the_table_has_the_order_of_the_header() {

@@ -107,7 +107,7 @@ impl Installed {
 impl Bundle<'static> {
     /// Makes `vm` take its C from here.
     pub fn install(self, vm: &mut Vm) {
-        let (state, mut paths) = (externs::state(vm), Vec::<PathBuf>::new());
+        let (state, mut paths) = (vm.state::<externs::State>(), Vec::<PathBuf>::new());
         for (index, library) in self.libraries.iter().enumerate() {
             // A library that two files name must be loaded once, or it would have two sets of variables.
             let is_same = |other: &Library| {

@@ -1,5 +1,7 @@
 //! One call of an extern function: what the header's functions work on while it runs.
 
+#![allow(unsafe_code)]
+
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::io::Write;
@@ -9,8 +11,10 @@ use smallvec::SmallVec;
 
 use super::legacy::Loans;
 use crate::prelude::Class;
+use crate::runtime::foreign::Vm;
 use crate::runtime::layout::*;
-use crate::runtime::{Closure, Result, Thrown, Vm};
+use crate::runtime::unbranded::{Closure, Value};
+use crate::runtime::{Result, Thrown};
 
 pub type ExternFunction = unsafe extern "C" fn(count: c_int, arguments: *mut Value) -> Value;
 
@@ -53,10 +57,10 @@ pub unsafe fn invoke(vm: &mut Vm, function: ExternFunction, arguments: &[Value])
 /// Whether what C code made could be a value. A wild pointer passes; a forgotten `ER_SET_MODE` usually does not.
 fn is_well_formed(value: Value) -> bool {
     match value.kind() {
-        TAG_OBJ | TAG_FUN => value.tag & 0xffff_ff00 == 0 && value.bits != 0,
-        _ if value.tag != value.kind() => false,
+        TAG_OBJ | TAG_FUN => value.tag() & 0xffff_ff00 == 0 && value.bits() != 0,
+        _ if value.tag() != value.kind() => false,
         TAG_UNDEF..=TAG_HIDE => true,
-        TAG_LONG..=TAG_HIDEBLOCK => value.bits != 0,
+        TAG_LONG..=TAG_HIDEBLOCK => value.bits() != 0,
         _ => false,
     }
 }
@@ -78,7 +82,7 @@ impl Call {
     #[inline]
     pub fn make_exception(&mut self, vm: &mut Vm) {
         if let Some((function, message)) = self.unmade.take() {
-            let class = Closure { function, context: vm.image.globals }.into();
+            let class = Closure { function, context: vm.globals() }.into();
             let made =
                 vm.new_string(&message).and_then(|message| self.call_back(vm, class, &[message.frozen().into()]));
             let _ = made.map(|exception| vm.throw(exception));
@@ -93,9 +97,9 @@ impl Call {
         let references = own.iter().enumerate().filter(|(_, own)| own.kind() >= TAG_LONG && is_well_formed(**own));
         let kept: SmallVec<[_; 8]> = references.map(|(index, &own)| (index, vm.keep(own))).collect();
         let current = CURRENT.replace(null_mut());
-        let running = std::mem::take(&mut vm.foreign.running);
+        let running = std::mem::take(&mut vm.foreign().running);
         let result = vm.call(function, arguments);
-        vm.foreign.running = running;
+        vm.foreign().running = running;
         CURRENT.set(current);
         for (index, kept) in kept {
             // SAFETY: as above.

@@ -1,12 +1,14 @@
 //! When C code crashes: writes out the program's output, and names the Dino line, before the process dies.
 
+#![allow(unsafe_code)]
+
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::io::Write;
 use std::sync::OnceLock;
 
 use crate::bytecode::{Opcode, Position};
-use crate::runtime::Vm;
+use crate::runtime::foreign::Vm;
 
 const SIGNALS: [(c_int, &str); 5] = [
     (libc::SIGSEGV, "a bad memory access"),
@@ -61,7 +63,7 @@ fn call_sites(vm: &Vm, external: u32) -> impl Iterator<Item = Position> {
 }
 
 fn report(vm: &Vm, cause: &str, mut out: &mut [u8]) -> std::io::Result<usize> {
-    let (room, program, index) = (out.len(), &vm.image.program, vm.foreign.running - 1);
+    let (room, program, index) = (out.len(), &vm.image.program, vm.running_extern().unwrap_or_default());
     let external = &program.externs[index as usize];
     let mut sites = call_sites(vm, index);
     let name = &external.name;
@@ -82,7 +84,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     // type that its flags say. `fflush` is not safe here, but the process is lost anyway.
     unsafe {
         let is_fault = (*info).si_code > 0 || (*info).si_pid() == libc::getpid();
-        let crashed = VM.get().as_ref().filter(|vm| is_fault && vm.foreign.running != 0);
+        let crashed = VM.get().as_ref().filter(|vm| is_fault && vm.running_extern().is_some());
         let has_crashed = crashed.is_some();
         if let Some(vm) = crashed {
             libc::alarm(PATIENCE);

@@ -70,13 +70,8 @@ impl Inheritance {
         !self.loans.is_empty()
     }
 
-    /// Points the wrappers in `module` at the earlier functions, so that those keep their variables.
-    pub fn connect(&self, module: Module) {
-        for loan in &self.loans {
-            if let Some(pointer) = module.any_symbol(&typed::pointer_name(loan.external)) {
-                // SAFETY: `typed::wrapper` defined it as a pointer to such a function.
-                unsafe { pointer.cast().write(loan.function) };
-            }
-        }
+    /// The pointers of the wrappers that must aim at earlier functions, so that those keep their variables.
+    pub fn pointers(&self) -> impl Iterator<Item = (String, NonNull<c_void>)> {
+        self.loans.iter().map(|loan| (typed::pointer_name(loan.external), loan.function))
     }
 }

@@ -1,5 +1,7 @@
 //! The runtime's hooks: loads a file's C, and binds each extern at its first use.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_void;
 use std::path::PathBuf;
 use std::ptr::NonNull;
@@ -15,10 +17,12 @@ use super::{Setup, crash};
 use crate::bytecode::{Extern, ExternKind, Program};
 use crate::native::Failure;
 use crate::prelude::Class;
-use crate::runtime::foreign::DirectExtern;
+use crate::runtime::foreign::Vm;
+use crate::runtime::foreign::{DirectExtern, Hooks};
 use crate::runtime::image::FIRST_PROGRAM_BLOCK;
 use crate::runtime::layout::{TAG_LONG, TAG_THROW};
-use crate::runtime::{Result, Thrown, Value, Vm};
+use crate::runtime::unbranded::Value;
+use crate::runtime::{Result, Thrown};
 
 #[derive(Default)]
 pub struct State {
@@ -42,8 +46,13 @@ pub struct State {
     roots: Vec<*mut Value>,
 }
 
-pub fn state(vm: &mut Vm) -> &mut State {
+fn state(vm: &mut Vm) -> &mut State {
     vm.state()
+}
+
+pub fn install(vm: &mut crate::runtime::Vm) {
+    // SAFETY: only a function calls back. Its arguments are roots meanwhile, and so are the extern variables.
+    unsafe { vm.set_hooks(Hooks { load, call, get, set }) };
 }
 
 impl State {
@@ -83,7 +92,7 @@ impl Drop for State {
     }
 }
 
-pub fn load(vm: &mut Vm, index: u32) -> Result<()> {
+fn load(vm: &mut Vm, index: u32) -> Result<()> {
     module(vm, index).map(drop)
 }
 
@@ -101,9 +110,8 @@ fn module(vm: &mut Vm, index: u32) -> Result<Module> {
         let built = build(vm, index, &inherited)?;
         let state = state(vm);
         match built {
-            Ok(module) if inherited.has_copies() => inherited.connect(module),
-            Ok(module) => state.loaded.push((index, module)),
-            Err(_) => {}
+            Ok(module) if !inherited.has_copies() => state.loaded.push((index, module)),
+            _ => {}
         }
         if state.interactive {
             // The new unit may define some of them again.
@@ -134,7 +142,7 @@ fn build(vm: &mut Vm, index: u32, inherited: &Inheritance) -> Result<std::result
     let Some(setup) = state(vm).setup.clone() else { return Ok(Err("C code is not available here".to_owned())) };
     // The unit may use their symbols.
     state(vm).plugins();
-    let Program { files, externs, c_units, .. } = &vm.image.program;
+    let Program { files, externs, c_units, .. } = &*vm.image.program;
     let program =
         Program { files: files.clone(), externs: externs.clone(), c_units: c_units.clone(), ..Program::default() };
     let beside = (0..).zip(&program.externs).filter(|it| it.1.position.file == program.c_units[index as usize].file);
@@ -172,6 +180,9 @@ fn build(vm: &mut Vm, index: u32, inherited: &Inheritance) -> Result<std::result
             let pointer = module.any_symbol(&typed::pointer_name(number)).zip(library.hidden_symbol(&external.name));
             pointer.inspect(|(pointer, function)| pointer.cast().write(*function));
         }
+        for (name, function) in inherited.pointers() {
+            module.any_symbol(&name).inspect(|pointer| pointer.cast().write(function));
+        }
     }
     Ok(Ok(module))
 }
@@ -185,7 +196,7 @@ fn root_variables(vm: &mut Vm) {
         if !state(vm).roots.contains(&root) {
             state(vm).roots.push(root);
             // SAFETY: it is a `val_t` that is never unloaded, and C code keeps it well formed.
-            unsafe { vm.foreign.add_root(root) };
+            unsafe { vm.foreign().add_root(root) };
         }
     }
 }
@@ -268,14 +279,14 @@ fn bind_typed(vm: &mut Vm, index: u32, unit: u32) -> Result<(DirectExtern, bool)
         ExternKind::Typed { signature, .. } => (surroundings.is_direct(signature), surroundings.calls_back(signature)),
         _ => (true, false),
     };
-    vm.foreign.direct[index as usize] = is_direct.then_some(wrapper);
+    vm.foreign().direct[index as usize] = is_direct.then_some(wrapper);
     state(vm).wrappers.resize(count, None);
     Ok(*state(vm).wrappers[index as usize].insert((wrapper, calls_back)))
 }
 
 #[inline]
 fn call_typed(vm: &mut Vm, index: u32, unit: u32, arguments: &[Value]) -> Result<Value> {
-    let direct = vm.foreign.direct[index as usize].map(|wrapper| (wrapper, false));
+    let direct = vm.foreign().direct[index as usize].map(|wrapper| (wrapper, false));
     let known = direct.or_else(|| *state(vm).wrappers.get(index as usize)?);
     // SAFETY: the wrapper checks its arguments.
     let result = match known.map_or_else(|| bind_typed(vm, index, unit), Ok)? {
@@ -285,20 +296,20 @@ fn call_typed(vm: &mut Vm, index: u32, unit: u32, arguments: &[Value]) -> Result
     if result.tag() == TAG_THROW { Err(Thrown) } else { Ok(result) }
 }
 
-pub fn call(vm: &mut Vm, index: u32, arguments: &[Value]) -> Result<Value> {
+fn call(vm: &mut Vm, index: u32, arguments: &[Value]) -> Result<Value> {
     if let ExternKind::Typed { unit, .. } = vm.image.program.externs[index as usize].kind {
         return call_typed(vm, index, unit, arguments);
     }
     let address = address(vm, index, SymbolKind::Function)?;
-    vm.foreign.running = index + 1;
+    vm.foreign().running = index + 1;
     // SAFETY: the program's declaration says that the function has this type.
     let result =
         unsafe { call::invoke(vm, std::mem::transmute::<NonNull<c_void>, ExternFunction>(address), arguments) };
-    vm.foreign.running = 0;
+    vm.foreign().running = 0;
     result
 }
 
-pub fn get(vm: &mut Vm, index: u32) -> Result<Value> {
+fn get(vm: &mut Vm, index: u32) -> Result<Value> {
     if let ExternKind::Constant { unit, .. } = vm.image.program.externs[index as usize].kind {
         return call_typed(vm, index, unit, &[]);
     }
@@ -311,7 +322,7 @@ pub fn get(vm: &mut Vm, index: u32) -> Result<Value> {
     call::checked(vm, value)
 }
 
-pub fn set(vm: &mut Vm, index: u32, value: Value) -> Result<()> {
+fn set(vm: &mut Vm, index: u32, value: Value) -> Result<()> {
     if let Extern { name, kind: ExternKind::Constant { .. }, .. } = &vm.image.program.externs[index as usize] {
         return Err(vm.raise(Class::Immutable, format!("`{name}` is an `extern val` and cannot be assigned")));
     }

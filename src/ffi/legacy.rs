@@ -3,6 +3,8 @@
 //! Invariants: a [`Node`] is null or names a live object, and whatever gives out a pointer to values runs the write
 //! barrier, since C code will not.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
@@ -10,9 +12,11 @@ use foldhash::HashMap;
 
 use super::call::{Call, checked, enter};
 use crate::prelude::Class;
+use crate::runtime::foreign::Vm;
 use crate::runtime::layout::*;
 use crate::runtime::operators::convert;
-use crate::runtime::{Element, Instance, Result, Table, Vector, View, Vm};
+use crate::runtime::unbranded::{Instance, Table, Value, Vector};
+use crate::runtime::{Element, Result, View};
 
 /// The values of `ER_node_mode_t` that are not tags.
 const MODE_EMPTY_ENTRY: u64 = 7;
@@ -31,7 +35,7 @@ impl Node {
     const NULL: Self = Self(0);
 
     fn of(value: impl Into<Value>) -> Self {
-        Self(value.into().bits | 1)
+        Self(value.into().bits() | 1)
     }
 
     /// Nil for what is not an object.
@@ -50,7 +54,8 @@ impl Node {
             KIND_THREAD => TAG_THREAD,
             _ => return Value::NIL,
         };
-        Value { tag, bits }
+        // SAFETY: the tag is that of its kind.
+        unsafe { Value::from_raw(tag, bits) }
     }
 
     fn has(self, flag: u8) -> bool {
@@ -173,7 +178,7 @@ fn values_for_c<'a>(vm: &mut Vm, vector: Vector) -> &'a mut [Value] {
 /// Gives `vector` storage of its own, of `kind`, with room for `spare` more elements.
 fn make_room(vm: &mut Vm, vector: Vector, kind: Element, spare: usize) -> Result<()> {
     let is_ready = vector.kind() == kind && vector.capacity() - vector.len() >= spare;
-    if is_ready && !Node::of(vector).has(FLAG_SHARED) { Ok(()) } else { vector.relocate(vm, kind, 0, spare) }
+    if is_ready && !Node::of(vector).has(FLAG_SHARED) { Ok(()) } else { vm.relocate(vector, kind, spare) }
 }
 
 /// C code that looks into a vector knows only plain ints, so its `true` and `false` become those.
@@ -184,7 +189,7 @@ fn make_bools_plain(call: &mut Call, vm: &mut Vm, vector: Vector) -> Result<()> 
         values_for_c(vm, vector).iter_mut().for_each(|item| *item = item.plain());
     }
     if vector.kind() == Element::Bool || has_bools && vector.elements().tightest_kind() == Element::Int {
-        vector.relocate(vm, Element::Int, 0, 0)?;
+        vm.relocate(vector, Element::Int, 0)?;
     }
     Ok(())
 }
@@ -290,7 +295,7 @@ fn elements(call: &mut Call, vm: &mut Vm, vector: Vector) -> Result<*mut c_void>
     if kind == Element::Value {
         vector.touch(vm);
         if let Shape::Packed { tag, pointers } = loans(call).shape(vector) {
-            let pointer = |item: Value| if item.kind() >= TAG_LONG { Node::of(item).0 } else { item.bits };
+            let pointer = |item: Value| if item.kind() >= TAG_LONG { Node::of(item).0 } else { item.bits() };
             let pointers = pointers.get_or_insert_with(|| vector.iter().map(pointer).collect());
             if *tag != TAG_NIL && pointers.len() < vector.capacity() {
                 pointers.resize(vector.capacity(), 0);
@@ -399,7 +404,7 @@ pub unsafe extern "C" fn find_entry(node: Node, key: *const Value, reserve: c_in
         let entry = value.wrapping_sub(1);
         if is_new {
             // SAFETY: the key is put back before the table is used again.
-            unsafe { (*entry).tag = MODE_EMPTY_ENTRY };
+            unsafe { (*entry.cast::<Words>()).tag = MODE_EMPTY_ENTRY };
             loans(call).reserved = Some((entry, key));
         }
         Ok(entry)

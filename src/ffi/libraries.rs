@@ -2,6 +2,8 @@
 //!
 //! Nothing here is ever unloaded: C code may have left a thread, a signal handler or a function pointer behind.
 
+#![allow(unsafe_code)]
+
 use std::error::Error;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -12,7 +14,7 @@ use libloading::os::unix::{self, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
 
 use super::api;
 use crate::native;
-use crate::runtime::Value;
+use crate::runtime::unbranded::Value;
 
 /// What `dladdr1` is asked for, from `dlfcn.h`.
 const RTLD_DL_SYMENT: i32 = 1;

@@ -25,7 +25,6 @@ use self::compile::Plan;
 use crate::bytecode::Program;
 use crate::native::Toolchain;
 use crate::runtime::Vm;
-use crate::runtime::foreign::Hooks;
 use crate::syntax::Diagnostic;
 
 /// The text of `d_api.h`.
@@ -50,14 +49,14 @@ impl Setup {
 
 /// Lets `vm` run C code, with `libraries` searched for externs. Loads and compiles nothing yet.
 pub fn install(vm: &mut Vm, toolchain: &Toolchain, libraries: &[PathBuf], interactive: bool) {
-    externs::state(vm).interactive = interactive;
-    externs::state(vm).setup = Some(Setup::new(toolchain, libraries));
-    vm.foreign.hooks = Hooks { load: externs::load, call: externs::call, get: externs::get, set: externs::set };
+    vm.state::<externs::State>().interactive = interactive;
+    vm.state::<externs::State>().setup = Some(Setup::new(toolchain, libraries));
+    externs::install(vm);
 }
 
 /// Loads the libraries now, and says why for each that does not load. A program runs on without those.
 pub fn load_libraries(vm: &mut Vm) -> Vec<String> {
-    externs::state(vm).plugins().refusals.clone()
+    vm.state::<externs::State>().plugins().refusals.clone()
 }
 
 /// Compiles all the C of `program` and runs none of it, for `--check`.
@@ -72,7 +71,7 @@ pub fn check(program: &Program, toolchain: &Toolchain) -> Vec<Diagnostic> {
 
 /// Makes a crash in the program's C code flush the output and name its place. This takes over signals of the process.
 pub fn report_crashes(vm: &mut Vm) {
-    externs::state(vm).reports_crashes = true;
+    vm.state::<externs::State>().reports_crashes = true;
 }
 
 /// Frees the pointers that the program still owns, as its end does.

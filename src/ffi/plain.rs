@@ -2,15 +2,19 @@
 //!
 //! Invariant of each: its pointers are null or as the header describes them.
 
+#![allow(unsafe_code)]
+
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
 use super::call::{Call, attempt, checked, enter};
 use crate::bytecode::{FunctionKind, TOP_LEVEL};
 use crate::prelude::{CLASSES, Class};
+use crate::runtime::foreign::Vm;
 use crate::runtime::layout::*;
 use crate::runtime::operators::containers;
-use crate::runtime::{Kept, Result, Text, Thrown, View, Vm};
+use crate::runtime::unbranded::{Text, Value};
+use crate::runtime::{Kept, Result, Thrown, View};
 
 const NIL: Value = Value::NIL;
 
@@ -82,8 +86,10 @@ pub fn string_of_utf8(vm: &mut Vm, bytes: &[u8], advice: &str) -> Result<Text> {
 fn own_class(vm: &Vm, name: &str) -> Option<u32> {
     let (program, (module, name)) =
         (&vm.image.program, name.rsplit_once('.').map_or((None, name), |(module, name)| (Some(module), name)));
-    let near =
-        program.externs.get((vm.foreign.running as usize).wrapping_sub(1)).map(|external| external.position.file);
+    let near = vm
+        .running_extern()
+        .and_then(|index| program.externs.get(index as usize))
+        .map(|external| external.position.file);
     let stem = |file: u16| std::path::Path::new(&program.files[usize::from(file)].name).file_stem();
     let bodies = program.blocks.iter().filter(|block| block.parent == Some(TOP_LEVEL) && !block.is_singleton);
     let classes = bodies.filter_map(|block| block.function).map(|id| (id, &program.functions[id as usize])).filter(
@@ -193,18 +199,19 @@ pub extern "C" fn get(container: Value, key: Value) -> Value {
 pub extern "C" fn set(container: Value, key: Value, item: Value) {
     attempt((), |call, vm| {
         let (container, key, item) = (take(call, vm, container)?, take(call, vm, key)?, checked(vm, item)?);
-        containers::set_index(vm, container, key, item)
+        vm.set_index(container, key, item)
     })
 }
 
 pub extern "C" fn push(vector: Value, item: Value) {
     attempt((), |call, vm| {
         let (found, item) = (take(call, vm, vector)?.as_vector(), checked(vm, item)?);
-        found.ok_or_else(|| refuse(vm, "a vector", vector))?.push(vm, item)
+        let found = found.ok_or_else(|| refuse(vm, "a vector", vector))?;
+        vm.push(found, item)
     })
 }
 
-fn table(call: &mut Call, vm: &mut Vm, value: Value) -> Result<crate::runtime::Table> {
+fn table(call: &mut Call, vm: &mut Vm, value: Value) -> Result<crate::runtime::unbranded::Table> {
     take(call, vm, value)?.as_table().ok_or_else(|| refuse(vm, "a table", value))
 }
 

@@ -2,6 +2,8 @@
 //!
 //! One is a hideblock. Where the program declares its type, that is the first slot of an object of the class.
 
+#![allow(unsafe_code)]
+
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
@@ -12,8 +14,9 @@ use super::call::attempt;
 use super::plain::{refuse, take};
 use super::typed::support::without_callbacks;
 use crate::prelude::Class;
+use crate::runtime::foreign::Vm;
 use crate::runtime::image::FIRST_PROGRAM_BLOCK;
-use crate::runtime::{Opaque, Value, Vm};
+use crate::runtime::unbranded::{Opaque, Value};
 
 pub type Free = unsafe extern "C" fn(*mut c_void);
 
@@ -58,10 +61,8 @@ impl Owned {
         if self.next_measuring.is_some_and(|next| start < next) {
             return false;
         }
-        // SAFETY: a plain query.
-        let heap = unsafe { libc::mallinfo2() };
+        let used = crate::system::memory::c_heap_bytes();
         self.next_measuring = Some(start + (start.elapsed() * MEASURING_SHARE).min(Duration::from_millis(100)));
-        let used = heap.uordblks + heap.hblkhd;
         let least = self.least_bytes.map_or(used, |least| least.min(used));
         let has_grown = used - least > allowance;
         self.least_bytes = Some(if has_grown { used } else { least });
@@ -147,7 +148,7 @@ pub fn inside(vm: &Vm, value: Value) -> Option<Rc<Pointer>> {
 }
 
 /// Frees those that are left at the end of a program, newest first.
-pub fn free_all(vm: &mut Vm) {
+pub fn free_all(vm: &mut crate::runtime::Vm) {
     std::mem::take(&mut vm.state::<Owned>().all)
         .iter()
         .rev()
@@ -169,7 +170,7 @@ pub unsafe extern "C" fn new_pointer(address: *mut c_void, name: *const c_char, 
             .find(|class| class.fields.is_none())
             .map(|class| class.block);
         Ok(block.map_or(pointer, |block| {
-            vm.new_instance(FIRST_PROGRAM_BLOCK + block, vm.image.globals, &[pointer, Value::NIL]).into()
+            vm.new_instance(FIRST_PROGRAM_BLOCK + block, vm.globals(), &[pointer, Value::NIL]).into()
         }))
     })
 }

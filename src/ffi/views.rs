@@ -1,11 +1,14 @@
 //! A vector's elements as a C array: for typed externs, and the functions of `d_api.h` that do the same.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_int, c_void};
 
 use super::call::attempt;
 use super::plain::{refuse, take};
-use crate::runtime::layout::*;
-use crate::runtime::{Element, Elements, ElementsMut, Number, Result, Vector, View, Vm};
+use crate::runtime::foreign::Vm;
+use crate::runtime::unbranded::{Elements, Value, Vector};
+use crate::runtime::{Element, ElementsMut, Number, Result, View};
 
 /// How C can have a vector's elements.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +48,7 @@ impl Packing {
             return Ok(vector);
         }
         let copy = vm.vector_with_capacity(self.0, vector.len())?;
-        vector.iter().filter_map(|element| self.convert(element)).try_for_each(|element| copy.push(vm, element))?;
+        vector.iter().filter_map(|element| self.convert(element)).try_for_each(|element| vm.push(copy, element))?;
         Ok(copy)
     }
 
@@ -79,15 +82,15 @@ pub fn writable(vm: &mut Vm, vector: Vector, packing: Packing, ends_in_zero: boo
     vector.check_mutable(vm)?;
     if vector.kind() != packing.0 {
         let packed = packing.repacked(vm, vector)?;
-        vector.set_all(vm, 0, packed.elements())?;
-        vector.relocate(vm, packing.0, 0, 1)?;
+        vm.overwrite(vector, packed.elements())?;
+        vm.relocate(vector, packing.0, 1)?;
     }
-    vector.elements_mut(vm, packing.0)?;
+    vm.elements_mut(&vector, packing.0)?;
     if ends_in_zero {
         if vector.capacity() == vector.len() {
-            vector.relocate(vm, packing.0, 0, 1)?;
+            vm.relocate(vector, packing.0, 1)?;
         }
-        if let ElementsMut::Bytes(bytes) = vector.elements_mut(vm, packing.0)? {
+        if let ElementsMut::Bytes(bytes) = vm.elements_mut(&vector, packing.0)? {
             // SAFETY: it has room for one more, and shares none of that.
             unsafe { (*vector.raw()).data.cast::<u8>().add(bytes.len()).write(0) };
         }

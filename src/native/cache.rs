@@ -139,8 +139,7 @@ fn is_ours(name: &str) -> bool {
 }
 
 fn is_private(file: &Metadata) -> bool {
-    // SAFETY: `geteuid` has no preconditions.
-    file.uid() == unsafe { libc::geteuid() } && file.mode() & 0o022 == 0
+    file.uid() == rustix::process::geteuid().as_raw() && file.mode() & 0o022 == 0
 }
 
 fn age(file: &Metadata) -> Duration {

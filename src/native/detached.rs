@@ -12,17 +12,18 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rustix::process::{Resource, Rlimit, setpriority_process, setrlimit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::compiler::Compiler;
-use super::process::{self, Group};
 use super::{Config, Toolchain};
+use crate::system::process::{self, Group};
 
 const NAME: &str = "dino-cache-filler";
 const MOST_SECONDS: u32 = 150;
 /// For itself and for each compiler.
-const MOST_MEMORY: libc::rlim_t = 2 << 30;
+const MOST_MEMORY: u64 = 2 << 30;
 
 /// Whether this executable looks for [`NAME`] when it starts.
 static CAN_SERVE: AtomicBool = AtomicBool::new(false);
@@ -32,13 +33,10 @@ pub fn serve<T: DeserializeOwned>(work: impl FnOnce(T, Toolchain)) {
     if std::env::args_os().next().is_none_or(|name| name != NAME) {
         return CAN_SERVE.store(true, Relaxed);
     }
-    let memory = libc::rlimit { rlim_cur: MOST_MEMORY, rlim_max: MOST_MEMORY };
-    // SAFETY: these only limit this process. A lower limit than ours stays, since it cannot be raised.
-    unsafe {
-        libc::setpriority(libc::PRIO_PROCESS, 0, 19);
-        libc::setrlimit(libc::RLIMIT_DATA, &memory);
-        libc::alarm(MOST_SECONDS);
-    }
+    let _ = setpriority_process(None, 19);
+    // A lower limit than ours stays, since it cannot be raised.
+    let _ = setrlimit(Resource::Data, Rlimit { current: Some(MOST_MEMORY), maximum: Some(MOST_MEMORY) });
+    process::die_after(MOST_SECONDS);
     // Where Linux groups processes by session, priorities count only within one, and each has a priority of its own.
     let _ = std::fs::write("/proc/self/autogroup", "19");
     let mut request = Vec::new();
@@ -81,5 +79,5 @@ fn start(folder: &Path, request: &impl Serialize) -> io::Result<()> {
         Group::Session,
     )?;
     // A host that goes on running would otherwise be left with a zombie.
-    super::without_signals(|| std::thread::Builder::new().spawn(move || process::reap(child, 0))).map(drop)
+    super::without_signals(|| std::thread::Builder::new().spawn(move || process::reap(child, true))).map(drop)
 }

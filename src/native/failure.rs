@@ -32,6 +32,7 @@ impl Failure {
     }
 
     /// Whether other units would fare no better, so that a caller who can do without should stop asking.
+    #[cfg(test)]
     pub fn is_lasting(&self) -> bool {
         matches!(self, Failure::NoCompiler(_) | Failure::TimedOut(_) | Failure::Garbage(_))
     }

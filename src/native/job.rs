@@ -1,13 +1,12 @@
 //! A compilation on a thread of its own. Text goes in and bytes come out; loading is left to the job's owner.
 
 use std::io::{self, PipeWriter};
-use std::mem::MaybeUninit;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::compile::Request;
-use super::{Failure, Key, Library, Toolchain};
+use super::{Failure, Key, Library, Toolchain, without_signals};
 
 const BACKGROUND_NICENESS: i32 = 5;
 
@@ -51,8 +50,8 @@ impl Job {
         let shared = toolchain.clone();
         let work = move || {
             if request.unit.has_low_priority {
-                // SAFETY: on Linux this changes only the calling thread, and what that starts.
-                unsafe { libc::nice(BACKGROUND_NICENESS) };
+                // On Linux this changes only the calling thread, and what that starts.
+                let _ = rustix::process::nice(BACKGROUND_NICENESS);
             }
             let _ = sender.send(shared.compile_and_store(&request, &cancelled));
             wake();
@@ -64,6 +63,7 @@ impl Job {
     }
 
     /// Whether [`Job::finish`] would return without waiting for the compiler.
+    #[cfg(test)]
     pub fn is_done(&mut self) -> bool {
         self.wait_for(Duration::ZERO)
     }
@@ -114,18 +114,4 @@ impl Drop for Worker {
         }
         self.thread.take().map(JoinHandle::join);
     }
-}
-
-/// A thread started by `start` blocks all signals, so they keep going to the program's thread.
-pub fn without_signals<T>(start: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is written before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-    }
-    let started = start();
-    // SAFETY: `before` was written above.
-    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut()) };
-    started
 }

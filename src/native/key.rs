@@ -1,6 +1,6 @@
 //! The hashes that name cached things.
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::OsStr;
 use std::fmt;
 use std::fs::{self, Metadata};
 use std::num::ParseIntError;
@@ -10,16 +10,11 @@ use std::str::FromStr;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::system::c_library::{cpu_features, launch_path};
+
 /// Identifies a unit with its flags, compiler, CPU and dino build. Prints as, and parses from, 32 hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Key(pub u128);
-
-impl Key {
-    /// The hash of some bytes, for callers that need a name for a blob.
-    pub fn of(bytes: &[u8]) -> Key {
-        Key(xxhash_rust::xxh3::xxh3_128(bytes))
-    }
-}
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -75,27 +70,4 @@ pub(super) fn host() -> Option<Key> {
         key.bytes(&word.to_le_bytes());
     }
     Some(key.finish())
-}
-
-fn launch_path() -> Option<&'static OsStr> {
-    // SAFETY: AT_EXECFN is null or a C string that the kernel put on the first stack, which is never freed.
-    unsafe {
-        let path = libc::getauxval(libc::AT_EXECFN) as *const libc::c_char;
-        (!path.is_null()).then(|| OsStr::from_bytes(CStr::from_ptr(path).to_bytes()))
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[allow(unused_unsafe)] // Newer toolchains declare `cpuid` safe.
-fn cpu_features() -> [u32; 6] {
-    use std::arch::x86_64::__cpuid_count;
-    // SAFETY: every x86-64 CPU has `cpuid`.
-    let (basic, extended) = unsafe { (__cpuid_count(1, 0), __cpuid_count(7, 0)) };
-    [basic.eax, basic.ecx, basic.edx, extended.ebx, extended.ecx, extended.edx]
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn cpu_features() -> [libc::c_ulong; 2] {
-    // SAFETY: `getauxval` accepts any number.
-    [libc::AT_HWCAP, libc::AT_HWCAP2].map(|entry| unsafe { libc::getauxval(entry) })
 }

@@ -1,5 +1,7 @@
 //! Checks a shared object's bytes and loads them.
 
+#![allow(unsafe_code)]
+
 use std::error::Error;
 use std::ffi::c_void;
 use std::fs;

@@ -27,10 +27,12 @@ use std::time::Duration;
 pub use config::{Config, SaveTemps};
 pub use detached::serve;
 pub use failure::Failure;
-pub use job::{Job, without_signals};
+pub use job::Job;
 pub use key::Key;
 pub use library::Library;
 pub use toolchain::Toolchain;
+
+pub use crate::system::signals::without_signals;
 
 /// One C translation unit and how to compile it.
 #[derive(Clone, Debug, Default)]
@@ -63,6 +65,7 @@ impl Unit {
         Unit { gcc_flags: owned(flags), ..self }
     }
 
+    #[cfg(test)]
     pub fn with_clang_flags(self, flags: &[&str]) -> Unit {
         Unit { clang_flags: owned(flags), ..self }
     }

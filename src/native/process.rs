@@ -4,23 +4,20 @@
 //! that it started. It inherits no descriptor, and we wait only for our own process ids. The group's leader is a
 //! watchdog that reads a pipe from us: should we die first, even by `kill -9`, it ends the group and removes the
 //! scratch folder.
-//!
-//! `std::process` can close inherited descriptors only after a `fork`, which would stall a program with a large
-//! heap, so this uses `posix_spawn` directly.
 
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::OsString;
 use std::io::{self, PipeReader, PipeWriter, Read};
-use std::mem::MaybeUninit;
-use std::os::fd::{AsRawFd, RawFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::ExitStatusExt;
+use std::os::fd::AsRawFd;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use libc::{c_char, c_int, pid_t};
+use libc::pid_t;
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::Failure;
+use crate::system::process::{Group, reap, spawn};
 
 /// The watchdog's whole program. The scratch folder is its one argument.
 const WATCHDOG: &str = r#"trap '' HUP TERM; read -r _; kill -TERM 0; command -p rm -rf -- "$1"; kill -KILL 0"#;
@@ -57,7 +54,7 @@ impl Run<'_> {
         let started = Instant::now();
         let mut pause = Duration::from_micros(50);
         let status = loop {
-            if let Some(status) = group.reap_compiler(libc::WNOHANG) {
+            if let Some(status) = group.reap_compiler(false) {
                 break status;
             }
             if started.elapsed() > self.timeout {
@@ -115,149 +112,48 @@ impl Family {
     }
 
     /// `None` while the compiler runs; then its status, unless that was lost.
-    fn reap_compiler(&mut self, options: c_int) -> Option<Option<ExitStatus>> {
-        let status = reap(self.compiler?, options)?;
+    fn reap_compiler(&mut self, waits: bool) -> Option<Option<ExitStatus>> {
+        let status = reap(self.compiler?, waits)?;
         self.compiler = None;
         Some(status)
     }
 
     /// Waits up to `limit` for messages and keeps them. Returns whether `cancel` was closed.
     fn listen(&mut self, cancel: Option<&PipeReader>, limit: Duration) -> bool {
-        let mut watched = [self.pipe.as_ref(), cancel].map(|pipe| libc::pollfd {
-            fd: pipe.map_or(-1, AsRawFd::as_raw_fd),
-            events: libc::POLLIN,
-            revents: 0,
-        });
-        let limit = libc::timespec { tv_sec: limit.as_secs() as _, tv_nsec: limit.subsec_nanos().into() };
-        // SAFETY: the array has the two entries stated. After an error no `revents` is set.
-        unsafe { libc::ppoll(watched.as_mut_ptr(), 2, &limit, std::ptr::null()) };
-        if let Some(pipe) = self.pipe.as_mut().filter(|_| watched[0].revents != 0) {
+        let pipes = self.pipe.iter().chain(cancel);
+        let mut watched: Vec<_> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+        // After an error nothing is ready.
+        let _ = rustix::event::poll(&mut watched, limit.try_into().ok().as_ref());
+        let is_ready = |pipe: Option<&PollFd>| pipe.is_some_and(|pipe| !pipe.revents().is_empty());
+        let (has_messages, is_cancelled) = (is_ready(watched.first()), cancel.is_some() && is_ready(watched.last()));
+        if let Some(pipe) = self.pipe.as_mut().filter(|_| has_messages) {
             let mut chunk = [0; 16 << 10];
             match pipe.read(&mut chunk) {
                 Ok(0) | Err(_) => self.pipe = None,
                 Ok(count) => self.messages.extend(chunk[..count].iter().take(MAX_MESSAGE_BYTES - self.messages.len())),
             }
         }
-        watched[1].revents != 0
+        is_cancelled
     }
 
     fn end(&mut self) {
         let Some(id) = self.id.take() else { return };
-        // SAFETY: `kill` touches no memory. An id is not reused while its process or group is unreaped.
-        unsafe {
-            libc::kill(-id, libc::SIGKILL);
-            // A wrapper may have left the group.
-            self.compiler.map(|compiler| libc::kill(compiler, libc::SIGKILL));
-        }
+        // An id is not reused while its process or group is unreaped.
+        Pid::from_raw(id).map(|group| kill_process_group(group, Signal::KILL));
+        // A wrapper may have left the group.
+        self.compiler.and_then(Pid::from_raw).map(|compiler| kill_process(compiler, Signal::KILL));
         // Descendants hold the pipe, so its end tells us that none can still write to the scratch folder.
         let killed = Instant::now();
         while self.pipe.is_some() && killed.elapsed() < DYING_TIME {
             self.listen(None, CHECK_INTERVAL);
         }
-        self.reap_compiler(0);
-        self.watchdog.take().map(|watchdog| reap(watchdog, 0));
+        self.reap_compiler(true);
+        self.watchdog.take().map(|watchdog| reap(watchdog, true));
     }
 }
 
 impl Drop for Family {
     fn drop(&mut self) {
         self.end();
-    }
-}
-
-pub(super) fn reap(child: pid_t, options: c_int) -> Option<Option<ExitStatus>> {
-    let mut status = 0;
-    // SAFETY: `status` is a valid place to write. This thread blocks all signals, so the wait is not interrupted.
-    match unsafe { libc::waitpid(child, &mut status, options) } {
-        0 => None,
-        -1 => Some(None),
-        _ => Some(Some(ExitStatus::from_raw(status))),
-    }
-}
-
-/// The process group of a child.
-#[derive(Clone, Copy)]
-pub(super) enum Group {
-    /// This one, or for 0 a new one.
-    Join(pid_t),
-    /// That of a new session, with no terminal.
-    Session,
-}
-
-/// Starts `program`, with default signal handling and no descriptors but the standard three, which are `/dev/null`
-/// where none is given.
-pub(super) fn spawn(
-    program: &OsStr,
-    command: &[OsString],
-    environment: &[OsString],
-    directory: &Path,
-    [input, output, errors]: [Option<RawFd>; 3],
-    group: Group,
-) -> io::Result<pid_t> {
-    let c_string = |text: &OsStr| CString::new(text.as_bytes());
-    let c_strings = |texts: &[OsString]| texts.iter().map(|text| c_string(text)).collect::<Result<Vec<_>, _>>();
-    let pointers = |texts: &[CString]| -> Vec<*mut c_char> {
-        texts.iter().map(|text| text.as_ptr().cast_mut()).chain([std::ptr::null_mut()]).collect()
-    };
-    let (command, environment) = (c_strings(command)?, c_strings(environment)?);
-    let (argv, envp) = (pointers(&command), pointers(&environment));
-    let (program, directory) = (c_string(program)?, c_string(directory.as_os_str())?);
-    let streams = [(0, input), (1, output), (2, errors)];
-
-    let mut actions = MaybeUninit::uninit();
-    let mut attributes = MaybeUninit::uninit();
-    let mut signals = MaybeUninit::uninit();
-    let (actions, attributes, signals) = (actions.as_mut_ptr(), attributes.as_mut_ptr(), signals.as_mut_ptr());
-    let mut child = 0;
-    // SAFETY: each structure is initialized before use and destroyed after; the strings outlive the call.
-    let error = unsafe {
-        libc::posix_spawn_file_actions_init(actions);
-        // Copies come first: if the program closed a standard stream, one of our pipes may have its number.
-        for (target, source) in streams {
-            source.map(|source| libc::posix_spawn_file_actions_adddup2(actions, source, target));
-        }
-        for (target, _) in streams.iter().filter(|(_, source)| source.is_none()) {
-            libc::posix_spawn_file_actions_addopen(actions, *target, c"/dev/null".as_ptr(), libc::O_RDWR, 0);
-        }
-        close_other_descriptors(actions);
-        libc::posix_spawn_file_actions_addchdir_np(actions, directory.as_ptr());
-
-        libc::posix_spawnattr_init(attributes);
-        let grouping = match group {
-            Group::Join(group) => {
-                libc::posix_spawnattr_setpgroup(attributes, group);
-                libc::POSIX_SPAWN_SETPGROUP as libc::c_short
-            }
-            Group::Session => libc::POSIX_SPAWN_SETSID as libc::c_short,
-        };
-        let resets = (libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF) as libc::c_short;
-        libc::posix_spawnattr_setflags(attributes, grouping | resets);
-        libc::sigemptyset(signals);
-        libc::posix_spawnattr_setsigmask(attributes, signals);
-        libc::sigfillset(signals);
-        libc::posix_spawnattr_setsigdefault(attributes, signals);
-
-        let error = libc::posix_spawn(&mut child, program.as_ptr(), actions, attributes, argv.as_ptr(), envp.as_ptr());
-        libc::posix_spawnattr_destroy(attributes);
-        libc::posix_spawn_file_actions_destroy(actions);
-        error
-    };
-    if error == 0 { Ok(child) } else { Err(io::Error::from_raw_os_error(error)) }
-}
-
-/// # Safety
-/// `actions` is initialized.
-unsafe fn close_other_descriptors(actions: *mut libc::posix_spawn_file_actions_t) {
-    type CloseFrom = unsafe extern "C" fn(*mut libc::posix_spawn_file_actions_t, c_int) -> c_int;
-    // SAFETY: the symbol, where it exists (glibc 2.34 and later), has this type.
-    unsafe {
-        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"posix_spawn_file_actions_addclosefrom_np".as_ptr());
-        if symbol.is_null() {
-            for descriptor in 3..libc::FD_SETSIZE as c_int {
-                libc::posix_spawn_file_actions_addclose(actions, descriptor);
-            }
-        } else {
-            std::mem::transmute::<*mut libc::c_void, CloseFrom>(symbol)(actions, 3);
-        }
     }
 }

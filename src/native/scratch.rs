@@ -47,8 +47,6 @@ pub(super) fn private_folder(config: &Config) -> Result<TempDir, Failure> {
 
 /// Refuses a file size past `ulimit -f`, where writing would kill us with `SIGXFSZ`.
 pub(super) fn check_size_limit(bytes: usize) -> io::Result<()> {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: `limit` is a valid place to write.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
-    if bytes as libc::rlim_t <= limit.rlim_cur { Ok(()) } else { Err(io::ErrorKind::FileTooLarge.into()) }
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Fsize).current;
+    if limit.is_none_or(|limit| bytes as u64 <= limit) { Ok(()) } else { Err(io::ErrorKind::FileTooLarge.into()) }
 }

@@ -1,7 +1,6 @@
 //! The compile path against the real compiler, and against shell scripts that misbehave in its place.
 
 use std::fs::{self, File, Permissions};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -70,6 +69,7 @@ fn answering(answer: impl std::fmt::Display) -> Unit {
     Unit::new("test", format!("int answer(void) {{ return {answer}; }}\n"), &["-nostdlib"])
 }
 
+#[allow(unsafe_code)]
 fn answer(library: &Library) -> i32 {
     // SAFETY: every unit here defines `int answer(void)`.
     let function: extern "C" fn() -> i32 = unsafe { std::mem::transmute(library.symbol("answer").unwrap()) };
@@ -239,12 +239,11 @@ fn a_job_wakes_its_owner_whether_compiled_or_cached() {
 fn the_compiler_gets_no_descriptor_no_input_and_a_group_of_its_own() {
     let bench = Bench::new();
     let file = File::create(bench.path("precious")).unwrap();
-    // SAFETY: clears close-on-exec, as C's `fopen` leaves it.
-    unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETFD, 0) };
+    // As C's `fopen` leaves it.
+    rustix::io::fcntl_setfd(&file, rustix::io::FdFlags::empty()).unwrap();
     let failure = bench.failure_with("cut -d' ' -f5 /proc/$$/stat; ls -l /proc/$$/fd; exit 1");
     let (group, descriptors) = failure.compiler_output().split_once('\n').unwrap();
-    // SAFETY: `getpgrp` has no preconditions.
-    assert_ne!(group.parse(), Ok(unsafe { libc::getpgrp() }));
+    assert_ne!(group.parse(), Ok(rustix::process::getpgrp().as_raw_pid()));
     assert!(descriptors.contains(" 0 -> /dev/null") && !descriptors.contains("precious"), "{descriptors}");
 }
 

@@ -64,11 +64,12 @@ impl Toolchain {
     }
 
     /// Loads `unit`, compiling it unless it is cached.
+    #[cfg(test)]
     pub fn build(&self, unit: Unit) -> Result<Library, Failure> {
         self.start(unit, || {}).finish()
     }
 
-    /// Like [`Toolchain::build`], but the compiler runs in the background.
+    /// Loads `unit` from the cache, or starts the compiler in the background.
     ///
     /// `wake` is called once, when the job is done: on another thread, or before this returns if the unit is cached
     /// or the compiler cannot be started.
@@ -84,11 +85,6 @@ impl Toolchain {
             return Ok(Job::done(Ok(library)));
         }
         self.spawn(compiler, unit, key, wake)
-    }
-
-    /// Compiles `unit` without loading it, so that none of its code runs.
-    pub fn check(&self, unit: Unit) -> Result<(), Failure> {
-        self.start_unloaded(unit)?.finish_unloaded().map(drop)
     }
 
     /// Like [`Toolchain::start`], for a caller who wants the shared object's bytes. It always runs the compiler.

@@ -1,17 +1,19 @@
 //! How a builtin is defined: see [`builtins!`](crate::builtins).
 
-use super::layout::*;
-use super::{Closure, Instance, Number, Opaque, Result, Table, Text, Thrown, Vector, View, Vm};
+use super::unbranded::Driver;
+use super::{Changed, Closure, Instance, Mutator, Number, Opaque, Result, Table, Text, Thrown, Value, Vector, View};
 use crate::bytecode::Opcode;
 use crate::prelude::{Class, LibraryKind, LibraryName, Signature};
+
+type Run = for<'gc> fn(&mut Mutator<'gc>, &[Value<'gc>], Permit) -> Result<Value<'gc>>;
 
 pub struct Builtin {
     pub info: LibraryName,
     /// For a function, it is given a permitted number of arguments. For a variable, none: it gives the first value.
-    pub run: fn(&mut Vm, &[Value]) -> Result<Value>,
+    run: Run,
     /// A variable whose value is computed at every read.
     pub is_volatile: bool,
-    /// It needs no buffer that grows with its arguments, or asks [`Vm::need_buffers`] itself.
+    /// It needs no buffer that grows with its arguments, or asks [`Mutator::need_buffers`] itself.
     pub is_frugal: bool,
 }
 
@@ -31,8 +33,8 @@ pub struct Builtin {
 /// ```
 ///
 /// The parameters' types (each an [`Argument`]) give the arity, the conversions and the `partype` checks. A body
-/// gives a [`Result`] of the stated type, which is anything with `Into<Value>`; `()` is no result. A name may be raw,
-/// as `r#match`. The flags are `addition`, `keeps`, `mutates` and `suspends` (see [`Signature`]; the JIT relies on
+/// gives a [`Result`] of the stated type, which is an [`Outcome`]; `()` is no result. A name may be raw, as
+/// `r#match`. The flags are `addition`, `keeps`, `mutates` and `suspends` (see [`Signature`]; the JIT relies on
 /// the last two), `maybe` for a function that may give no result, and `variable` with `assignable` or `volatile`.
 ///
 /// A body may use plain Rust collections of a few times the size of its arguments: the call is refused with `enomem`
@@ -45,8 +47,18 @@ macro_rules! builtins {
     )*) => {
         pub const BUILTINS: &[$crate::runtime::builtin::Builtin] = &[$({
             const NAME: &str = $crate::runtime::builtin::without_raw_prefix(stringify!($name));
-            #[inline]
-            fn body($vm: &mut $crate::runtime::Vm $(, $parameter: $type)*) -> $crate::runtime::Result<$result> $body
+            fn run_builtin<'gc>(
+                $vm: &mut $crate::runtime::Mutator<'gc>,
+                _arguments: &[$crate::runtime::Value<'gc>],
+                permit: $crate::runtime::builtin::Permit,
+            ) -> $crate::runtime::Result<$crate::runtime::Value<'gc>> {
+                let mut _given = $crate::runtime::builtin::Given { function: NAME, arguments: _arguments, next: 0 };
+                $(let $parameter: $type = $crate::builtins!(@take $vm, _given, $type $(= $default)?);)*
+                // In a closure the types need no lifetimes written out, and `return` leaves only the body.
+                #[allow(clippy::redundant_closure_call)]
+                let outcome = (|| -> $crate::runtime::Result<$result> { $body })()?;
+                $crate::runtime::builtin::Outcome::finish(outcome, $vm, permit)
+            }
             $crate::runtime::builtin::Definition {
                 space: $crate::prelude::Space::$space,
                 name: NAME,
@@ -55,11 +67,8 @@ macro_rules! builtins {
                 arities: &[$($crate::builtins!(@arity $type $(= $default)?)),*],
                 flags: &[$($($crate::runtime::builtin::flags::$flag),+)?],
                 result_size: size_of::<$result>(),
-                run: |vm, _arguments| {
-                    let mut _given = $crate::runtime::builtin::Given { function: NAME, arguments: _arguments, next: 0 };
-                    $(let $parameter = $crate::builtins!(@take vm, _given, $type $(= $default)?);)*
-                    body(vm $(, $parameter)*).map(Into::into)
-                },
+                changes: <$result as $crate::runtime::builtin::Outcome>::CHANGES,
+                run: run_builtin,
             }
             .finish()
         }),*];
@@ -101,7 +110,8 @@ pub struct Definition {
     pub arities: &'static [Arity],
     pub flags: &'static [u16],
     pub result_size: usize,
-    pub run: fn(&mut Vm, &[Value]) -> Result<Value>,
+    pub changes: bool,
+    pub run: Run,
 }
 
 impl Definition {
@@ -117,6 +127,7 @@ impl Definition {
             set |= self.flags[index];
             index += 1;
         }
+        assert!(!self.changes || set & flags::mutates != 0, "a builtin that gives `Changed` has the flag `mutates`");
         let signature = Signature {
             least,
             most,
@@ -148,52 +159,79 @@ pub enum Arity {
 }
 
 /// The arguments that a builtin has yet to take.
-pub struct Given<'a> {
+pub struct Given<'a, 'gc> {
     pub function: &'static str,
-    pub arguments: &'a [Value],
+    pub arguments: &'a [Value<'gc>],
     pub next: usize,
 }
 
 /// A parameter of a builtin: any [`Parameter`], an `Option` of one, or `&[Value]` for all the rest.
-pub trait Argument<'a>: Sized {
+pub trait Argument<'a, 'gc>: Sized {
     const ARITY: Arity;
 
-    fn take(vm: &mut Vm, given: &mut Given<'a>) -> Result<Self>;
+    fn take(vm: &mut Mutator<'gc>, given: &mut Given<'a, 'gc>) -> Result<Self>;
 }
 
 /// A type that one value converts to.
-pub trait Parameter: Sized {
+pub trait Parameter<'gc>: Sized {
     /// As in "needs a string".
     const WANTED: &'static str;
 
     /// `None` for a value of the wrong type.
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>>;
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>>;
 }
 
-impl<'a, T: Parameter> Argument<'a> for T {
+impl<'a, 'gc, T: Parameter<'gc>> Argument<'a, 'gc> for T {
     const ARITY: Arity = Arity::Required;
 
     #[inline]
-    fn take(vm: &mut Vm, given: &mut Given<'a>) -> Result<Self> {
+    fn take(vm: &mut Mutator<'gc>, given: &mut Given<'a, 'gc>) -> Result<Self> {
         given.next += 1;
         vm.argument(given.function, given.next, given.arguments.get(given.next - 1).copied().into())
     }
 }
 
-impl<'a, T: Parameter> Argument<'a> for Option<T> {
+impl<'a, 'gc, T: Parameter<'gc>> Argument<'a, 'gc> for Option<T> {
     const ARITY: Arity = Arity::Optional;
 
     #[inline]
-    fn take(vm: &mut Vm, given: &mut Given<'a>) -> Result<Self> {
+    fn take(vm: &mut Mutator<'gc>, given: &mut Given<'a, 'gc>) -> Result<Self> {
         (given.next < given.arguments.len()).then(|| T::take(vm, given)).transpose()
     }
 }
 
-impl<'a> Argument<'a> for &'a [Value] {
+impl<'a, 'gc> Argument<'a, 'gc> for &'a [Value<'gc>] {
     const ARITY: Arity = Arity::Rest;
 
-    fn take(_: &mut Vm, given: &mut Given<'a>) -> Result<Self> {
+    fn take(_: &mut Mutator<'gc>, given: &mut Given<'a, 'gc>) -> Result<Self> {
         Ok(given.arguments.get(given.next..).unwrap_or_default())
+    }
+}
+
+/// Shows that a builtin's body has ended, and with it every borrow of a vector's elements.
+#[doc(hidden)]
+pub struct Permit(());
+
+/// What a builtin gives: anything that converts to a value, or [`Changed`].
+pub trait Outcome<'gc> {
+    const CHANGES: bool = false;
+
+    fn finish(self, vm: &mut Mutator<'gc>, permit: Permit) -> Result<Value<'gc>>;
+}
+
+impl<'gc, T: Into<Value<'gc>>> Outcome<'gc> for T {
+    #[inline(always)]
+    fn finish(self, _: &mut Mutator<'gc>, _: Permit) -> Result<Value<'gc>> {
+        Ok(self.into())
+    }
+}
+
+impl<'gc> Outcome<'gc> for Changed<'gc> {
+    const CHANGES: bool = true;
+
+    #[inline(always)]
+    fn finish(self, vm: &mut Mutator<'gc>, _: Permit) -> Result<Value<'gc>> {
+        self.apply(vm)
     }
 }
 
@@ -203,11 +241,11 @@ pub struct Strict<T>(pub T);
 
 macro_rules! parameters {
     ($($type:ty, $wanted:literal, |$vm:pat_param, $value:ident| $convert:expr;)*) => {$(
-        impl Parameter for $type {
+        impl<'gc> Parameter<'gc> for $type {
             const WANTED: &'static str = $wanted;
 
             #[inline]
-            fn convert($vm: &mut Vm, $value: Value) -> Result<Option<Self>> {
+            fn convert($vm: &mut Mutator<'gc>, $value: Value<'gc>) -> Result<Option<Self>> {
                 $convert
             }
         }
@@ -215,35 +253,35 @@ macro_rules! parameters {
 }
 
 parameters! {
-    Value, "a value", |_, value| Ok(Some(value));
+    Value<'gc>, "a value", |_, value| Ok(Some(value));
     i64, "an int", |vm, value| value.as_int().map_or_else(|| vm.to_int(value), |int| Ok(Some(int)));
     bool, "an int", |vm, value| Ok(vm.to_int(value)?.map(|int| int != 0));
-    Number, "a number", |vm, value| vm.to_number(value);
+    Number<'gc>, "a number", |vm, value| vm.to_number(value);
     f64, "a number", |vm, value| Ok(vm.to_number(value)?.map(Number::to_f64));
-    Vector, "a vector", |vm, value| vm.to_vector(value);
-    Text, "a string", |vm, value| match value.as_vector() {
+    Vector<'gc>, "a vector", |vm, value| vm.to_vector(value);
+    Text<'gc>, "a string", |vm, value| match value.as_vector() {
         Some(vector) => Ok(vector.as_text(vm)),
         None => vm.to_text(value),
     };
-    Strict<Vector>, "a vector", |_, value| Ok(value.as_vector().map(Strict));
-    Strict<Text>, "a string", |vm, value| Ok(value.as_vector().and_then(|vector| vector.as_text(vm)).map(Strict));
+    Strict<Vector<'gc>>, "a vector", |_, value| Ok(value.as_vector().map(Strict));
+    Strict<Text<'gc>>, "a string", |vm, value| Ok(value.as_vector().and_then(|vector| vector.as_text(vm)).map(Strict));
     Strict<i64>, "an int", |_, value| Ok(value.as_int().map(Strict));
-    Table, "a table", |_, value| Ok(value.as_table());
-    Instance, "an object", |_, value| Ok(value.as_instance());
-    Closure, "a function or a class", |_, value| Ok(value.as_closure());
-    Opaque, "a hideblock", |_, value| Ok(value.as_hideblock());
+    Table<'gc>, "a table", |_, value| Ok(value.as_table());
+    Instance<'gc>, "an object", |_, value| Ok(value.as_instance());
+    Closure<'gc>, "a function or a class", |_, value| Ok(value.as_closure());
+    Opaque<'gc>, "a hideblock", |_, value| Ok(value.as_hideblock());
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// Converts argument `number` (from 1) of `function`, or throws `partype`.
     #[inline]
-    pub fn argument<T: Parameter>(&mut self, function: &str, number: usize, value: Value) -> Result<T> {
+    pub fn argument<T: Parameter<'gc>>(&mut self, function: &str, number: usize, value: Value<'gc>) -> Result<T> {
         T::convert(self, value)?.ok_or_else(|| self.bad_argument(function, number, T::WANTED, value))
     }
 
     /// Throws `partype`.
     #[cold]
-    pub fn bad_argument(&mut self, function: &str, number: usize, wanted: &str, found: Value) -> Thrown {
+    pub fn bad_argument(&mut self, function: &str, number: usize, wanted: &str, found: Value<'gc>) -> Thrown {
         self.refuse(Class::Partype, &format!("argument {number} of `{function}` must be {wanted}, not"), found)
     }
 
@@ -260,55 +298,9 @@ impl Vm {
         self.raise(Class::Parnumber, format_args!("`{function}` takes {wanted} argument{plural}, not {given}"))
     }
 
-    /// `index` is one of [`super::image::Image::builtins`].
-    #[inline]
-    pub fn call_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
-        if self.is_profiled {
-            return self.call_profiled_builtin(index, arguments);
-        }
-        self.run_builtin(index, arguments).or_else(|Thrown| self.wait_and_repeat(index, arguments))
-    }
-
-    /// The same for C. A result goes straight to registers: copying one that was just stored in halves would stall.
-    #[inline]
-    pub(super) fn call_builtin_for_status(&mut self, index: u32, arguments: &[Value]) -> Value {
-        #[cold]
-        #[inline(never)]
-        fn rarely(vm: &mut Vm, call: impl FnOnce(&mut Vm) -> Result<Value>) -> Value {
-            call(vm).unwrap_or_else(|Thrown| vm.status_of_error())
-        }
-        if self.is_profiled {
-            return rarely(self, |vm| vm.call_profiled_builtin(index, arguments));
-        }
-        self.run_builtin(index, arguments)
-            .unwrap_or_else(|Thrown| rarely(self, |vm| vm.wait_and_repeat(index, arguments)))
-    }
-
-    #[cold]
-    fn call_profiled_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
-        let id = self.image.builtin_id(index);
-        self.image.callables[id as usize].calls += 1;
-        self.charge(id, |vm| vm.run_builtin(index, arguments).or_else(|Thrown| vm.wait_and_repeat(index, arguments)))
-    }
-
-    #[inline]
-    pub(super) fn run_builtin(&mut self, index: u32, arguments: &[Value]) -> Result<Value> {
-        let builtin = self.image.builtins[index as usize];
-        let LibraryKind::Function(Signature { least, most, .. }) = builtin.info.kind else {
-            return Err(self.raise(Class::Callop, format_args!("`{}` is not a function", builtin.info.name)));
-        };
-        if arguments.len() < least || arguments.len() > most {
-            return Err(self.bad_argument_count(builtin.info.name, least, most, arguments.len()));
-        }
-        if !builtin.is_frugal {
-            self.need_buffers_for(arguments)?;
-        }
-        (builtin.run)(self, arguments)
-    }
-
     /// Throws `enomem` unless there is room to copy, decode or index all of `values` outside the heap.
     #[inline]
-    pub fn need_buffers_for(&mut self, values: &[Value]) -> Result<()> {
+    pub fn need_buffers_for(&mut self, values: &[Value<'gc>]) -> Result<()> {
         let bytes = |value: &Value| match value.view() {
             View::Vector(vector) => vector.len() * (8 + 2 * vector.kind().size()),
             View::Table(table) => table.len() * 64,
@@ -321,22 +313,13 @@ impl Vm {
         }
     }
 
-    /// The slow path of an instruction that stands for a builtin.
-    #[inline]
-    pub(super) fn call_builtin_of(&mut self, opcode: Opcode, arguments: &[Value]) -> Result<Value> {
-        match self.image.builtin_of(opcode) {
-            Some(index) => self.run_builtin(index, arguments),
-            None => Err(self.raise(Class::Callop, format_args!("the library has no `{}`", opcode.info().name))),
-        }
-    }
-
     /// The value of a builtin variable.
-    pub fn library_variable(&mut self, index: u32) -> Result<Value> {
+    pub fn library_variable(&mut self, index: u32) -> Result<Value<'gc>> {
         if let Some(known) = self.library_variables.iter().find(|variable| variable.0 == index) {
             return Ok(known.1);
         }
         let builtin = self.image.builtins[index as usize];
-        let value = (builtin.run)(self, &[])?;
+        let value = (builtin.run)(self, &[], Permit(()))?;
         if !builtin.is_volatile {
             self.library_variables.push((index, value));
         }
@@ -344,7 +327,7 @@ impl Vm {
     }
 
     /// The value of the builtin variable with a qualified name, such as `re.split_regex`; nil if there is none.
-    pub fn library_variable_named(&mut self, name: &str) -> Result<Value> {
+    pub fn library_variable_named(&mut self, name: &str) -> Result<Value<'gc>> {
         let is_named = |index: u32| {
             let info = &self.image.builtins[index as usize].info;
             name.strip_suffix(info.name).and_then(|rest| rest.strip_suffix('.')) == Some(info.space.name())
@@ -355,8 +338,69 @@ impl Vm {
         self.image.find_builtin(name).map_or(Ok(Value::NIL), |index| self.library_variable(index))
     }
 
-    pub(super) fn set_library_variable(&mut self, index: u32, value: Value) {
+    pub(super) fn set_library_variable(&mut self, index: u32, value: Value<'gc>) {
         self.library_variables.retain(|variable| variable.0 != index);
         self.library_variables.push((index, value));
+    }
+}
+
+impl Driver {
+    /// `index` is one of [`super::image::Image::builtins`].
+    #[inline]
+    pub(in crate::runtime) fn call_builtin(
+        &mut self,
+        index: u32,
+        arguments: &[Value<'static>],
+    ) -> Result<Value<'static>> {
+        if self.is_profiled {
+            return self.call_profiled_builtin(index, arguments);
+        }
+        self.run_builtin(index, arguments).or_else(|Thrown| self.wait_and_repeat(index, arguments))
+    }
+
+    /// The same for C. A result goes straight to registers: copying one that was just stored in halves would stall.
+    #[inline]
+    pub(super) fn call_builtin_for_status(&mut self, index: u32, arguments: &[Value<'static>]) -> Value<'static> {
+        #[cold]
+        #[inline(never)]
+        fn rarely(vm: &mut Driver, call: impl FnOnce(&mut Driver) -> Result<Value<'static>>) -> Value<'static> {
+            call(vm).unwrap_or_else(|Thrown| vm.status_of_error())
+        }
+        if self.is_profiled {
+            return rarely(self, |vm| vm.call_profiled_builtin(index, arguments));
+        }
+        self.run_builtin(index, arguments)
+            .unwrap_or_else(|Thrown| rarely(self, |vm| vm.wait_and_repeat(index, arguments)))
+    }
+
+    #[cold]
+    fn call_profiled_builtin(&mut self, index: u32, arguments: &[Value<'static>]) -> Result<Value<'static>> {
+        let id = self.image.builtin_id(index);
+        self.image.callables[id as usize].calls += 1;
+        self.charge(id, |vm| vm.run_builtin(index, arguments).or_else(|Thrown| vm.wait_and_repeat(index, arguments)))
+    }
+
+    #[inline]
+    pub(super) fn run_builtin(&mut self, index: u32, arguments: &[Value<'static>]) -> Result<Value<'static>> {
+        let builtin = self.image.builtins[index as usize];
+        let LibraryKind::Function(Signature { least, most, .. }) = builtin.info.kind else {
+            return Err(self.raise(Class::Callop, format_args!("`{}` is not a function", builtin.info.name)));
+        };
+        if arguments.len() < least || arguments.len() > most {
+            return Err(self.bad_argument_count(builtin.info.name, least, most, arguments.len()));
+        }
+        if !builtin.is_frugal {
+            self.need_buffers_for(arguments)?;
+        }
+        (builtin.run)(self, arguments, Permit(()))
+    }
+
+    /// The slow path of an instruction that stands for a builtin.
+    #[inline]
+    pub(super) fn call_builtin_of(&mut self, opcode: Opcode, arguments: &[Value<'static>]) -> Result<Value<'static>> {
+        match self.image.builtin_of(opcode) {
+            Some(index) => self.run_builtin(index, arguments),
+            None => Err(self.raise(Class::Callop, format_args!("the library has no `{}`", opcode.info().name))),
+        }
     }
 }

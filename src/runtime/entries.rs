@@ -1,12 +1,16 @@
-//! The functions of `c_templates/runtime.h`.
+//! The functions of `c_templates/runtime.h`, and the table through which C calls them.
 //!
 //! Invariant: the templates pass each one pointers to live objects of the kinds that its prototype names.
+
+#![allow(unsafe_code)]
 
 use std::ffi::c_void;
 
 use super::layout::*;
 use super::operators::arithmetic;
-use super::{Instance, Padded, Result, Table, Vector, Vm};
+use super::site::Sites;
+use super::unbranded::{Driver, Instance, Table, Value, Vector};
+use super::{Padded, Result};
 use crate::bytecode::Opcode;
 
 /// A result as C sees it: a value, or the status for a throw.
@@ -26,21 +30,21 @@ pub unsafe fn values<'a>(first: *const Value, count: i64) -> &'a [Value] {
     if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
 }
 
-pub extern "C" fn allocate(vm: &mut Vm, bytes: i64) -> *mut c_void {
+pub extern "C" fn allocate(vm: &mut Driver, bytes: i64) -> *mut c_void {
     vm.allocate_past_the_end(bytes as usize).cast()
 }
 
-pub unsafe extern "C" fn remember(vm: &mut Vm, instance: *mut RawInstance) {
+pub unsafe extern "C" fn remember(vm: &mut Driver, instance: *mut RawInstance) {
     unsafe { Instance::from_raw(instance) }.touch(vm);
 }
 
-pub unsafe extern "C" fn remember_element(vm: &mut Vm, vector: *mut RawVector, index: i64) {
+pub unsafe extern "C" fn remember_element(vm: &mut Driver, vector: *mut RawVector, index: i64) {
     let vector = unsafe { Vector::from_raw(vector) };
     vector.barrier(vm, index as usize, vector.get(index as usize).into());
 }
 
 /// A vector of ints or floats that the caller fills at once; null if there is no memory.
-pub extern "C" fn new_numbers(vm: &mut Vm, element: i64, length: i64) -> *mut RawVector {
+pub extern "C" fn new_numbers(vm: &mut Driver, element: i64, length: i64) -> *mut RawVector {
     let made = match element as u16 {
         ELEMENT_INT => vm.filled_vector::<i64>(length as usize, |_| {}),
         _ => vm.filled_vector::<f64>(length as usize, |_| {}),
@@ -59,34 +63,39 @@ fn or_null(string: Option<Vector>) -> *mut RawVector {
 }
 
 /// These three make only short strings. Each join gives null for what it leaves to the slow path.
-pub extern "C" fn join_strings(vm: &mut Vm, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
-    or_null(vm.join_all(&[Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_VEC, bits: right as i64 }], true))
+pub extern "C" fn join_strings(vm: &mut Driver, left: *mut RawVector, right: *mut RawVector) -> *mut RawVector {
+    or_null(vm.join_all(&[Value::from_words(TAG_VEC, left as i64), Value::from_words(TAG_VEC, right as i64)], true))
 }
 
-pub extern "C" fn join_char(vm: &mut Vm, left: *mut RawVector, code: i64) -> *mut RawVector {
-    or_null(vm.join_all(&[Value { tag: TAG_VEC, bits: left as i64 }, Value { tag: TAG_CHAR, bits: code }], true))
+pub extern "C" fn join_char(vm: &mut Driver, left: *mut RawVector, code: i64) -> *mut RawVector {
+    or_null(vm.join_all(&[Value::from_words(TAG_VEC, left as i64), Value::from_words(TAG_CHAR, code)], true))
 }
 
-pub extern "C" fn join_values(vm: &mut Vm, left: Value, right: Value) -> *mut RawVector {
+pub extern "C" fn join_values(vm: &mut Driver, left: Value, right: Value) -> *mut RawVector {
     or_null(vm.join_all(&[left, right], true))
 }
 
-pub extern "C" fn join_long(vm: &mut Vm, left: Value, right: Value) -> *mut RawVector {
+pub extern "C" fn join_long(vm: &mut Driver, left: Value, right: Value) -> *mut RawVector {
     or_null(vm.join_all(&[left, right], false))
 }
 
-pub unsafe extern "C" fn join_all(vm: &mut Vm, pieces: *const Value, count: i64, must_be_short: i64) -> *mut RawVector {
+pub unsafe extern "C" fn join_all(
+    vm: &mut Driver,
+    pieces: *const Value,
+    count: i64,
+    must_be_short: i64,
+) -> *mut RawVector {
     or_null(vm.join_all(unsafe { values(pieces, count) }, must_be_short != 0))
 }
 
-pub unsafe extern "C" fn short_part(vm: &mut Vm, string: *mut RawVector, start: i64, count: i64) -> *mut RawVector {
+pub unsafe extern "C" fn short_part(vm: &mut Driver, string: *mut RawVector, start: i64, count: i64) -> *mut RawVector {
     let (bytes, flags) = unsafe { (bytes_of(string), (*string).header.flags) };
     vm.short_copy(bytes.part(start as usize, count as usize), flags & FLAG_FROZEN).raw()
 }
 
 /// Null if there is no memory.
 pub unsafe extern "C" fn slice_bytes(
-    vm: &mut Vm,
+    vm: &mut Driver,
     string: *mut RawVector,
     start: i64,
     step: i64,
@@ -102,7 +111,7 @@ pub unsafe extern "C" fn slice_bytes(
     made.map_or(std::ptr::null_mut(), Vector::raw)
 }
 
-pub unsafe extern "C" fn short_vector(vm: &mut Vm, items: *const Value, count: i64) -> *mut RawVector {
+pub unsafe extern "C" fn short_vector(vm: &mut Driver, items: *const Value, count: i64) -> *mut RawVector {
     vm.short_vector(unsafe { values(items, count) }).raw()
 }
 
@@ -118,29 +127,29 @@ pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, 
     (unsafe { libc::memcmp(left, right, length as usize) } == 0).into()
 }
 
-pub unsafe extern "C" fn find_int(vm: &mut Vm, table: *mut c_void, key: i64) -> *mut Value {
+pub unsafe extern "C" fn find_int(vm: &mut Driver, table: *mut c_void, key: i64) -> *mut Value {
     unsafe { Table::from_raw(table) }.locate_int(vm, key).unwrap_or_default()
 }
 
-pub unsafe extern "C" fn find(vm: &mut Vm, table: *mut c_void, key: Value) -> *mut Value {
+pub unsafe extern "C" fn find(vm: &mut Driver, table: *mut c_void, key: Value) -> *mut Value {
     unsafe { Table::from_raw(table) }.locate(vm, key).unwrap_or_default()
 }
 
 /// Gives zero, with nothing changed, where the slow path has something to throw.
-pub unsafe extern "C" fn store_int(vm: &mut Vm, table: *mut c_void, key: i64, value: Value) -> i64 {
+pub unsafe extern "C" fn store_int(vm: &mut Driver, table: *mut c_void, key: i64, value: Value) -> i64 {
     unsafe { Table::from_raw(table) }.insert(vm, key.into(), value).is_ok().into()
 }
 
-pub unsafe extern "C" fn store(vm: &mut Vm, table: *mut c_void, key: Value, value: Value) -> i64 {
+pub unsafe extern "C" fn store(vm: &mut Driver, table: *mut c_void, key: Value, value: Value) -> i64 {
     unsafe { Table::from_raw(table) }.insert(vm, key, value).is_ok().into()
 }
 
-pub unsafe extern "C" fn remove(vm: &mut Vm, table: *mut c_void, key: Value) -> i64 {
+pub unsafe extern "C" fn remove(vm: &mut Driver, table: *mut c_void, key: Value) -> i64 {
     unsafe { Table::from_raw(table) }.remove(vm, key).is_ok().into()
 }
 
 pub unsafe extern "C" fn find_and_hint(
-    vm: &mut Vm,
+    vm: &mut Driver,
     table: *mut c_void,
     key: *mut RawVector,
     hint: *mut i32,
@@ -161,25 +170,25 @@ pub unsafe extern "C" fn next_position(table: *mut c_void, from: i64) -> i64 {
     unsafe { Table::from_raw(table) }.next_position(from as usize).map_or(-1, |position| position as i64)
 }
 
-pub extern "C" fn less(vm: &mut Vm, left: Value, right: Value, or_equal: i64) -> Value {
+pub extern "C" fn less(vm: &mut Driver, left: Value, right: Value, or_equal: i64) -> Value {
     arithmetic::less(vm, left, right, or_equal != 0).into_status()
 }
 
-pub unsafe extern "C" fn call_builtin(vm: &mut Vm, builtin: i64, arguments: *const Value, count: i64) -> Value {
+pub unsafe extern "C" fn call_builtin(vm: &mut Driver, builtin: i64, arguments: *const Value, count: i64) -> Value {
     vm.call_builtin_for_status(builtin as u32, unsafe { values(arguments, count) })
 }
 
-pub unsafe extern "C" fn call_extern(vm: &mut Vm, index: i64, arguments: *const Value, count: i64) -> Value {
+pub unsafe extern "C" fn call_extern(vm: &mut Driver, index: i64, arguments: *const Value, count: i64) -> Value {
     vm.call_extern_from_interpreter(index as u32, unsafe { values(arguments, count) }).into_status()
 }
 
-pub unsafe extern "C" fn call_extern_pinned(vm: &mut Vm, index: i64, arguments: *const Value, count: i64) -> Value {
+pub unsafe extern "C" fn call_extern_pinned(vm: &mut Driver, index: i64, arguments: *const Value, count: i64) -> Value {
     (vm.foreign.hooks.call)(vm, index as u32, unsafe { values(arguments, count) }).into_status()
 }
 
 /// With the count -1, `tag` is a function's run-time id, and there is a value for each of its parameters.
 pub unsafe extern "C" fn call(
-    vm: &mut Vm,
+    vm: &mut Driver,
     budget: i64,
     context: *mut RawInstance,
     arguments: *const Value,
@@ -187,9 +196,10 @@ pub unsafe extern "C" fn call(
     count: i64,
 ) -> Value {
     let Some(function) = vm.image.function(tag as u32).filter(|_| count < 0) else {
-        return vm.call_from_native(budget, Value { tag, bits: context as i64 }, unsafe { values(arguments, count) });
+        return vm
+            .call_from_native(budget, Value::from_words(tag, context as i64), unsafe { values(arguments, count) });
     };
-    let callee = Value { tag: TAG_FUN | tag << 32, bits: context as i64 };
+    let callee = Value::from_words(TAG_FUN | tag << 32, context as i64);
     let parameters = unsafe { values(arguments, function.parameters.into()) };
     match parameters
         .split_last()
@@ -203,25 +213,25 @@ pub unsafe extern "C" fn call(
     }
 }
 
-pub extern "C" fn get_member(vm: &mut Vm, id: i64, pc: i64, object: Value) -> Value {
+pub extern "C" fn get_member(vm: &mut Driver, id: i64, pc: i64, object: Value) -> Value {
     set_member(vm, id, pc, object, Value::NIL)
 }
 
-pub extern "C" fn set_member(vm: &mut Vm, id: i64, pc: i64, object: Value, value: Value) -> Value {
+pub extern "C" fn set_member(vm: &mut Driver, id: i64, pc: i64, object: Value, value: Value) -> Value {
     vm.access(id as u32 - vm.image.function_id(0), pc as u32, object, value).into_status()
 }
 
-pub unsafe extern "C" fn unassigned(vm: &mut Vm, instance: *mut RawInstance, slot: i64) -> Value {
+pub unsafe extern "C" fn unassigned(vm: &mut Driver, instance: *mut RawInstance, slot: i64) -> Value {
     vm.unassigned_slot(unsafe { Instance::from_raw(instance) }, slot as usize);
     Value::THROW
 }
 
-pub unsafe extern "C" fn store_slot(vm: &mut Vm, instance: *mut RawInstance, slot: i64, value: Value) -> Value {
+pub unsafe extern "C" fn store_slot(vm: &mut Driver, instance: *mut RawInstance, slot: i64, value: Value) -> Value {
     unsafe { Instance::from_raw(instance) }.set_slot(vm, slot as usize, value).into_status()
 }
 
 pub unsafe extern "C" fn new_instance(
-    vm: &mut Vm,
+    vm: &mut Driver,
     block: i64,
     context: *mut RawInstance,
     given: *const Value,
@@ -230,7 +240,7 @@ pub unsafe extern "C" fn new_instance(
     unsafe { vm.new_instance(block as u32, Instance::from_raw(context), values(given, count)) }.into()
 }
 
-pub unsafe extern "C" fn observe_member(vm: &mut Vm, ip: *mut Code, frame: *mut Value) -> Value {
+pub unsafe extern "C" fn observe_member(vm: &mut Driver, ip: *mut Code, frame: *mut Value) -> Value {
     // SAFETY: `ip` is a member access of the function that `frame` runs.
     let ((function, pc), object, stored) = unsafe {
         let operand = |place: usize| vm.operand(frame, (*ip).operands[place]);
@@ -240,6 +250,28 @@ pub unsafe extern "C" fn observe_member(vm: &mut Vm, ip: *mut Code, frame: *mut 
     vm.access(function, pc, object, stored).into_status()
 }
 
-pub unsafe extern "C" fn caught(vm: &mut Vm, sites: *const c_void, site: i64) {
-    vm.trace_site(unsafe { &*sites.cast::<super::site::Sites>() }.get(site as usize, vm.image.function_id(0)));
+pub unsafe extern "C" fn caught(vm: &mut Driver, sites: *const c_void, site: i64) {
+    vm.trace_site(unsafe { &*sites.cast::<Sites>() }.get(site as usize, vm.image.function_id(0)));
+}
+
+/// The Rust half of `leave`.
+pub unsafe extern "C" fn leave_with(
+    vm: &mut Driver,
+    sites: &Sites,
+    number: i64,
+    words: *const i64,
+    count: i64,
+) -> Value {
+    super::exec::leave(vm, sites, number, unsafe { std::slice::from_raw_parts(words, count as usize) })
+}
+
+/// The table, and an entry for each slow path.
+pub mod table {
+    use super::IntoStatus;
+    use crate::bytecode::Opcode;
+    use crate::runtime::layout::*;
+    use crate::runtime::unbranded::{Driver as Vm, Value};
+    use crate::runtime::{entries, slow};
+
+    include!(concat!(env!("OUT_DIR"), "/runtime_table.rs"));
 }

@@ -9,7 +9,7 @@ use super::direct_member::direct_member;
 use super::image::Image;
 use super::layout::*;
 use super::link::general_handler;
-use super::{Place, Vm};
+use super::{Place, Value, tier};
 use crate::bytecode::{FunctionId, Opcode};
 
 /// The most callees that one call records.
@@ -102,7 +102,7 @@ impl Record {
     }
 }
 
-impl Vm {
+impl tier::Vm<'_> {
     pub fn profile(&self, function: FunctionId) -> Profile {
         let (image, code) = (&self.image, &self.image.program.functions[function as usize].code);
         let Feedback { parameters, targets, calls, .. } = &image.functions[function as usize].feedback;
@@ -139,13 +139,13 @@ impl Image {
 
     #[inline]
     pub(super) fn observe_throw(&mut self, place: Place) {
-        self.functions[place.function as usize].feedback.threw.grow_and_insert(place.pc as usize);
+        self.functions.get_mut()[place.function as usize].feedback.threw.grow_and_insert(place.pc as usize);
     }
 
     /// Adds what an earlier run recorded, perhaps of another version of the program. The interpreter trusts the
     /// meanings of members, so those are found again.
     pub fn restore_profile(&mut self, function: FunctionId, profile: Profile) {
-        let feedback = &mut self.functions[function as usize].feedback;
+        let feedback = &mut self.functions.get_mut()[function as usize].feedback;
         feedback.calls = feedback.calls.max(profile.calls);
         feedback.parameters.resize(feedback.parameters.len().max(profile.parameters.len()), Observed::default());
         feedback.parameters.iter_mut().zip(profile.parameters).for_each(|(seen, earlier)| seen.absorb(earlier));
@@ -173,9 +173,9 @@ impl Image {
         self.functions[function as usize].feedback.targets.get(pc as usize).map_or(&[], Vec::as_slice)
     }
 
-    pub fn add_target(&mut self, function: FunctionId, pc: u32, target: Target) {
+    pub(super) fn add_target(&mut self, function: FunctionId, pc: u32, target: Target) {
         let length = self.code(function).len();
-        let targets = &mut self.functions[function as usize].feedback.targets;
+        let targets = &mut self.functions.get_mut()[function as usize].feedback.targets;
         targets.resize(length, Vec::new());
         if !targets[pc as usize].contains(&target) {
             targets[pc as usize].push(target);
@@ -193,8 +193,8 @@ impl Image {
         code.seen |= if is_recorded { 0 } else { SEEN_SLOW };
     }
 
-    pub fn observe_arguments(&mut self, function: FunctionId, arguments: &[Value]) {
-        let feedback = &mut self.functions[function as usize].feedback;
+    pub(super) fn observe_arguments(&mut self, function: FunctionId, arguments: &[Value]) {
+        let feedback = &mut self.functions.get_mut()[function as usize].feedback;
         feedback.calls = feedback.calls.saturating_add(1);
         feedback.parameters.resize(arguments.len(), Observed::default());
         feedback.parameters.iter_mut().zip(arguments).for_each(|(seen, &argument)| seen.add(argument));

@@ -1,8 +1,9 @@
 //! The formats of `putf` and of `vec (value, format)`.
 
 use super::operators::{convert, numerals};
-use super::{Elements, Result, Text, TextBuffer, Thrown, Value, View, Vm};
+use super::{Elements, Mutator, Result, Text, TextBuffer, Thrown, Value, View};
 use crate::prelude::Class;
+use crate::system::c_library::format_float;
 
 /// The greatest width or precision.
 const WIDEST: usize = i32::MAX as usize;
@@ -20,15 +21,15 @@ struct Conversion {
     letter: u8,
 }
 
-struct Formatter<'a> {
-    vm: &'a mut Vm,
+struct Formatter<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     out: &'a mut TextBuffer,
-    format: Text,
-    values: std::slice::Iter<'a, Value>,
+    format: Text<'gc>,
+    values: std::slice::Iter<'a, Value<'gc>>,
 }
 
 /// `vec (value, format)`.
-pub fn format_value(vm: &mut Vm, value: Value, format: Value) -> Result<Value> {
+pub fn format_value<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>, format: Value<'gc>) -> Result<Value<'gc>> {
     if format.is_nil() {
         return convert::to_vector(vm, value);
     }
@@ -44,7 +45,12 @@ pub fn format_value(vm: &mut Vm, value: Value, format: Value) -> Result<Value> {
 }
 
 /// Adds what `putf` writes.
-pub fn write_formatted(vm: &mut Vm, out: &mut TextBuffer, format: Text, values: &[Value]) -> Result<()> {
+pub fn write_formatted<'gc>(
+    vm: &mut Mutator<'gc>,
+    out: &mut TextBuffer,
+    format: Text<'gc>,
+    values: &[Value<'gc>],
+) -> Result<()> {
     let mut formatter = Formatter { vm, out, format, values: values.iter() };
     match format.elements() {
         Elements::Chars(codes) => formatter.run(codes),
@@ -61,7 +67,7 @@ fn take<T: Copy + Into<u32>>(rest: &mut &[T], test: impl Fn(u8) -> bool) -> Opti
     Some(byte)
 }
 
-impl Formatter<'_> {
+impl<'gc> Formatter<'_, 'gc> {
     fn run<T: Copy + Into<u32>>(&mut self, mut rest: &[T]) -> Result<()> {
         while let Some(&character) = rest.split_off_first() {
             if character.into() != u32::from(b'%') || take(&mut rest, |next| next == b'%').is_some() {
@@ -95,7 +101,7 @@ impl Formatter<'_> {
     }
 
     #[inline]
-    fn next_value(&mut self) -> Result<Value> {
+    fn next_value(&mut self) -> Result<Value<'gc>> {
         self.values.next().copied().ok_or_else(|| self.fail(Class::Parnumber, "there are too few values for"))
     }
 
@@ -160,7 +166,7 @@ impl Formatter<'_> {
     }
 
     #[inline]
-    fn write(&mut self, conversion: Conversion, value: Value) -> Result<()> {
+    fn write(&mut self, conversion: Conversion, value: Value<'gc>) -> Result<()> {
         let precision = if conversion.letter == b's' { None } else { conversion.precision };
         self.out.check_room(self.vm, conversion.width.max(precision.unwrap_or(0)))?;
         let wanted = match (conversion.letter, value.view()) {
@@ -279,14 +285,10 @@ impl Formatter<'_> {
 fn in_c(conversion: &Conversion, magnitude: f64, precision: usize) -> Vec<u8> {
     // Past this many digits a float has only zeros, which C would need several times their size to make.
     const EXACT: usize = 1100;
-    let format = [b'%', if conversion.alternate { b'#' } else { b'-' }, b'.', b'*', conversion.letter, 0];
     let mut digits = vec![0u8; precision.min(EXACT) + 320];
-    // SAFETY: the format takes an int and a double, and the size is the buffer's.
-    let length = unsafe {
-        let precision = precision.min(EXACT) as i32;
-        libc::snprintf(digits.as_mut_ptr().cast(), digits.len(), format.as_ptr().cast(), precision, magnitude)
-    };
-    digits.truncate(length.max(0) as usize);
+    let length =
+        format_float(&mut digits, conversion.letter, conversion.alternate, precision.min(EXACT), magnitude).len();
+    digits.truncate(length);
     if magnitude.is_finite() && (conversion.alternate || !conversion.letter.eq_ignore_ascii_case(&b'g')) {
         let end = digits.iter().position(|digit| digit.eq_ignore_ascii_case(&b'e')).unwrap_or(digits.len());
         digits.splice(end..end, std::iter::repeat_n(b'0', precision.saturating_sub(EXACT)));

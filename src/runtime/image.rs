@@ -15,7 +15,7 @@ use super::builtin::Builtin;
 use super::feedback::Feedback;
 use super::heap::Heap;
 use super::layout::*;
-use super::{Closure, Instance, Place};
+use super::{Closure, Instance, Place, Value};
 use crate::bytecode::{Base, Block, BlockId, Function, FunctionId, FunctionKind, Liveness, Opcode, Program, TOP_LEVEL};
 use crate::prelude::{CLASSES, Class, Space};
 
@@ -66,24 +66,36 @@ pub struct Loaded {
     pub(super) roots: RefCell<HashMap<(u32, bool), Registers>>,
 }
 
-impl Drop for Loaded {
-    fn drop(&mut self) {
-        // SAFETY: the loader made it from a box.
-        drop(unsafe { Box::from_raw(self.code) });
+/// Everyone may read it. Running code points into it or relies on it, so only the runtime may change it.
+#[derive(Default)]
+pub struct ReadOnly<T>(T);
+
+impl<T> std::ops::Deref for ReadOnly<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> ReadOnly<T> {
+    #[inline(always)]
+    pub(super) fn get_mut(&mut self) -> &mut T {
+        &mut self.0
     }
 }
 
 pub struct Image {
-    /// It may be appended to between runs, and must then be loaded again.
-    pub program: Program,
-    pub builtins: Vec<&'static Builtin>,
+    pub program: ReadOnly<Program>,
+    pub builtins: ReadOnly<Vec<&'static Builtin>>,
     /// By function of the program.
-    pub functions: Vec<Loaded>,
-    pub constants: Vec<Value>,
+    pub functions: ReadOnly<Vec<Loaded>>,
+    pub constants: ReadOnly<Vec<Words>>,
     /// The instance of the top-level block.
-    pub globals: Instance,
+    pub(super) globals: Instance<'static>,
     /// By run-time block id.
-    pub slot_counts: Vec<u32>,
+    pub(super) slot_counts: Vec<u32>,
     /// By block: whether the last of those is a [`crate::bytecode::ORIGIN_SLOT`].
     pub(super) has_origin: Vec<bool>,
     /// By run-time function id. Frames point into it, so it never grows past its first capacity.
@@ -96,22 +108,22 @@ pub struct Image {
     subtype_tables: HashMap<u32, Box<[u8]>>,
     /// By function, instruction and block: the members that a full inline cache had no room for.
     pub(super) more_members: HashMap<(FunctionId, u32, u32), i32>,
-    pub(super) spaces: [Instance; Space::ALL.len()],
+    pub(super) spaces: [Instance<'static>; Space::ALL.len()],
     /// By opcode.
     opcode_builtins: [OnceCell<Option<u32>>; Opcode::ALL.len()],
 }
 
 impl Image {
     pub(super) fn new(builtins: Vec<&'static Builtin>, heap: &mut Heap) -> Self {
-        let mut empty = |block| Instance(heap.allocate_permanent(KIND_INSTANCE, block, Instance::size(0)));
+        let mut empty = |block| Instance::of(heap.allocate_permanent(KIND_INSTANCE, block, Instance::size(0)));
         let is_exception = |class: Class| class.lineage().any(|base| base == Class::Except);
         let class_slots =
             CLASSES.iter().map(|info| u32::from(info.class != Class::Except) + u32::from(is_exception(info.class)));
         Self {
-            program: Program::default(),
-            builtins,
-            functions: Vec::new(),
-            constants: Vec::new(),
+            program: ReadOnly::default(),
+            builtins: ReadOnly(builtins),
+            functions: ReadOnly::default(),
+            constants: ReadOnly::default(),
             // The first load makes the real one, when its size is known.
             globals: empty(FIRST_SPACE_BLOCK),
             slot_counts: class_slots.chain(Space::ALL.map(|_| 0)).collect(),
@@ -191,16 +203,16 @@ impl Image {
         }
     }
 
-    pub fn space_instance(&self, space: Space) -> Instance {
-        self.spaces[space as usize]
+    pub(super) fn space_instance<'gc>(&self, space: Space) -> Instance<'gc> {
+        self.spaces[space as usize].rebranded()
     }
 
-    pub fn class_value(&self, class: Class) -> Value {
+    pub(super) fn class_value<'gc>(&self, class: Class) -> Value<'gc> {
         Closure { function: class as u32, context: self.space_instance(class.info().space) }.into()
     }
 
     /// `None` for a variable.
-    pub fn library_value(&self, item: LibraryItem) -> Option<Value> {
+    pub(super) fn library_value<'gc>(&self, item: LibraryItem) -> Option<Value<'gc>> {
         Some(match item {
             LibraryItem::Class(class) => self.class_value(class),
             LibraryItem::Space(space) => self.space_instance(space).into(),
@@ -267,22 +279,8 @@ impl Image {
         blocks
     }
 
-    /// Whether `value` is an instance of `class` or of a subclass.
-    #[inline]
-    pub fn is_instance(&mut self, value: Value, class: u32) -> bool {
-        if self.callables[class as usize].subtypes.is_null() {
-            self.tabulate_subtypes(class);
-        }
-        let Callable { subtypes, first_subtype, subtype_span, .. } = self.callables[class as usize];
-        let place = ((value.tag >> 32) as u32).wrapping_sub(first_subtype);
-        // SAFETY: the table has a bit for each place in its span.
-        value.kind() == TAG_OBJ
-            && place < subtype_span
-            && unsafe { *subtypes.add(place as usize / 8) } >> (place % 8) & 1 == 1
-    }
-
     #[cold]
-    fn tabulate_subtypes(&mut self, class: u32) {
+    pub(super) fn tabulate_subtypes(&mut self, class: u32) {
         let blocks = self.subclasses(class);
         let (first, span) =
             blocks.first().zip(blocks.last()).map_or((0, 0), |(&first, last)| (first, last - first + 1));

@@ -1,10 +1,8 @@
-//! The constants and structs of `c_templates/layout.h`, and the table through which C calls the runtime.
+//! The constants and structs of `c_templates/layout.h`.
 
 #![allow(dead_code, reason = "C has constants that Rust does not need")]
 
-use super::entries::{self, IntoStatus};
-use super::{Vm, slow};
-use crate::bytecode::Opcode;
+use super::entries::table::Runtime;
+use super::unbranded::Value;
 
 include!(concat!(env!("OUT_DIR"), "/layout.rs"));
-include!(concat!(env!("OUT_DIR"), "/runtime_table.rs"));

@@ -1,12 +1,15 @@
 //! Turns bytecode into what the interpreter runs.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_int, c_void};
 
 use foldhash::HashMap;
 
 use super::image::{FIRST_PROGRAM_BLOCK, Image, LibraryItem, Loaded};
 use super::layout::*;
-use super::{Closure, Instance, Long, Vector, Vm};
+use super::unbranded::Driver;
+use super::{Closure, Instance, Long, Value, Vector};
 use crate::bytecode::{Constant, Function, FunctionId, FunctionKind, Instruction, NameId, Opcode, OperandKind, Source};
 use crate::prelude::{CLASSES, LibraryKind};
 
@@ -60,10 +63,10 @@ impl Names {
     }
 }
 
-impl Vm {
+impl Driver {
     /// Makes what was added to `image.program` ready to run. The program keeps the rules of [`crate::bytecode`].
     /// After an error this `Vm` must not run.
-    pub fn load(&mut self) -> Result<(), String> {
+    pub(super) fn load(&mut self) -> Result<(), String> {
         if self.image.callables.is_empty() {
             self.make_room();
         }
@@ -81,7 +84,7 @@ impl Vm {
         }
         self.foreign.direct.resize(self.image.program.externs.len(), None);
         self.raw.direct_externs = self.foreign.direct.as_mut_ptr().cast();
-        self.raw.constants = self.image.constants.as_mut_ptr();
+        self.raw.constants = self.image.constants.get_mut().as_mut_ptr().cast();
         let _ = self.tell_tier(|tier, vm| {
             tier.on_load(vm);
             Ok(())
@@ -94,7 +97,7 @@ impl Vm {
         let (image, spare) = (&mut self.image, if self.settings.interactive { INTERACTIVE_ROOM } else { 0 });
         let slots = image.program.blocks.first().map_or(0, |top| top.slots.len()).max(spare);
         image.globals =
-            Instance(self.heap.allocate_permanent(KIND_INSTANCE, FIRST_PROGRAM_BLOCK, Instance::size(slots)));
+            Instance::of(self.heap.allocate_permanent(KIND_INSTANCE, FIRST_PROGRAM_BLOCK, Instance::size(slots)));
         image.spaces.iter().for_each(|space| space.relink(image.globals));
         image.callables.reserve_exact(image.function_id(image.program.functions.len().max(spare) as u32) as usize);
         for id in 0..image.function_id(0) {
@@ -156,9 +159,9 @@ impl Vm {
             roots: Default::default(),
         };
         self.image.largest_frame = self.image.largest_frame.max(function.registers as usize);
-        self.image.constants.append(&mut constants);
+        self.image.constants.get_mut().extend(constants.into_iter().map(Value::words));
         self.image.callables.push(callable);
-        self.image.functions.push(loaded);
+        self.image.functions.get_mut().push(loaded);
         Ok(())
     }
 }
@@ -257,7 +260,28 @@ fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_
     Ok(Code { handler, operands, opcode: opcode as u8, heat: 0, seen, results: 0, callees: 0 })
 }
 
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        // SAFETY: the loader made it from a box.
+        drop(unsafe { Box::from_raw(self.code) });
+    }
+}
+
 impl Image {
+    /// Whether `value` is an instance of `class` or of a subclass.
+    #[inline]
+    pub fn is_instance(&mut self, value: Value, class: u32) -> bool {
+        if self.callables[class as usize].subtypes.is_null() {
+            self.tabulate_subtypes(class);
+        }
+        let Callable { subtypes, first_subtype, subtype_span, .. } = self.callables[class as usize];
+        let place = ((value.tag >> 32) as u32).wrapping_sub(first_subtype);
+        // SAFETY: the table has a bit for each place in its span.
+        value.kind() == TAG_OBJ
+            && place < subtype_span
+            && unsafe { *subtypes.add(place as usize / 8) } >> (place % 8) & 1 == 1
+    }
+
     /// The interpreter's form of a function. No reference is held while the interpreter runs.
     #[inline]
     pub(super) fn code(&self, function: FunctionId) -> &[Code] {
@@ -268,7 +292,7 @@ impl Image {
     #[inline]
     pub(super) fn code_mut(&mut self, function: FunctionId) -> &mut [Code] {
         // SAFETY: it lives as long as the image.
-        unsafe { &mut *self.functions[function as usize].code }
+        unsafe { &mut *self.functions.get_mut()[function as usize].code }
     }
 
     /// A resolved operand: a run-time id, or the index of a builtin.

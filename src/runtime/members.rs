@@ -4,7 +4,8 @@ use super::direct_member::direct_member;
 use super::feedback::Target;
 use super::image::{Home, LibraryItem};
 use super::layout::*;
-use super::{Closure, Instance, Result, Thrown, Vm};
+use super::unbranded::Driver;
+use super::{Closure, Instance, Mutator, Result, Thrown, Value};
 use crate::bytecode::{FunctionId, FunctionKind, Member, Opcode};
 use crate::prelude::{Class, LibraryKind};
 
@@ -12,27 +13,28 @@ use crate::prelude::{Class, LibraryKind};
 const MOST_LISTED: usize = 64;
 
 /// What a name stands for in one instance.
-enum Meaning {
+enum Meaning<'gc> {
     /// A member of the program, in the instance that holds it.
-    Member(Instance, Member),
+    Member(Instance<'gc>, Member),
     Library(LibraryItem),
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// Whether it is an instance of a class, rather than of a function or a block.
-    pub(super) fn is_object(&self, instance: Instance) -> bool {
+    pub(super) fn is_object(&self, instance: Instance<'gc>) -> bool {
         let function = self.image.function_of_block(instance.block());
         function.is_some_and(|function| self.image.function_kind(function) == FunctionKind::Class)
     }
 
     /// An object also offers the members of the objects in whose classes its own is declared.
-    fn with_enclosing_objects(&self, instance: Instance) -> impl Iterator<Item = Instance> {
-        let outer = |&inner: &Instance| inner.context().filter(|&outer| self.is_object(inner) && self.is_object(outer));
+    fn with_enclosing_objects(&self, instance: Instance<'gc>) -> impl Iterator<Item = Instance<'gc>> {
+        let outer =
+            |&inner: &Instance<'gc>| inner.context().filter(|&outer| self.is_object(inner) && self.is_object(outer));
         std::iter::successors(Some(instance), outer)
     }
 
     /// `accessor` is the function that asks; without one, only public members are found.
-    fn look_up(&mut self, object: Value, name: &str, accessor: Option<FunctionId>) -> Result<Meaning> {
+    fn look_up(&mut self, object: Value<'gc>, name: &str, accessor: Option<FunctionId>) -> Result<Meaning<'gc>> {
         let Some(instance) = object.as_instance() else {
             let hint = match crate::syntax::member_hint(name) {
                 Some(hint) if object.as_vector().is_some() || object.as_table().is_some() => format!("; {hint}"),
@@ -50,7 +52,7 @@ impl Vm {
             Home::Space(space) => {
                 let is_named = |qualified: &str| qualified.split_once('.') == Some((space.name(), name));
                 let in_dino = program.library.iter().find(|member| is_named(&member.0));
-                let in_dino = in_dino.map(|member| Meaning::Member(self.image.globals, member.1));
+                let in_dino = in_dino.map(|member| Meaning::Member(self.globals(), member.1));
                 in_dino.or_else(|| self.image.find_in_space(space, name).map(Meaning::Library))
             }
             Home::Program(_) => {
@@ -70,19 +72,19 @@ impl Vm {
     }
 
     #[cold]
-    pub(super) fn unassigned_slot(&mut self, instance: Instance, slot: usize) -> Thrown {
+    pub(super) fn unassigned_slot(&mut self, instance: Instance<'gc>, slot: usize) -> Thrown {
         let name = self.image.block(instance.block()).and_then(|block| block.slots.get(slot));
         let name = name.map_or("msg", |&name| &self.image.program.names[name as usize]).to_owned();
         self.raise(Class::Accessop, format_args!("`{name}` has no value yet"))
     }
 
     #[inline]
-    fn read_slot(&mut self, instance: Instance, slot: usize) -> Result<Value> {
+    fn read_slot(&mut self, instance: Instance<'gc>, slot: usize) -> Result<Value<'gc>> {
         let value = instance.slots(self).get(slot).copied().unwrap_or(Value::UNASSIGNED);
         if value.is_unassigned() { Err(self.unassigned_slot(instance, slot)) } else { Ok(value) }
     }
 
-    fn read(&mut self, meaning: Meaning) -> Result<Value> {
+    fn read(&mut self, meaning: Meaning<'gc>) -> Result<Value<'gc>> {
         match meaning {
             Meaning::Member(home, Member::Variable(slot) | Member::Value(slot)) => self.read_slot(home, slot as usize),
             Meaning::Member(context, Member::Function(function)) => {
@@ -93,7 +95,7 @@ impl Vm {
                 }
                 Ok(Closure { function: self.image.function_id(function), context }.into())
             }
-            Meaning::Member(_, Member::Extern(variable)) => (self.foreign.hooks.get)(self, variable),
+            Meaning::Member(_, Member::Extern(variable)) => self.get_extern(variable),
             Meaning::Library(item) => match (self.image.library_value(item), item) {
                 (None, LibraryItem::Builtin(variable)) => self.library_variable(variable),
                 (value, _) => Ok(value.into()),
@@ -101,10 +103,10 @@ impl Vm {
         }
     }
 
-    fn write(&mut self, meaning: Meaning, name: &str, value: Value) -> Result<()> {
+    fn write(&mut self, meaning: Meaning<'gc>, name: &str, value: Value<'gc>) -> Result<()> {
         match meaning {
             Meaning::Member(home, Member::Variable(slot)) => home.set_slot(self, slot as usize, value),
-            Meaning::Member(_, Member::Extern(variable)) => (self.foreign.hooks.set)(self, variable, value),
+            Meaning::Member(_, Member::Extern(variable)) => self.set_extern(variable, value),
             Meaning::Library(LibraryItem::Builtin(variable))
                 if self.image.builtins[variable as usize].info.kind == (LibraryKind::Variable { assignable: true }) =>
             {
@@ -119,7 +121,7 @@ impl Vm {
     }
 
     /// The variables of an instance that have values, in the order of declaration.
-    pub fn fields(&self, instance: Instance, with_private: bool) -> Vec<(String, Value)> {
+    pub fn fields(&self, instance: Instance<'gc>, with_private: bool) -> Vec<(String, Value<'gc>)> {
         let slots = instance.slots(self);
         let mut fields = match self.image.home(instance.block()) {
             Home::Class(class) if class.has_message() => vec![("msg".to_owned(), slots[0])],
@@ -142,13 +144,13 @@ impl Vm {
     }
 
     /// A public member, as `object.name` gives it.
-    pub fn member(&mut self, object: Value, name: &str) -> Result<Value> {
+    pub fn member(&mut self, object: Value<'gc>, name: &str) -> Result<Value<'gc>> {
         let meaning = self.look_up(object, name, None)?;
         self.read(meaning)
     }
 
-    fn top_level_meaning(&mut self, name: &str) -> Result<Meaning> {
-        let (globals, program) = (self.image.globals, &self.image.program);
+    fn top_level_meaning(&mut self, name: &str) -> Result<Meaning<'gc>> {
+        let (globals, program) = (self.globals(), &self.image.program);
         let members = &program.blocks[crate::bytecode::TOP_LEVEL as usize].members;
         let found = members.iter().rfind(|member| program.names[member.name as usize] == name);
         let meaning = found.map(|declared| Meaning::Member(globals, declared.member));
@@ -156,23 +158,31 @@ impl Vm {
     }
 
     /// What a session has declared at its top level.
-    pub fn top_level(&mut self, name: &str) -> Result<Value> {
+    pub fn top_level(&mut self, name: &str) -> Result<Value<'gc>> {
         self.top_level_meaning(name).and_then(|meaning| self.read(meaning))
     }
 
-    pub fn set_top_level(&mut self, name: &str, value: Value) -> Result<()> {
+    pub fn set_top_level(&mut self, name: &str, value: Value<'gc>) -> Result<()> {
         self.top_level_meaning(name).and_then(|meaning| self.write(meaning, name, value))
     }
 
     /// Assigns a public member, as `object.name = value` does.
-    pub fn set_member(&mut self, object: Value, name: &str, value: Value) -> Result<()> {
+    pub fn set_member(&mut self, object: Value<'gc>, name: &str, value: Value<'gc>) -> Result<()> {
         let meaning = self.look_up(object, name, None)?;
         self.write(meaning, name, value)
     }
+}
 
+impl Driver {
     /// Runs the `get_member`, `set_member` or `get_parameter` at `pc`, and keeps in its cache what it finds.
     #[inline]
-    pub(super) fn access(&mut self, function: FunctionId, pc: u32, object: Value, stored: Value) -> Result<Value> {
+    pub(super) fn access(
+        &mut self,
+        function: FunctionId,
+        pc: u32,
+        object: Value<'static>,
+        stored: Value<'static>,
+    ) -> Result<Value<'static>> {
         let block = (object.tag >> 32) as u32;
         let known = self.image.targets(function, pc).iter().find(|target| target.id == block);
         let known = known.map(|it| it.meaning).or_else(|| self.image.more_members.get(&(function, pc, block)).copied());
@@ -201,7 +211,13 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn access_afresh(&mut self, function: FunctionId, pc: u32, object: Value, stored: Value) -> Result<Value> {
+    fn access_afresh(
+        &mut self,
+        function: FunctionId,
+        pc: u32,
+        object: Value<'static>,
+        stored: Value<'static>,
+    ) -> Result<Value<'static>> {
         let instruction = self.image.program.functions[function as usize].code[pc as usize];
         let is_store = instruction.opcode == Opcode::SetMember;
         let was_slow = self.image.record(function, pc).took_slow_path();

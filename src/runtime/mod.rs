@@ -1,8 +1,17 @@
 //! Values, the heap, fibers, the interpreter's driver and the instructions' slow paths.
 //!
-//! Invariant: the collector runs only at safepoints, which only the driver reaches. So a builtin or a slow path may
-//! hold [`Value`]s and handles ([`Vector`], [`Table`], ...) freely while it runs, and must not keep one after it
-//! returns, except through [`Vm::keep`].
+//! Each kind of user has its own view of a running program:
+//!
+//! | User | Type | Can collect |
+//! |---|---|---|
+//! | builtins and slow paths | [`Mutator`] | no |
+//! | the JIT | [`tier::Vm`] | no |
+//! | hosts | [`Vm`], and [`Safepoint`] within a run | yes, and so they hold no handles |
+//! | the driver, the scheduler and the collector | [`unbranded::Driver`], whose methods are private | yes |
+//! | C | [`foreign::Vm`] | when it calls back |
+//!
+//! The collector runs only at safepoints, which only the driver reaches. A [`Value`] or another handle has the lifetime
+//! of its `Mutator`, which ends before the next one. To stay longer it goes through [`Mutator::keep`].
 
 pub mod alarm;
 pub mod builtin;
@@ -17,6 +26,7 @@ pub mod image;
 pub mod layout;
 mod link;
 pub mod members;
+mod mutator;
 mod objects;
 pub mod operators;
 pub mod print;
@@ -24,16 +34,16 @@ pub mod profile;
 pub mod signals;
 mod slow;
 pub mod tier;
-#[forbid(unsafe_code)]
 pub mod transfer;
+pub mod unbranded;
 mod value;
 mod vm;
 
 pub use alarm::Wakeup;
 pub use exec::{Failure, Finish, MAX_CALL_DEPTH, Place, Result, Thrown, Wait, site};
 pub use heap::Kept;
-pub use layout::Value;
+pub use mutator::{Mutator, Settings, Sink, Waker};
 pub use objects::*;
 pub use operators::convert::Number;
-pub use value::{Closure, View};
-pub use vm::{Settings, Sink, Vm, Waker};
+pub use value::{Closure, Value, View};
+pub use vm::{CallArguments, Safepoint, Vm};

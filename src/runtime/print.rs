@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::image::Home;
 use super::operators::numerals;
-use super::{Instance, Result, Table, TextBuffer, Value, Vector, View, Vm};
+use super::{Instance, Mutator, Result, Table, TextBuffer, Value, Vector, View};
 use crate::bytecode::{FunctionKind, TypeName};
 use crate::prelude::Class;
 
@@ -13,57 +13,57 @@ const BRIEF: usize = 60;
 
 /// A container whose end has yet to be written, and the place in it of what comes next.
 #[derive(Clone, Copy)]
-enum Open {
-    Vector(Vector, usize),
-    Key(Table, usize),
-    Value(Table, usize),
-    Fields(Instance, usize),
+enum Open<'gc> {
+    Vector(Vector<'gc>, usize),
+    Key(Table<'gc>, usize),
+    Value(Table<'gc>, usize),
+    Fields(Instance<'gc>, usize),
 }
 
-struct Printer<'a> {
-    vm: &'a mut Vm,
+struct Printer<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     out: &'a mut TextBuffer,
     /// For a message: long values are cut short, and letters outside ASCII are not escaped.
     is_brief: bool,
     /// For `inspect`: objects show their fields, and `true` and `false` their names.
     shows_fields: bool,
     /// The fields that each open object has yet to show, last first.
-    fields: Vec<Vec<(String, Value)>>,
-    open: Vec<Open>,
+    fields: Vec<Vec<(String, Value<'gc>)>>,
+    open: Vec<Open<'gc>>,
     /// The addresses of the open containers, but for the innermost.
     enclosing: foldhash::HashSet<i64>,
 }
 
 /// Adds what `print` writes. A container within itself is shown as `[...]` or `tab [...]`.
-pub fn write_value(vm: &mut Vm, out: &mut TextBuffer, value: Value) -> Result<()> {
+pub fn write_value<'gc>(vm: &mut Mutator<'gc>, out: &mut TextBuffer, value: Value<'gc>) -> Result<()> {
     Printer::new(vm, out).run(value)
 }
 
 /// Adds what `inspect` gives.
-pub fn write_with_fields(vm: &mut Vm, out: &mut TextBuffer, value: Value) -> Result<()> {
+pub fn write_with_fields<'gc>(vm: &mut Mutator<'gc>, out: &mut TextBuffer, value: Value<'gc>) -> Result<()> {
     Printer { shows_fields: true, ..Printer::new(vm, out) }.run(value)
 }
 
 /// The start of what `print` writes, for a message.
-pub fn brief(vm: &mut Vm, value: Value) -> String {
+pub fn brief<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> String {
     let mut out = TextBuffer::default();
     write_briefly(vm, &mut out, value);
     out.to_utf8()
 }
 
-fn write_briefly(vm: &mut Vm, out: &mut TextBuffer, value: Value) {
+fn write_briefly<'gc>(vm: &mut Mutator<'gc>, out: &mut TextBuffer, value: Value<'gc>) {
     // A brief printer never throws.
     let _ = Printer { is_brief: true, ..Printer::new(vm, out) }.run(value);
 }
 
 /// A short account of `value` for a message, such as `the int 5` or `nil`. It never throws.
-pub fn describe(vm: &mut Vm, value: Value) -> String {
+pub fn describe<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> String {
     let mut out = TextBuffer::default();
     write_description(vm, &mut out, value);
     out.to_utf8()
 }
 
-pub(super) fn write_description(vm: &mut Vm, out: &mut TextBuffer, value: Value) {
+pub(super) fn write_description<'gc>(vm: &mut Mutator<'gc>, out: &mut TextBuffer, value: Value<'gc>) {
     let noun = match value.view() {
         View::Unassigned => return out.push_str("an undefined value"),
         View::Nil => return out.push_str("nil"),
@@ -87,7 +87,7 @@ pub(super) fn write_description(vm: &mut Vm, out: &mut TextBuffer, value: Value)
     write_briefly(vm, out, value);
 }
 
-fn describe_instance(vm: &Vm, instance: Instance) -> String {
+fn describe_instance<'gc>(vm: &Mutator<'gc>, instance: Instance<'gc>) -> String {
     let is_singleton = vm.image.block(instance.block()).is_some_and(|block| block.is_singleton);
     let function = vm.image.function_of_block(instance.block());
     match (vm.image.home(instance.block()), function.map(|function| vm.image.function_name(function))) {
@@ -108,7 +108,7 @@ fn type_name(name: TypeName) -> &'static str {
     }
 }
 
-impl Open {
+impl Open<'_> {
     fn closing(self) -> &'static str {
         if let Self::Fields(..) = self { ")" } else { "]" }
     }
@@ -122,13 +122,13 @@ impl Open {
     }
 }
 
-impl<'a> Printer<'a> {
-    fn new(vm: &'a mut Vm, out: &'a mut TextBuffer) -> Self {
+impl<'a, 'gc> Printer<'a, 'gc> {
+    fn new(vm: &'a mut Mutator<'gc>, out: &'a mut TextBuffer) -> Self {
         let (fields, open, enclosing) = Default::default();
         Self { vm, out, is_brief: false, shows_fields: false, fields, open, enclosing }
     }
 
-    fn run(&mut self, value: Value) -> Result<()> {
+    fn run(&mut self, value: Value<'gc>) -> Result<()> {
         let first = self.out.len();
         self.start(value)?;
         while let Some(&innermost) = self.open.last() {
@@ -168,7 +168,7 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn enter(&mut self, opening: &str, container: Open) {
+    fn enter(&mut self, opening: &str, container: Open<'gc>) {
         self.out.push_str(opening);
         let outer = self.open.last().map(|outer| outer.address());
         if outer == Some(container.address()) || self.enclosing.contains(&container.address()) {
@@ -182,7 +182,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes a value, or only the start of a container.
-    fn start(&mut self, value: Value) -> Result<()> {
+    fn start(&mut self, value: Value<'gc>) -> Result<()> {
         match value.view() {
             View::Unassigned => self.out.push_str("undef"),
             View::Nil => self.out.push_str("nil"),
@@ -252,7 +252,7 @@ impl<'a> Printer<'a> {
         self.out.write_fmt(text).unwrap_or_default();
     }
 
-    fn string(&mut self, string: Vector) -> Result<()> {
+    fn string(&mut self, string: Vector<'gc>) -> Result<()> {
         let shown = if self.is_brief { string.len().min(BRIEF) } else { string.len() };
         self.out.check_room(self.vm, shown)?;
         self.out.push_str("\"");
@@ -285,7 +285,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn function(&mut self, function: u32, context: Instance) {
+    fn function(&mut self, function: u32, context: Instance<'gc>) {
         // A standard class goes by its bare name.
         if !matches!(self.vm.image.callee(function), super::image::Callee::Class(_)) && self.path(context) {
             self.out.push_str(".");
@@ -299,7 +299,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes an instance after those around it, and tells whether it is any but the top level's.
-    fn path(&mut self, innermost: Instance) -> bool {
+    fn path(&mut self, innermost: Instance<'gc>) -> bool {
         let instances = std::iter::successors(Some(innermost), |instance| instance.context());
         let instances: Vec<_> = instances.filter(|&instance| !self.vm.image.is_top_level(instance)).collect();
         for (index, &instance) in instances.iter().rev().enumerate() {

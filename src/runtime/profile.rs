@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Vm, Waker};
+use super::{Mutator, Waker};
 
 /// Stand in the place of a builtin's run-time id.
 pub const COLLECTOR: u32 = u32::MAX;
@@ -28,7 +28,7 @@ impl Waker {
     }
 }
 
-impl Vm {
+impl Mutator<'_> {
     /// Has the time that `work` takes charged to `service`.
     #[inline]
     pub(super) fn charge<R>(&mut self, service: u32, work: impl FnOnce(&mut Self) -> R) -> R {

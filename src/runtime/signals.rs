@@ -1,5 +1,7 @@
 //! Signals become exceptions, thrown at the next safepoint.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_int;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::sync::atomic::Ordering::SeqCst;
@@ -7,8 +9,9 @@ use std::sync::atomic::{AtomicI32, AtomicPtr};
 
 use super::alarm::Order;
 use super::layout::RawVm;
-use super::{Result, Vm};
+use super::{Mutator, Result};
 use crate::prelude::Class;
+use crate::system::signals::{disarm, set_ours};
 
 static RECEIVER: AtomicPtr<RawVm> = AtomicPtr::new(std::ptr::null_mut());
 /// The descriptor that wakes the receiver from a sleep, or -1. Any thread may get the signal.
@@ -43,7 +46,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, _: *mut std::
 }
 
 /// Asks the `Vm` that receives signals for a safepoint. Safe in a signal handler.
-pub fn wake_receiver() {
+fn wake_receiver() {
     // SAFETY: `forget` clears the pointer before its `Vm` goes.
     if let Some(vm) = unsafe { RECEIVER.load(SeqCst).as_ref() } {
         vm.request_safepoint();
@@ -51,8 +54,9 @@ pub fn wake_receiver() {
 }
 
 /// Sends the process's signals to `vm`. System calls that they interrupt fail with `EINTR`.
-pub fn deliver_to(vm: &mut Vm) {
-    RECEIVER.store(&raw mut vm.raw, SeqCst);
+pub fn deliver_to(vm: &mut super::Vm) {
+    RECEIVER.store(&raw mut vm.0.raw, SeqCst);
+    set_ours(true);
     // A write past `ulimit -f` then fails like any other.
     disarm(libc::SIGXFSZ);
     for (signal, ..) in SIGNALS {
@@ -69,42 +73,21 @@ pub fn deliver_to(vm: &mut Vm) {
     }
 }
 
-/// Makes `signal` harmless. Unlike an ignored signal, it goes back to its default in the commands that are started.
-pub fn disarm(signal: c_int) {
-    extern "C" fn do_nothing(_: c_int) {}
-    // SAFETY: the handler does nothing.
-    unsafe { libc::signal(signal, do_nothing as *const () as libc::sighandler_t) };
-}
-
-/// Lets `signal` end the process again, until the next [`deliver_to`].
-pub fn release(signal: c_int) {
-    // SAFETY: these set no handler.
-    unsafe {
-        if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
-            libc::signal(signal, libc::SIG_IGN);
-        }
-    }
-}
-
-/// Whether the process's signals are Dino's to handle, as they are not in a program that embeds it.
-pub fn are_ours() -> bool {
-    !RECEIVER.load(SeqCst).is_null()
-}
-
 /// `bell` stays open as long as `vm` lives.
-pub(super) fn ring_on_signal(vm: &mut Vm, bell: BorrowedFd) {
+pub(super) fn ring_on_signal(vm: &mut Mutator, bell: BorrowedFd) {
     if RECEIVER.load(SeqCst) == &raw mut vm.raw {
         BELL.store(bell.as_raw_fd(), SeqCst);
     }
 }
 
-pub(super) fn forget(vm: &mut Vm) {
+pub(super) fn forget(vm: &mut Mutator) {
     if RECEIVER.compare_exchange(&raw mut vm.raw, std::ptr::null_mut(), SeqCst, SeqCst).is_ok() {
         BELL.store(-1, SeqCst);
+        set_ours(false);
     }
 }
 
-impl Vm {
+impl Mutator<'_> {
     /// Throws the signal or the [`Order`] that has arrived, if any. A builtin calls this during long work.
     #[inline]
     pub fn check_signal(&mut self) -> Result<()> {

@@ -1,11 +1,15 @@
 //! The hooks through which the JIT learns what is hot, and installs native code.
 
+#![allow(unsafe_code)]
+
 use std::any::Any;
 use std::ffi::c_void;
+use std::ops::{Deref, DerefMut};
 
 use super::exec::site::{Reason, Sites};
-use super::{Place, Result, Vm};
-use crate::bytecode::FunctionId;
+use super::unbranded::Driver;
+use super::{Mutator, Place, Result, Waker};
+use crate::bytecode::{FunctionId, Program};
 
 unsafe extern "C" {
     static dino_leave: *mut c_void;
@@ -41,31 +45,102 @@ pub trait Tier: Any {
 
 pub const SAMPLE_PERIOD: i64 = 997;
 
-impl Vm {
+impl super::Vm {
     /// Before the first [`Self::load`].
     pub fn set_tier(&mut self, tier: Box<dyn Tier>) {
-        self.tier = Some(tier);
-        self.raw.warm_up = WARM_UP;
+        self.0.tier = Some(tier);
+        self.0.raw.warm_up = WARM_UP;
     }
 
     /// Stops the tier's background work. No code may run afterwards: native code goes with the tier.
     pub fn drop_tier(&mut self) {
-        self.tier = None;
+        self.0.tier = None;
     }
 
     /// Runs `action` on the tier, if there is one of that type.
-    pub fn with_tier<T: Tier, R>(&mut self, action: impl FnOnce(&mut T, &mut Self) -> R) -> Option<R> {
-        let mut tier = self.tier.take()?;
-        let result = (&mut *tier as &mut dyn Any).downcast_mut().map(|tier| action(tier, self));
-        self.tier = Some(tier);
+    pub fn with_tier<T: Tier, R>(&mut self, action: impl FnOnce(&mut T, &mut Vm) -> R) -> Option<R> {
+        let mut tier = self.0.tier.take()?;
+        let result = (&mut *tier as &mut dyn Any).downcast_mut().map(|tier| action(tier, Vm::of(&mut self.0)));
+        self.0.tier = Some(tier);
         result
     }
 
-    pub(super) fn tell_tier(&mut self, news: impl FnOnce(&mut dyn Tier, &mut Self) -> Result<()>) -> Result<()> {
+    /// For compiling with no run.
+    pub fn as_tier_sees_it<R>(&mut self, action: impl FnOnce(&mut Vm) -> R) -> R {
+        action(Vm::of(&mut self.0))
+    }
+}
+
+impl Driver {
+    pub(super) fn tell_tier(&mut self, news: impl FnOnce(&mut dyn Tier, &mut Vm) -> Result<()>) -> Result<()> {
         let Some(mut tier) = self.tier.take() else { return Ok(()) };
-        let result = self.charge(super::profile::JIT, |vm| news(&mut *tier, vm));
+        let result = self.charge(super::profile::JIT, |vm| news(&mut *tier, Vm::of(vm)));
         self.tier = Some(tier);
         result
+    }
+}
+
+/// What the JIT sees of a program: what a builtin does, and the frames, the feedback and the entries of functions.
+#[repr(transparent)]
+pub struct Vm<'gc>(Mutator<'gc>);
+
+impl<'gc> Deref for Vm<'gc> {
+    type Target = Mutator<'gc>;
+
+    #[inline]
+    fn deref(&self) -> &Mutator<'gc> {
+        &self.0
+    }
+}
+
+impl DerefMut for Vm<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<'gc> Vm<'gc> {
+    #[inline]
+    fn of<'a>(vm: &'a mut Mutator<'gc>) -> &'a mut Self {
+        // SAFETY: it is transparent.
+        unsafe { &mut *std::ptr::from_mut(vm).cast() }
+    }
+
+    /// Gives one that has no program yet its own.
+    pub fn load(&mut self, program: Program) -> std::result::Result<(), String> {
+        assert!(self.image.functions.is_empty(), "nothing has been loaded");
+        *self.image.program.get_mut() = program;
+        self.unbranded().load()
+    }
+
+    /// The instruction that the interpreter is at. Only within a hook.
+    pub fn place(&self) -> Place {
+        self.0.place()
+    }
+
+    /// The frames of the running fiber, innermost first. Only within a hook.
+    pub fn call_stack(&self) -> impl Iterator<Item = Place> {
+        self.0.call_stack()
+    }
+
+    /// Records the arguments of the running function, which has not yet started.
+    pub fn observe_own_arguments(&mut self) {
+        self.unbranded().observe_own_arguments();
+    }
+
+    /// Lets no handler take the exception that is thrown next.
+    pub fn request_failure(&mut self) {
+        self.0.request_failure();
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.0.waker()
+    }
+
+    /// Whether C code has ever called Dino back. From then on only the interpreter calls externs.
+    pub fn has_called_back(&self) -> bool {
+        self.foreign.has_called_back
     }
 
     /// Makes calls of `function` run `entry`, or the interpreter again if that is null.

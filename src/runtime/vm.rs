@@ -1,188 +1,221 @@
-//! The state of one running program.
+//! What a host sees of a program: it loads and runs code, and has values only within a closure or as [`Kept`] ones.
+//!
+//! [`Kept`]: super::Kept
 
 use std::any::Any;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::alarm::Alarm;
 use super::builtin::Builtin;
-use super::exec::{Control, Fiber, Fibers, MAX_CALL_DEPTH, leave_with};
-use super::foreign::Foreign;
-use super::heap::{Budget, Heap};
+use super::heap::HeapStatistics;
 use super::image::Image;
-use super::layout::*;
-use super::tier::Tier;
+use super::unbranded::Driver;
+use super::{Failure, Finish, Mutator, Place, Result, Settings, Value, Waker};
+use crate::bytecode::Program;
+use crate::prelude::Class;
 
-#[derive(Clone, Default)]
-pub struct Settings {
-    /// The program's `argv`.
-    pub arguments: Vec<std::ffi::OsString>,
-    /// More code will be loaded later, as in a REPL.
-    pub interactive: bool,
-    /// Collect at every safepoint that follows an allocation.
-    pub gc_stress: bool,
-    /// The nursery's least size in bytes.
-    pub nursery: Option<usize>,
-    /// The most bytes that the program may hold. By default, half of the memory that the process can have.
-    pub memory_limit: Option<usize>,
-    /// Other programs run in this process, so its current directory is not this one's to change.
-    pub shares_process: bool,
-    /// Where the standard output and the standard error go, if not to the process's own.
-    pub output: Option<Sink>,
-    pub errors: Option<Sink>,
-    /// For a worker: the alarm of the program's first `Vm`, and the bytes that all the heaps hold together.
-    pub group: Option<(Arc<Alarm>, Arc<AtomicUsize>)>,
-}
+/// Where a host puts the arguments of a call.
+pub type CallArguments<'gc> = SmallVec<[Value<'gc>; 8]>;
+pub type SafepointHook = Box<dyn FnMut(&mut Safepoint)>;
 
-/// What takes the place of a standard stream.
-#[derive(Clone)]
-pub struct Sink(pub Arc<Mutex<dyn std::io::Write + Send>>);
-
-pub type SafepointHook = Box<dyn FnMut(&mut Vm)>;
-
-/// It stays in its box: C code and signal handlers point to it.
-#[repr(C)]
-pub struct Vm {
-    pub(super) raw: RawVm,
-    pub settings: Settings,
-    pub image: Image,
-    pub foreign: Foreign,
-    /// Called at each safepoint that was asked for.
-    pub on_safepoint: Option<SafepointHook>,
-    /// Told when the thread goes to sleep, and when it wakes.
-    pub on_sleep: Option<Box<dyn Fn(bool)>>,
-    /// The lowest address of the C stack, if that is one which `stacker` does not know.
-    pub stack_floor: Option<usize>,
-    /// Whether builtins count their calls and mark themselves as running.
-    pub is_profiled: bool,
-    pub(super) tier: Option<Box<dyn Tier>>,
-    pub(super) fibers: Fibers,
-    pub(super) control: Control,
-    /// By builtin, those that have been read or assigned.
-    pub(super) library_variables: Vec<(u32, Value)>,
-    /// By function of the program: the table of a `!pure` one's results.
-    pub(super) memories: Vec<Value>,
-    /// Equal string literals are one object, which tables find without reading it.
-    pub(super) literals: foldhash::HashMap<Vec<u32>, super::Vector>,
-    pub(super) hashing: foldhash::fast::RandomState,
-    pub(super) scratch_long: rug::Integer,
-    states: Vec<Box<dyn Any>>,
-    waker: Waker,
-    pub alarm: Arc<Alarm>,
-    pub(super) heap: Heap,
-}
-
-impl RawVm {
-    /// Safe in a signal handler.
-    pub(super) fn request_safepoint(&self) {
-        self.poll.store(i64::MAX, Relaxed);
-        self.countdown.store(0, Relaxed);
-    }
-}
-
-/// Asks for a safepoint from another thread. It does nothing once the `Vm` is gone.
-#[derive(Clone, Default)]
-pub struct Waker(Arc<Mutex<usize>>);
-
-impl Waker {
-    fn aim(&self, vm: *const RawVm) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = vm as usize;
-    }
-
-    pub(super) fn with_target<R>(&self, action: impl FnOnce(&RawVm) -> R) -> Option<R> {
-        let target = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the `Vm` clears this, under the lock, before it goes; and only atomics are touched.
-        unsafe { (*target as *const RawVm).as_ref() }.map(action)
-    }
-
-    pub fn wake(&self) {
-        self.with_target(RawVm::request_safepoint);
-    }
-}
+pub struct Vm(pub(super) Box<Driver>);
 
 impl Vm {
-    /// Put a program in `image.program`, then call [`Self::load`] and [`Self::run`].
-    pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Box<Self> {
-        let (root, held) = settings.group.clone().unzip();
-        let mut heap = Heap::new(settings.gc_stress, settings.nursery, Budget::new(settings.memory_limit, held));
-        let null = std::ptr::null_mut::<u8>();
-        let raw = RawVm {
-            poll: 0.into(),
-            countdown: 0.into(),
-            nursery_top: null,
-            nursery_end: null,
-            globals: null.cast(),
-            constants: null.cast(),
-            callables: null.cast(),
-            direct_externs: null.cast(),
-            ticks: 0,
-            turn: FIRST_TURN,
-            in_sync: 0,
-            idle_fibers: 0,
-            idle_limit: 0,
-            fiber: Fiber::new_ring(),
-            exception: Value::NIL,
-            ip: null.cast(),
-            frame: null.cast(),
-            stack_end: null.cast(),
-            leave_with: leave_with as *mut _,
-            depth_left: MAX_CALL_DEPTH,
-            warm_up: 0,
-            result: Value::NIL,
-            running: 0.into(),
-            rt: RUNTIME,
-        };
-        let waker = Waker::default();
-        let mut vm = Box::new(Self {
-            raw,
-            settings,
-            image: Image::new(builtins, &mut heap),
-            foreign: Foreign::default(),
-            on_safepoint: None,
-            on_sleep: None,
-            stack_floor: None,
-            is_profiled: false,
-            tier: None,
-            fibers: Fibers::default(),
-            control: Control::default(),
-            library_variables: Vec::new(),
-            memories: Vec::new(),
-            literals: Default::default(),
-            hashing: Default::default(),
-            scratch_long: rug::Integer::new(),
-            states: Vec::new(),
-            alarm: Alarm::new(waker.clone(), root),
-            waker,
-            heap,
-        });
-        vm.reset_nursery();
-        vm.waker.aim(&vm.raw);
-        vm
+    /// Fill [`Self::program_mut`], then call [`Self::load`] and [`Self::run`].
+    pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Self {
+        Self(Driver::new(builtins, settings))
     }
 
-    /// The one value of type `T` that belongs to this `Vm`, for a library's own state. It holds no [`Value`].
-    pub fn state<T: Any + Default>(&mut self) -> &mut T {
-        let index = self.states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
-            self.states.push(Box::new(T::default()));
-            self.states.len() - 1
-        });
-        self.states[index].downcast_mut().expect("it was found by its type")
+    /// Lets `work` use the heap. Nothing is collected meanwhile, and no handle gets out.
+    #[inline]
+    pub fn enter<R>(&mut self, work: impl for<'gc> FnOnce(&mut Mutator<'gc>) -> R) -> R {
+        work(&mut self.0)
     }
 
-    pub fn request_safepoint(&self) {
-        self.raw.request_safepoint();
+    /// The same, for work that only reads.
+    pub fn inspect<R>(&self, work: impl for<'gc> FnOnce(&Mutator<'gc>) -> R) -> R {
+        work(&self.0)
+    }
+
+    pub fn image(&self) -> &Image {
+        &self.0.image
+    }
+
+    /// What has been loaded must stay as it is. What is added needs another [`Self::load`].
+    pub fn program_mut(&mut self) -> &mut Program {
+        self.0.image.program.get_mut()
+    }
+
+    /// Makes what was added to the program ready to run. After an error this `Vm` must not run.
+    pub fn load(&mut self) -> std::result::Result<(), String> {
+        self.0.load()
+    }
+
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.0.settings
+    }
+
+    #[inline]
+    pub fn alarm(&self) -> &Arc<Alarm> {
+        &self.0.alarm
     }
 
     pub fn waker(&self) -> Waker {
-        self.waker.clone()
+        self.0.waker()
+    }
+
+    /// See [`Mutator::state`].
+    pub fn state<T: Any + Default>(&mut self) -> &mut T {
+        self.0.state()
+    }
+
+    pub fn heap_statistics(&self) -> HeapStatistics {
+        self.0.heap_statistics()
+    }
+
+    /// What is called at each safepoint that was asked for.
+    pub fn on_safepoint(&mut self) -> &mut Option<SafepointHook> {
+        &mut self.0.on_safepoint
+    }
+
+    /// `hook` is told when the thread goes to sleep, and when it wakes.
+    pub fn on_sleep(&mut self, hook: impl Fn(bool) + 'static) {
+        self.0.on_sleep = Some(Box::new(hook));
+    }
+
+    /// The lowest address of the C stack, if that is one which `stacker` does not know.
+    pub fn set_stack_floor(&mut self, floor: Option<usize>) {
+        self.0.stack_floor = floor;
+    }
+
+    /// Has builtins count their calls and mark themselves as running.
+    pub fn profile_builtins(&mut self) {
+        self.0.is_profiled = true;
+    }
+
+    /// Runs the program's `main`, and then its fibers to their end. In an interactive session, the fibers that are
+    /// blocked by then stay for the next run.
+    pub fn run(&mut self) -> Finish {
+        self.0.run()
+    }
+
+    /// Like [`Self::run`], for a call in the place of `main`. `prepare` adds the arguments and gives the callee.
+    #[inline]
+    pub fn run_call<E>(
+        &mut self,
+        prepare: impl for<'gc> FnOnce(&mut Mutator<'gc>, &mut CallArguments<'gc>) -> std::result::Result<Value<'gc>, E>,
+    ) -> std::result::Result<Finish, E> {
+        let mut arguments = CallArguments::new();
+        let callee = prepare(&mut self.0, &mut arguments)?;
+        Ok(self.0.run_call(callee, &arguments))
+    }
+
+    /// An empty run, in which garbage can be collected.
+    pub fn pass_safepoint(&mut self) {
+        let nothing = self.0.image.class_value(Class::Except);
+        self.0.run_call(nothing, &[]);
+    }
+
+    /// Takes the result of the run that has just returned. It may be unassigned.
+    #[inline]
+    pub fn with_result<R>(&mut self, read: impl for<'gc> FnOnce(&mut Mutator<'gc>, Value<'gc>) -> R) -> R {
+        let result = std::mem::replace(&mut self.0.raw.result, Value::NIL);
+        read(&mut self.0, result)
+    }
+
+    /// Takes that result, unless it is unassigned, through each of the `builtins` in turn.
+    pub fn pipe_result(&mut self, builtins: &[&str]) -> Result<()> {
+        let mut value = std::mem::replace(&mut self.0.raw.result, Value::NIL);
+        for name in builtins {
+            let Some(builtin) = self.0.image.find_builtin(name).filter(|_| !value.is_unassigned()) else { break };
+            value = self.0.call_builtin(builtin, &[value])?;
+        }
+        Ok(())
+    }
+
+    /// Whether the last run came to its end, with no exception and no `exit`.
+    pub fn has_returned(&self) -> bool {
+        self.0.has_returned()
+    }
+
+    /// The report for the exception that was thrown last.
+    pub fn failure(&mut self) -> Failure {
+        self.0.failure()
+    }
+
+    /// How the work ended that has just thrown, outside any run.
+    pub fn finish_of_error(&mut self) -> Finish {
+        self.0.finish_of_error()
+    }
+
+    /// Drops the fibers that an earlier run has left.
+    pub fn end_other_fibers(&mut self) {
+        self.0.end_other_fibers();
+    }
+
+    /// Takes away what a worker's last job has left in the program's variables.
+    pub fn forget_variables(&mut self) {
+        self.0.forget_variables();
+    }
+
+    /// Calls `destroy` for every instance that has not had it, as the end of a program does. Gives how the first
+    /// of them that threw or exited ended.
+    pub fn destroy_all(&mut self) -> Option<Finish> {
+        self.0.destroy_all()
+    }
+
+    /// Lets a debugger make calls after a run has failed: they get a frame below them, which never runs.
+    pub fn reopen(&mut self) -> Result<Safepoint<'_>> {
+        self.0.reopen().map(|()| Safepoint(&mut self.0))
     }
 }
 
-impl Drop for Vm {
-    fn drop(&mut self) {
-        self.waker.aim(std::ptr::null());
-        super::signals::forget(self);
-        self.raw.take_fibers(std::ptr::null_mut());
+/// A program that has stopped in the middle of a run, for a profiler or a debugger.
+pub struct Safepoint<'a>(pub(super) &'a mut Driver);
+
+impl Safepoint<'_> {
+    /// See [`Vm::enter`].
+    pub fn enter<R>(&mut self, work: impl for<'gc> FnOnce(&mut Mutator<'gc>) -> R) -> R {
+        work(self.0)
+    }
+
+    pub fn image(&self) -> &Image {
+        &self.0.image
+    }
+
+    pub fn program_mut(&mut self) -> &mut Program {
+        self.0.image.program.get_mut()
+    }
+
+    pub fn load(&mut self) -> std::result::Result<(), String> {
+        self.0.load()
+    }
+
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.0.settings
+    }
+
+    /// The instruction that the interpreter is at.
+    pub fn place(&self) -> Place {
+        self.0.place()
+    }
+
+    /// The frames of the running fiber, innermost first.
+    pub fn call_stack(&self) -> impl Iterator<Item = Place> {
+        self.0.call_stack()
+    }
+
+    /// Makes the call that `prepare` describes, as for [`Vm::run_call`], and gives `read` its outcome.
+    pub fn call<R, E>(
+        &mut self,
+        prepare: impl for<'gc> FnOnce(&mut Mutator<'gc>, &mut CallArguments<'gc>) -> std::result::Result<Value<'gc>, E>,
+        read: impl for<'gc> FnOnce(&mut Mutator<'gc>, Result<Value<'gc>>) -> std::result::Result<R, E>,
+    ) -> std::result::Result<R, E> {
+        let mut arguments = CallArguments::new();
+        let callee = prepare(self.0, &mut arguments)?;
+        let outcome = self.0.call(callee, &arguments);
+        read(self.0, outcome)
     }
 }

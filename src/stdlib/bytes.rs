@@ -6,13 +6,13 @@ use super::io::codec::{Codec, current_codec};
 use crate::encoding::Stop;
 use crate::prelude::Class;
 use crate::runtime::builtin::{Parameter, Strict};
-use crate::runtime::{Elements, Result, Text, TextBuffer, Value, Vm};
+use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Value};
 
 /// A parameter that is a string of characters below 256.
 #[derive(Clone, Copy)]
-pub struct Bytes(Text);
+pub struct Bytes<'gc>(Text<'gc>);
 
-impl std::ops::Deref for Bytes {
+impl<'gc> std::ops::Deref for Bytes<'gc> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -20,10 +20,10 @@ impl std::ops::Deref for Bytes {
     }
 }
 
-impl Parameter for Bytes {
+impl<'gc> Parameter<'gc> for Bytes<'gc> {
     const WANTED: &'static str = "a string of bytes";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let Some(Strict::<Text>(text)) = Parameter::convert(vm, value)? else { return Ok(None) };
         let Elements::Chars(codes) = text.elements() else { return Ok(Some(Self(text))) };
         match codes.iter().position(|&code| code > 0xff) {
@@ -40,10 +40,10 @@ impl Parameter for Bytes {
 /// A parameter that names an encoding.
 pub struct Encoding(pub Codec);
 
-impl Parameter for Encoding {
+impl<'gc> Parameter<'gc> for Encoding {
     const WANTED: &'static str = "the name of an encoding";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let Some(name) = vm.to_text(value)? else { return Ok(None) };
         let codec =
             Codec::new(&name.utf8()).ok_or_else(|| vm.refuse(Class::Parvalue, "no encoding is named by", value))?;
@@ -51,17 +51,17 @@ impl Parameter for Encoding {
     }
 }
 
-pub fn or_current(vm: &mut Vm, encoding: Option<Encoding>) -> Codec {
+pub fn or_current(vm: &mut Mutator, encoding: Option<Encoding>) -> Codec {
     encoding.map_or_else(|| current_codec(vm), |encoding| encoding.0)
 }
 
 /// Throws `enomem` unless the program may hold so many more bytes.
-pub fn check_room(vm: &mut Vm, bytes: usize) -> Result<()> {
+pub fn check_room(vm: &mut Mutator, bytes: usize) -> Result<()> {
     if vm.can_afford(bytes.saturating_mul(2)) { Ok(()) } else { Err(vm.no_memory(format_args!("{bytes} bytes"))) }
 }
 
 /// The whole of `text`, which ends in the encoding's initial state.
-pub fn encoded(vm: &mut Vm, codec: &mut Codec, text: Text) -> Result<Vec<u8>> {
+pub fn encoded<'gc>(vm: &mut Mutator<'gc>, codec: &mut Codec, text: Text<'gc>) -> Result<Vec<u8>> {
     check_room(vm, text.len() * 2)?;
     match text.elements() {
         Elements::Bytes(bytes) if codec.passes(bytes) => Ok(bytes.to_vec()),
@@ -75,7 +75,13 @@ pub fn encoded(vm: &mut Vm, codec: &mut Codec, text: Text) -> Result<Vec<u8>> {
 }
 
 /// The text of `bytes`, which start at offset `start` of `source`. Throws `invencoding`.
-pub fn decoded(vm: &mut Vm, codec: &mut Codec, bytes: &[u8], source: impl Display, start: usize) -> Result<Text> {
+pub fn decoded<'gc>(
+    vm: &mut Mutator<'gc>,
+    codec: &mut Codec,
+    bytes: &[u8],
+    source: impl Display,
+    start: usize,
+) -> Result<Text<'gc>> {
     if codec.passes(bytes) {
         return vm.new_latin1(bytes);
     }

@@ -1,13 +1,19 @@
 //! What the probes of `--debug` call.
 
-use crate::runtime::{Result, Value, Vm};
+use crate::runtime::{Mutator, Result, Value};
 
 /// From this depth on, a program under the debugger makes its tail calls.
 const DEEP: usize = 10_000;
 
 pub trait Observer {
     /// The program is at a probe, inside the instance `scope`. After a call, `result` is what that gave, if anything.
-    fn notice(&self, vm: &mut Vm, probe: usize, scope: Value, result: Option<Value>) -> Result<()>;
+    fn notice<'gc>(
+        &self,
+        vm: &mut Mutator<'gc>,
+        probe: usize,
+        scope: Value<'gc>,
+        result: Option<Value<'gc>>,
+    ) -> Result<()>;
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use crate::prelude::Class;
-use crate::runtime::{Thrown, Vm};
+use crate::runtime::{Mutator, Thrown};
 
 fn class_of(code: i32) -> Class {
     match code {
@@ -50,7 +50,7 @@ fn class_of(code: i32) -> Class {
 
 /// Throws "cannot `action`: the reason", or the signal that interrupted the action.
 #[cold]
-pub fn system_error(vm: &mut Vm, action: impl Display, error: io::Error) -> Thrown {
+pub fn system_error(vm: &mut Mutator, action: impl Display, error: io::Error) -> Thrown {
     if error.kind() == io::ErrorKind::Interrupted
         && let Err(signal) = vm.check_signal()
     {
@@ -59,9 +59,4 @@ pub fn system_error(vm: &mut Vm, action: impl Display, error: io::Error) -> Thro
     let text = error.to_string();
     let reason = text.split(" (os error").next().unwrap_or_default();
     vm.raise(error.raw_os_error().map_or(Class::Syserror, class_of), format_args!("cannot {action}: {reason}"))
-}
-
-/// The outcome of a C function that gives -1 and sets `errno` when it fails.
-pub fn checked<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
-    if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
 }

@@ -8,7 +8,7 @@ use rug::Integer;
 use super::search::{check_pieces, malformed_from, without_mark};
 use super::{MAX_NESTING, with_stack};
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Table, Text, TextBuffer, Thrown, Value, Vector, View, Vm};
+use crate::runtime::{Elements, Mutator, Result, Table, Text, TextBuffer, Thrown, Value, Vector, View};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// How many keys are remembered, so that records of one shape share their key strings.
@@ -39,12 +39,12 @@ impl From<Thrown> for Fault {
 
 type Parsed<T> = std::result::Result<T, Fault>;
 
-struct Keys([Option<Text>; KNOWN_KEYS]);
+struct Keys<'gc>([Option<Text<'gc>>; KNOWN_KEYS]);
 
-impl Keys {
+impl<'gc> Keys<'gc> {
     /// A table freezes its keys, so one string can serve in many.
     #[inline]
-    fn string(&mut self, vm: &mut Vm, key: &str) -> Result<Value> {
+    fn string(&mut self, vm: &mut Mutator<'gc>, key: &str) -> Result<Value<'gc>> {
         let hash = key.bytes().fold(0usize, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
         let is_same = |known: &Text| matches!(known.elements(), Elements::Bytes(bytes) if bytes == key.as_bytes());
         let place = &mut self.0[hash % KNOWN_KEYS];
@@ -55,20 +55,20 @@ impl Keys {
     }
 }
 
-struct Reader<'a> {
-    vm: &'a mut Vm,
+struct Reader<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     text: &'a [u8],
     tokens: Jiter<'a>,
     /// How much of the text lies before the part that `tokens` reads.
     skipped: usize,
-    keys: Keys,
+    keys: Keys<'gc>,
     /// The elements so far of all the open arrays.
-    elements: Vec<Value>,
+    elements: Vec<Value<'gc>>,
     values_read: usize,
 }
 
-impl<'a> Reader<'a> {
-    fn document(&mut self) -> Parsed<Value> {
+impl<'a, 'gc> Reader<'a, 'gc> {
+    fn document(&mut self) -> Parsed<Value<'gc>> {
         let first = self.tokens.peek()?;
         let value = self.value(first, 0)?;
         self.tokens.finish()?;
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn value(&mut self, first: Peek, depth: usize) -> Parsed<Value> {
+    fn value(&mut self, first: Peek, depth: usize) -> Parsed<Value<'gc>> {
         self.values_read += 1;
         check_pieces(self.vm, self.values_read)?;
         Ok(match first {
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn number(&mut self, first: Peek) -> Parsed<Value> {
+    fn number(&mut self, first: Peek) -> Parsed<Value<'gc>> {
         let start = self.tokens.current_index();
         let digits = match self.tokens.known_number_bytes(first) {
             Ok(digits) => digits,
@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
         Some(digits)
     }
 
-    fn array(&mut self, depth: usize) -> Parsed<Vector> {
+    fn array(&mut self, depth: usize) -> Parsed<Vector<'gc>> {
         let (start, mut next) = (self.elements.len(), self.tokens.known_array()?);
         while let Some(first) = next {
             let element = self.value(first, depth)?;
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
         Ok(vector)
     }
 
-    fn object(&mut self, depth: usize) -> Parsed<Table> {
+    fn object(&mut self, depth: usize) -> Parsed<Table<'gc>> {
         super::search::check_pieces(self.vm, 1)?;
         let (table, mut next) = (self.vm.new_table(), self.tokens.known_object()?);
         while let Some(key) = next {
@@ -148,14 +148,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-struct Writer<'a> {
-    vm: &'a mut Vm,
+struct Writer<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     out: TextBuffer,
     indent: usize,
 }
 
-impl Writer<'_> {
-    fn value(&mut self, value: Value, depth: usize) -> Result<()> {
+impl<'gc> Writer<'_, 'gc> {
+    fn value(&mut self, value: Value<'gc>, depth: usize) -> Result<()> {
         match value.view() {
             View::Nil => self.out.push_str("null"),
             View::Int(int) if value.as_bool().is_some() => self.out.push_str(if int == 0 { "false" } else { "true" }),
@@ -182,7 +182,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn entries(&mut self, table: Table, depth: usize) -> Result<()> {
+    fn entries(&mut self, table: Table<'gc>, depth: usize) -> Result<()> {
         self.container(*b"{}", table.iter(), depth, |writer, (key, value)| {
             writer.string(key, "a key in JSON must be a string, a character or a number, not")?;
             writer.out.push_str(if writer.indent > 0 { ": " } else { ":" });
@@ -191,9 +191,9 @@ impl Writer<'_> {
     }
 
     /// `json.true` and `json.false` are told from other longs by their addresses.
-    fn boolean(&mut self, long: Value) -> Result<Option<&'static str>> {
+    fn boolean(&mut self, long: Value<'gc>) -> Result<Option<&'static str>> {
         for name in ["json.true", "json.false"] {
-            if self.vm.library_variable_named(name)?.bits == long.bits {
+            if self.vm.library_variable_named(name)?.bits() == long.bits() {
                 return Ok(name.strip_prefix("json."));
             }
         }
@@ -239,7 +239,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn string(&mut self, value: Value, refusal: &str) -> Result<()> {
+    fn string(&mut self, value: Value<'gc>, refusal: &str) -> Result<()> {
         let text = self.vm.to_text(value)?.ok_or_else(|| self.vm.refuse(Class::Partype, refusal, value))?;
         self.out.check_room(self.vm, text.len())?;
         self.out.push('"'.into());
@@ -265,7 +265,12 @@ impl Writer<'_> {
 }
 
 /// `notation` is what a message calls the text, which starts at `first_line` of its file.
-fn parsed(vm: &mut Vm, string: Text, notation: impl Display, first_line: usize) -> Result<Value> {
+fn parsed<'gc>(
+    vm: &mut Mutator<'gc>,
+    string: Text<'gc>,
+    notation: impl Display,
+    first_line: usize,
+) -> Result<Value<'gc>> {
     let text = string.utf8();
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).as_bytes();
     let keys = Keys([None; KNOWN_KEYS]);

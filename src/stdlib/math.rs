@@ -1,23 +1,16 @@
 //! The space `math`. `c_templates/instructions/math.h` has fast paths for ordinary arguments, which must agree.
 
-#![allow(unsafe_code)]
-
 use std::cmp::Ordering;
 
 use rug::Integer;
 
 use crate::prelude::Class;
 use crate::runtime::print::brief;
-use crate::runtime::{Number, Result, Thrown, Value, Vm};
-
-unsafe extern "C" {
-    /// The original's generator, so a seed gives the same numbers.
-    safe fn rand() -> libc::c_int;
-    safe fn srand(seed: libc::c_uint);
-}
+use crate::runtime::{Mutator, Number, Result, Thrown, Value};
+use crate::system::c_library::{rand, srand};
 
 #[cold]
-fn refuse(vm: &mut Vm, class: Class, function: &str, arguments: &[f64]) -> Thrown {
+fn refuse(vm: &mut Mutator, class: Class, function: &str, arguments: &[f64]) -> Thrown {
     let arguments: Vec<_> = arguments.iter().map(|&argument| brief(vm, argument.into())).collect();
     let fault = if class == Class::Edom { "is not defined" } else { "is outside the range of floats" };
     vm.raise(class, format_args!("`{function} ({})` {fault}", arguments.join(", ")))
@@ -25,21 +18,32 @@ fn refuse(vm: &mut Vm, class: Class, function: &str, arguments: &[f64]) -> Throw
 
 /// Throws `edom` for a NaN, and `erange` for an infinity.
 #[inline]
-fn finite(vm: &mut Vm, function: &str, arguments: &[f64], result: f64) -> Result<f64> {
+fn finite(vm: &mut Mutator, function: &str, arguments: &[f64], result: f64) -> Result<f64> {
     if result.is_finite() {
         return Ok(result);
     }
     Err(refuse(vm, if result.is_nan() { Class::Edom } else { Class::Erange }, function, arguments))
 }
 
-fn whole(vm: &mut Vm, function: &str, number: Number, round: fn(f64) -> f64) -> Result<Number> {
+fn whole<'gc>(
+    vm: &mut Mutator<'gc>,
+    function: &str,
+    number: Number<'gc>,
+    round: fn(f64) -> f64,
+) -> Result<Number<'gc>> {
     let Number::Float(float) = number else { return Ok(number) };
     let integer = Integer::from_f64(round(float)).ok_or_else(|| refuse(vm, Class::Edom, function, &[float]))?;
     Ok(integer.to_i64().map_or_else(|| Number::Long(vm.new_long(&integer)), Number::Int))
 }
 
-fn extreme(vm: &mut Vm, function: &str, wins: Ordering, [x, y]: [Number; 2], more: &[Value]) -> Result<Number> {
-    let better = |best: Number, next: Number| if next.compare(best) == Some(wins) { next } else { best };
+fn extreme<'gc>(
+    vm: &mut Mutator<'gc>,
+    function: &str,
+    wins: Ordering,
+    [x, y]: [Number<'gc>; 2],
+    more: &[Value<'gc>],
+) -> Result<Number<'gc>> {
+    let better = |best: Number<'gc>, next: Number<'gc>| if next.compare(best) == Some(wins) { next } else { best };
     (3..).zip(more).try_fold(better(x, y), |best, (place, &next)| Ok(better(best, vm.argument(function, place, next)?)))
 }
 
@@ -140,6 +144,7 @@ crate::builtins! { Math;
             return Ok(f64::from(vm.state::<super::lang::collections::Random>().0.u32(..)) / 2f64.powi(32));
         }
         // Half a step less, rather than the float just below 1, so that `rand () * n` cannot round up to `n`.
+        // It is the original's generator, so a seed gives the same numbers.
         Ok(f64::from(rand()).min(f64::from(libc::RAND_MAX) - 0.5) / f64::from(libc::RAND_MAX))
     }
 

@@ -35,7 +35,7 @@ use std::cell::{RefCell, RefMut};
 
 use crate::prelude::Class;
 use crate::runtime::builtin::Builtin;
-use crate::runtime::{Element, Opaque, Result, Vector, Vm};
+use crate::runtime::{Element, Mutator, Opaque, Result, Vector, VectorBuilder};
 
 /// How deep vectors and tables may nest in what `scan` and `json` read or write.
 const MAX_NESTING: usize = 10_000;
@@ -100,18 +100,21 @@ pub fn builtins() -> Vec<&'static Builtin> {
 }
 
 /// A mutable vector of immutable strings.
-fn strings_from_system(vm: &mut Vm, items: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<Vector> {
-    let strings = vm.vector_with_capacity(Element::Value, 0)?;
+fn strings_from_system<'gc>(
+    vm: &mut Mutator<'gc>,
+    items: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> Result<Vector<'gc>> {
+    let mut strings = VectorBuilder::with_capacity(vm, Element::Value, 0)?;
     for item in items {
         let string = io::codec::from_system(vm, item.as_ref())?;
         strings.push(vm, string.into())?;
     }
-    Ok(strings)
+    Ok(strings.finish())
 }
 
 /// What an object of the library's Dino code keeps in a hideblock. No Dino code runs while it is borrowed.
 #[inline]
-fn state_of<'a, T: 'static>(vm: &mut Vm, state: &'a Opaque) -> Result<RefMut<'a, T>> {
+fn state_of<'a, 'gc, T: 'static>(vm: &mut Mutator<'gc>, state: &'a Opaque<'gc>) -> Result<RefMut<'a, T>> {
     let state = state.get::<RefCell<T>>().map(RefCell::borrow_mut);
     state.ok_or_else(|| vm.raise(Class::Partype, "the hideblock belongs to something else"))
 }

@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 use smallvec::SmallVec;
 
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Thrown, Value, Vector, Vm};
+use crate::runtime::{Elements, Mutator, Result, Thrown, Value, Vector};
 
 /// About what a short string and its place in a vector take.
 pub const PIECE_BYTES: usize = 64;
@@ -34,7 +34,7 @@ pub fn find_character(text: Elements, code: u32, from: usize) -> Option<usize> {
 
 /// A mutable copy of a part of a string.
 #[inline(always)]
-pub fn substring(vm: &mut Vm, text: Elements, range: Range<usize>) -> Result<Vector> {
+pub fn substring<'gc>(vm: &mut Mutator<'gc>, text: Elements<'_, 'gc>, range: Range<usize>) -> Result<Vector<'gc>> {
     match text.part(range) {
         Elements::Bytes(bytes) => Ok(*vm.new_latin1(bytes)?),
         Elements::Chars(codes) => Ok(*vm.new_string_of_codes(codes)?),
@@ -44,7 +44,7 @@ pub fn substring(vm: &mut Vm, text: Elements, range: Range<usize>) -> Result<Vec
 
 /// Throws `enomem` unless the program may hold so many short strings, which take far more room than their text.
 #[inline]
-pub fn check_pieces(vm: &mut Vm, count: usize) -> Result<()> {
+pub fn check_pieces(vm: &mut Mutator, count: usize) -> Result<()> {
     if vm.can_afford(count.saturating_mul(PIECE_BYTES)) {
         return vm.check_signal();
     }
@@ -53,11 +53,11 @@ pub fn check_pieces(vm: &mut Vm, count: usize) -> Result<()> {
 
 /// Strings on their way into a vector, which is then made once, in the right size.
 #[derive(Default)]
-pub struct Pieces(SmallVec<[Value; 32]>);
+pub struct Pieces<'gc>(SmallVec<[Value<'gc>; 32]>);
 
-impl Pieces {
+impl<'gc> Pieces<'gc> {
     #[inline(always)]
-    pub fn push(&mut self, vm: &mut Vm, piece: Vector) -> Result<()> {
+    pub fn push(&mut self, vm: &mut Mutator<'gc>, piece: Vector<'gc>) -> Result<()> {
         if self.0.spilled() {
             check_pieces(vm, self.0.len())?;
         }
@@ -66,23 +66,23 @@ impl Pieces {
     }
 
     #[inline]
-    pub fn to_vector(&self, vm: &mut Vm) -> Result<Vector> {
-        vm.filled_vector(self.0.len(), |elements| elements.copy_from_slice(&self.0))
+    pub fn to_vector(&self, vm: &mut Mutator<'gc>) -> Result<Vector<'gc>> {
+        vm.new_vector(Elements::Values(&self.0))
     }
 }
 
 /// Looks for one string in another, in linear time.
-pub struct Search<'a> {
-    text: Elements<'a>,
+pub struct Search<'a, 'gc> {
+    text: Elements<'a, 'gc>,
     /// The part, stored as the text is. `None` if it has a character that the text cannot hold.
     part: Option<Cow<'a, [u8]>>,
     finder: OnceCell<Finder<'static>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a, 'gc> Search<'a, 'gc> {
     #[inline]
-    pub fn new(text: Elements<'a>, part: Elements<'a>) -> Self {
-        let codes = part.iter().map(|character| character.bits as u32);
+    pub fn new(text: Elements<'a, 'gc>, part: Elements<'a, 'gc>) -> Self {
+        let codes = part.iter().map(|character| character.bits() as u32);
         let part = match (text, part) {
             (Elements::Bytes(_), Elements::Bytes(bytes)) => Some(bytes.into()),
             (Elements::Bytes(_), _) => codes.map(|code| u8::try_from(code).ok()).collect(),
@@ -126,24 +126,30 @@ impl<'a> Search<'a> {
 
 /// Throws `invinput` for a fault at `index` of a text in the notation `format`.
 #[cold]
-pub fn malformed(vm: &mut Vm, format: &str, text: Elements, index: usize, fault: impl Display) -> Thrown {
+pub fn malformed<'gc>(
+    vm: &mut Mutator<'gc>,
+    format: &str,
+    text: Elements<'_, 'gc>,
+    index: usize,
+    fault: impl Display,
+) -> Thrown {
     malformed_from(vm, format, text, 1, index, fault)
 }
 
 /// Like [`malformed`], for a part of a text that starts at `first_line`.
 #[cold]
-pub fn malformed_from(
-    vm: &mut Vm,
+pub fn malformed_from<'gc>(
+    vm: &mut Mutator<'gc>,
     format: &str,
-    text: Elements,
+    text: Elements<'_, 'gc>,
     first_line: usize,
     index: usize,
     fault: impl Display,
 ) -> Thrown {
     let (mut line, mut column) = (first_line, 1);
     for (place, character) in text.iter().take(index).enumerate() {
-        let is_before_newline = || text.get(place + 1).is_some_and(|next| next.bits == 0x0a);
-        if character.bits == 0x0a || character.bits == 0x0d && !is_before_newline() {
+        let is_before_newline = || text.get(place + 1).is_some_and(|next| next.bits() == 0x0a);
+        if character.bits() == 0x0a || character.bits() == 0x0d && !is_before_newline() {
             (line, column) = (line + 1, 1);
         } else {
             column += 1;
@@ -153,6 +159,6 @@ pub fn malformed_from(
 }
 
 /// A string without its byte-order mark, if it has one.
-pub fn without_mark(text: Elements) -> Elements {
+pub fn without_mark<'a, 'gc>(text: Elements<'a, 'gc>) -> Elements<'a, 'gc> {
     if let Elements::Chars([0xfeff, rest @ ..]) = text { Elements::Chars(rest) } else { text }
 }

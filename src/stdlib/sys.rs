@@ -1,84 +1,37 @@
 //! The space `sys`.
 
-#![allow(unsafe_code)]
-
-use std::ffi::{CStr, c_char};
-use std::sync::{LazyLock, Mutex};
+use std::ffi::CStr;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::errors::{checked, system_error};
+use rustix::process::{getegid, geteuid, getgid, getuid};
+
+use super::errors::system_error;
 use super::io::codec::{SystemText, from_system};
 use crate::prelude::Class;
-use crate::runtime::alarm::locked;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Result, Text, TextBuffer, Vector, Vm, Wait};
+use crate::runtime::{Mutator, Result, Text, TextBuffer, Vector, Wait};
+use crate::system::c_library::LocalTime;
+use crate::system::databases::{group_name, user_name};
 
 pub fn seconds_since_1970() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64)
 }
 
 fn processor_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a local.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-/// # Safety
-/// `name` is a C string.
-unsafe fn name_or_unknown(name: Option<*mut c_char>) -> Vec<u8> {
-    name.map_or(c"Unknown", |name| unsafe { CStr::from_ptr(name) }).to_bytes().to_vec()
-}
-
-static ACCOUNTS: Mutex<()> = Mutex::new(());
-
-pub fn user_name(user: libc::uid_t) -> Vec<u8> {
-    let _lock = locked(&ACCOUNTS);
-    // SAFETY: the record is null, or good while the lock is held.
-    unsafe { name_or_unknown(libc::getpwuid(user).as_ref().map(|record| record.pw_name)) }
-}
-
-pub fn group_name(group: libc::gid_t) -> Vec<u8> {
-    let _lock = locked(&ACCOUNTS);
-    // SAFETY: the record is null, or good while the lock is held.
-    unsafe { name_or_unknown(libc::getgrgid(group).as_ref().map(|record| record.gr_name)) }
-}
-
-unsafe extern "C" {
-    safe fn tzset();
-    safe fn getuid() -> libc::uid_t;
-    safe fn geteuid() -> libc::uid_t;
-    safe fn getgid() -> libc::gid_t;
-    safe fn getegid() -> libc::gid_t;
-}
-
-fn supplementary_groups() -> std::io::Result<Vec<libc::gid_t>> {
-    // SAFETY: the first call writes nothing, and the second no more than the vector holds.
-    unsafe {
-        let mut groups = vec![0; checked(libc::getgroups(0, std::ptr::null_mut()))? as usize];
-        let count = checked(libc::getgroups(groups.len() as i32, groups.as_mut_ptr()))?;
-        groups.truncate(count as usize);
-        Ok(groups)
-    }
-}
-
-fn format_time(vm: &mut Vm, format: Text, time: i64) -> Result<Vector> {
-    // SAFETY: all-zero is a valid `tm`.
-    let mut parts: libc::tm = unsafe { std::mem::zeroed() };
-    // Unlike `localtime`, `localtime_r` would not notice that `TZ` has changed.
-    tzset();
-    // SAFETY: both pointers are to locals.
-    if unsafe { libc::localtime_r(&time, &mut parts) }.is_null() {
-        return Err(vm.refuse(Class::Erange, "no date belongs to", time.into()));
-    }
+fn format_time<'gc>(vm: &mut Mutator<'gc>, format: Text<'gc>, time: i64) -> Result<Vector<'gc>> {
+    let local = LocalTime::at(time).ok_or_else(|| vm.refuse(Class::Erange, "no date belongs to", time.into()))?;
     // `strftime` gives 0 both for an empty result and for want of room, so the result is made to start with a space.
     let format = [b" ", SystemText::new(vm, format)?.c_str().to_bytes_with_nul()].concat();
     let mut room = format.len() + 256;
     loop {
         TextBuffer::default().check_room(vm, room)?;
         let mut text = vec![0u8; room];
-        // SAFETY: the format ends in NUL, and the size is the buffer's.
-        match unsafe { libc::strftime(text.as_mut_ptr().cast(), room, format.as_ptr().cast(), &parts) } {
+        match local.format(CStr::from_bytes_until_nul(&format).unwrap_or_default(), &mut text) {
             0 => room *= 4,
             length => return from_system(vm, &text[1..length]),
         }
@@ -86,7 +39,7 @@ fn format_time(vm: &mut Vm, format: Text, time: i64) -> Result<Vector> {
 }
 
 /// The string that an assignable variable of the library holds; throws `invenvar` if it holds something else.
-pub fn string_variable(vm: &mut Vm, name: &str) -> Result<Text> {
+pub fn string_variable<'gc>(vm: &mut Mutator<'gc>, name: &str) -> Result<Text<'gc>> {
     let value = vm.library_variable_named(name)?;
     vm.to_text(value)?.ok_or_else(|| vm.refuse(Class::Invenvar, &format!("`{name}` must be a string, not"), value))
 }
@@ -132,21 +85,21 @@ crate::builtins! { Sys;
     fn getpid(_vm) -> i64 { Ok(std::process::id().into()) }
 
     /// The name of the process's user.
-    fn getun(vm) -> Vector { from_system(vm, &user_name(getuid())) }
+    fn getun(vm) -> Vector { from_system(vm, &user_name(getuid().as_raw())) }
 
     /// The name of the process's effective user.
-    fn geteun(vm) -> Vector { from_system(vm, &user_name(geteuid())) }
+    fn geteun(vm) -> Vector { from_system(vm, &user_name(geteuid().as_raw())) }
 
     /// The name of the process's group.
-    fn getgn(vm) -> Vector { from_system(vm, &group_name(getgid())) }
+    fn getgn(vm) -> Vector { from_system(vm, &group_name(getgid().as_raw())) }
 
     /// The name of the process's effective group.
-    fn getegn(vm) -> Vector { from_system(vm, &group_name(getegid())) }
+    fn getegn(vm) -> Vector { from_system(vm, &group_name(getegid().as_raw())) }
 
     /// The names of the process's other groups.
     fn getgroups(vm) -> Vector {
-        let groups = supplementary_groups().map_err(|error| system_error(vm, "list the groups", error))?;
-        super::strings_from_system(vm, groups.into_iter().map(group_name))
+        let groups = rustix::process::getgroups().map_err(|error| system_error(vm, "list the groups", error.into()))?;
+        super::strings_from_system(vm, groups.into_iter().map(|group| group_name(group.as_raw())))
     }
 
     /// Runs a shell command, and gives its wait status: 256 times its exit status, if it exited.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::search::{Pieces, Search, find_character, substring, without_mark};
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Elements, Result, Text, TextBuffer, Vector, Vm};
+use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Vector};
 
 fn is_space(code: &u32) -> bool {
     char::from_u32(*code).is_some_and(char::is_whitespace)
@@ -19,16 +19,20 @@ fn end_without_space(string: Text) -> usize {
     string.len() - string.codes().rev().take_while(is_space).count()
 }
 
-fn has_at(string: Text, start: usize, part: Text) -> bool {
+fn has_at<'gc>(string: Text<'gc>, start: usize, part: Text<'gc>) -> bool {
     start + part.len() <= string.len()
         && match (string.elements().part(start..start + part.len()), part.elements()) {
             (Elements::Bytes(found), Elements::Bytes(wanted)) => found == wanted,
-            (found, wanted) => found.iter().zip(wanted.iter()).all(|(found, wanted)| found.bits == wanted.bits),
+            (found, wanted) => found.iter().zip(wanted.iter()).all(|(found, wanted)| found.bits() == wanted.bits()),
         }
 }
 
 #[inline]
-fn cut(vm: &mut Vm, text: Elements, ranges: impl Iterator<Item = Range<usize>>) -> Result<Vector> {
+fn cut<'gc>(
+    vm: &mut Mutator<'gc>,
+    text: Elements<'_, 'gc>,
+    ranges: impl Iterator<Item = Range<usize>>,
+) -> Result<Vector<'gc>> {
     let mut pieces = Pieces::default();
     for range in ranges {
         let piece = substring(vm, text, range)?;
@@ -39,7 +43,12 @@ fn cut(vm: &mut Vm, text: Elements, ranges: impl Iterator<Item = Range<usize>>) 
 
 /// The parts between the separators, each `width` long, that `find` finds.
 #[inline]
-fn cut_at(vm: &mut Vm, text: Elements, width: usize, find: impl Fn(usize) -> Option<usize>) -> Result<Vector> {
+fn cut_at<'gc>(
+    vm: &mut Mutator<'gc>,
+    text: Elements<'_, 'gc>,
+    width: usize,
+    find: impl Fn(usize) -> Option<usize>,
+) -> Result<Vector<'gc>> {
     let mut next = Some(0);
     let ranges = std::iter::from_fn(|| {
         let (start, found) = (next?, find(next?));
@@ -54,7 +63,7 @@ fn cut_at(vm: &mut Vm, text: Elements, width: usize, find: impl Fn(usize) -> Opt
 fn line_end(text: Elements, from: usize) -> usize {
     match text {
         Elements::Bytes(bytes) => memchr::memchr2(b'\n', b'\r', &bytes[from..]),
-        _ => text.part(from..text.len()).iter().position(|character| matches!(character.bits, 0x0a | 0x0d)),
+        _ => text.part(from..text.len()).iter().position(|character| matches!(character.bits(), 0x0a | 0x0d)),
     }
     .map_or(text.len(), |offset| from + offset)
 }
@@ -96,7 +105,7 @@ crate::builtins! { Text;
     #[addition, frugal]
     fn lines(vm, string: Text) -> Vector {
         let (text, mut start) = (without_mark(string.elements()), 0);
-        let code_at = |index| text.get(index).map(|character| character.bits);
+        let code_at = |index| text.get(index).map(|character| character.bits());
         cut(vm, text, std::iter::from_fn(|| {
             let line = (start < text.len()).then(|| start..line_end(text, start))?;
             start = line.end + if code_at(line.end) == Some(0x0d) && code_at(line.end + 1) == Some(0x0a) { 2 } else { 1 };

@@ -4,12 +4,12 @@ use ::toml::{Table as TomlTable, Value as Toml};
 
 use super::search::{check_pieces, malformed, without_mark};
 use crate::prelude::Class;
-use crate::runtime::{Result, Table, Text, Value, View, Vm};
+use crate::runtime::{Mutator, Result, Table, Text, Value, View};
 
 /// The parser's own limit is a little below this.
 const MAX_DEPTH: usize = 100;
 
-fn from_toml(vm: &mut Vm, value: &Toml) -> Result<Value> {
+fn from_toml<'gc>(vm: &mut Mutator<'gc>, value: &Toml) -> Result<Value<'gc>> {
     Ok(match value {
         Toml::String(text) => vm.new_string(text)?.into(),
         &Toml::Integer(int) => int.into(),
@@ -31,13 +31,13 @@ fn from_toml(vm: &mut Vm, value: &Toml) -> Result<Value> {
     })
 }
 
-struct Writer<'a> {
-    vm: &'a mut Vm,
+struct Writer<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     values: usize,
 }
 
-impl Writer<'_> {
-    fn value(&mut self, value: Value, depth: usize) -> Result<Toml> {
+impl<'gc> Writer<'_, 'gc> {
+    fn value(&mut self, value: Value<'gc>, depth: usize) -> Result<Toml> {
         if depth == MAX_DEPTH {
             let message = format!("the value contains itself, or is nested more than {MAX_DEPTH} deep");
             return Err(self.vm.raise(Class::Parvalue, message));
@@ -60,7 +60,7 @@ impl Writer<'_> {
         })
     }
 
-    fn table(&mut self, table: Table, depth: usize) -> Result<TomlTable> {
+    fn table(&mut self, table: Table<'gc>, depth: usize) -> Result<TomlTable> {
         let entries = table.iter().filter(|entry| !entry.1.is_nil()).map(|(key, value)| {
             Ok((
                 self.string(key, "a key in TOML must be a string, a character or a number, not")?,
@@ -70,7 +70,7 @@ impl Writer<'_> {
         entries.collect()
     }
 
-    fn string(&mut self, value: Value, refusal: &str) -> Result<String> {
+    fn string(&mut self, value: Value<'gc>, refusal: &str) -> Result<String> {
         self.vm
             .to_text(value)?
             .map(|text| text.to_string())
@@ -79,7 +79,7 @@ impl Writer<'_> {
 }
 
 /// `notation` is what a message calls the text.
-fn parsed(vm: &mut Vm, string: Text, notation: &str) -> Result<Value> {
+fn parsed<'gc>(vm: &mut Mutator<'gc>, string: Text<'gc>, notation: &str) -> Result<Value<'gc>> {
     // The parser's tokens and trees take many times the room of the text.
     check_pieces(vm, string.len())?;
     let text = string.utf8();

@@ -7,10 +7,16 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthStr;
 
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Text, TextBuffer, Value, View, Vm};
+use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Value, View};
 
 /// `before` tells how many of the missing columns go to the left.
-fn padded(vm: &mut Vm, string: Text, width: i64, fill: Option<Text>, before: fn(usize) -> usize) -> Result<Text> {
+fn padded<'gc>(
+    vm: &mut Mutator<'gc>,
+    string: Text<'gc>,
+    width: i64,
+    fill: Option<Text<'gc>>,
+    before: fn(usize) -> usize,
+) -> Result<Text<'gc>> {
     let code = match fill {
         None => ' '.into(),
         Some(fill) => {
@@ -28,7 +34,7 @@ fn padded(vm: &mut Vm, string: Text, width: i64, fill: Option<Text>, before: fn(
     out.to_text(vm)
 }
 
-fn collected(vm: &mut Vm, characters: impl Iterator<Item = char>) -> Result<Text> {
+fn collected<'gc>(vm: &mut Mutator<'gc>, characters: impl Iterator<Item = char>) -> Result<Text<'gc>> {
     let mut out = TextBuffer::default();
     for character in characters {
         out.check_room(vm, 1)?;
@@ -50,7 +56,7 @@ fn natural_order(left: &str, right: &str) -> Ordering {
 }
 
 /// The number that `text` spells in decimal.
-pub fn decimal(vm: &mut Vm, text: &str) -> Option<Value> {
+pub fn decimal<'gc>(vm: &mut Mutator<'gc>, text: &str) -> Option<Value<'gc>> {
     let text = text.trim();
     if let Ok(int) = text.parse() {
         return Some(Value::int(int));

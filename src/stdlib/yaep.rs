@@ -7,7 +7,7 @@ use crate::bytecode::Member;
 use crate::earley::{Node, Options, ParseError, Parser, SyntaxError, Tree};
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Closure, Elements, Instance, Opaque, Result, Text, Value, Vector, Vm};
+use crate::runtime::{Closure, Elements, Instance, Mutator, Opaque, Result, Text, Value, Vector};
 
 /// About what an `anode` with its vector of fields takes.
 const BYTES_PER_NODE: usize = 128;
@@ -67,7 +67,7 @@ fn options(settings: &[Value]) -> Options {
     }
 }
 
-fn codes(vm: &mut Vm, tokens: Vector, token_class: Closure) -> Result<Vec<i64>> {
+fn codes<'gc>(vm: &mut Mutator<'gc>, tokens: Vector<'gc>, token_class: Closure<'gc>) -> Result<Vec<i64>> {
     let mut codes = Vec::with_capacity(tokens.len());
     let mut code_slots = foldhash::HashMap::default();
     for (index, token) in tokens.iter().enumerate() {
@@ -88,7 +88,7 @@ fn codes(vm: &mut Vm, tokens: Vector, token_class: Closure) -> Result<Vec<i64>> 
     Ok(codes)
 }
 
-fn code_slot(vm: &Vm, token: Instance) -> Option<usize> {
+fn code_slot<'gc>(vm: &Mutator<'gc>, token: Instance<'gc>) -> Option<usize> {
     let members = &vm.image.block(token.block())?.members;
     match members.iter().rfind(|member| vm.image.program.names[member.name as usize] == "code")?.member {
         Member::Variable(slot) | Member::Value(slot) => Some(slot as usize),
@@ -96,7 +96,7 @@ fn code_slot(vm: &Vm, token: Instance) -> Option<usize> {
     }
 }
 
-fn report(error: &SyntaxError, tokens: Vector) -> [Value; 6] {
+fn report<'gc>(error: &SyntaxError, tokens: Vector<'gc>) -> [Value<'gc>; 6] {
     let at = |index: usize| (index.into(), tokens.get(index).into());
     let nowhere = (Value::int(-1), Value::NIL);
     let (first, next) =
@@ -106,7 +106,13 @@ fn report(error: &SyntaxError, tokens: Vector) -> [Value; 6] {
 }
 
 /// The root of `tree`, made of objects like the two given ones.
-fn anodes(vm: &mut Vm, tree: &Tree, names: &[String], tokens: Vector, [nil, error]: [Instance; 2]) -> Result<Value> {
+fn anodes<'gc>(
+    vm: &mut Mutator<'gc>,
+    tree: &Tree,
+    names: &[String],
+    tokens: Vector<'gc>,
+    [nil, error]: [Instance<'gc>; 2],
+) -> Result<Value<'gc>> {
     let context = nil.context().filter(|_| vm.can_afford(tree.nodes.len() * BYTES_PER_NODE));
     let context = context.ok_or_else(|| vm.raise(Class::Pmemory, ParseError::TooBig))?;
     let mut frozen = |name: &str| vm.new_string(name).map(|name| Value::from(name.frozen()));
@@ -115,7 +121,7 @@ fn anodes(vm: &mut Vm, tree: &Tree, names: &[String], tokens: Vector, [nil, erro
 
     let (mut made, mut fields) = (Vec::<Instance>::with_capacity(tree.nodes.len()), Vec::new());
     for node in &tree.nodes {
-        let mut with_children = |name: Value| {
+        let mut with_children = |name: Value<'gc>| {
             fields.clear();
             fields.extend(tree.children(node).iter().map(|&child| Value::from(made[child as usize])));
             let transl = vm.new_vector(Elements::Values(&fields))?;

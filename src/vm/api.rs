@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Data, Options, Purpose, Session, Source, compile, on_large_stack, report};
-use crate::runtime::{Finish, Vm};
+use crate::bytecode::Program;
+use crate::runtime::Finish;
 use crate::syntax::Diagnostics;
 
 /// Why a program gave no result. Its `Display` form is what the `dino` command would print.
@@ -40,12 +41,12 @@ pub enum Error {
 
 impl Error {
     /// `finish` is no return.
-    pub(super) fn of(vm: &Vm, finish: Finish) -> Self {
+    pub(super) fn of(program: &Program, finish: Finish) -> Self {
         match finish {
-            Finish::Returned(_) => Self::Exit(0),
+            Finish::Returned => Self::Exit(0),
             Finish::Exited(status, _) => Self::Exit(status),
             Finish::Failed(failure) => {
-                let report = report::diagnostic(&vm.image.program, &failure).to_string();
+                let report = report::diagnostic(program, &failure).to_string();
                 Self::Exception { class: failure.class, message: failure.message, report }
             }
         }
@@ -86,7 +87,7 @@ pub fn run(source: &Source, options: &Options) -> Result<Data, Error> {
 
 fn outcome(session: &mut Session, finish: Finish) -> Result<Data, Error> {
     match finish {
-        Finish::Returned(value) => Ok(Data::copy(&mut session.vm, value)),
-        finish => Err(Error::of(&session.vm, finish)),
+        Finish::Returned => Ok(session.vm.with_result(Data::copy)),
+        finish => Err(Error::of(&session.vm.image().program, finish)),
     }
 }

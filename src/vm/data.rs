@@ -1,6 +1,6 @@
 //! A program's result, copied out of its heap.
 
-use crate::runtime::{Value, View, Vm};
+use crate::runtime::{Mutator, Value, View};
 
 const MAX_DEPTH: usize = 200;
 const MAX_VALUES: usize = 1 << 26;
@@ -31,20 +31,20 @@ pub enum Data {
 }
 
 impl Data {
-    pub(super) fn copy(vm: &mut Vm, value: Value) -> Self {
+    pub(super) fn copy<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Self {
         Copier { vm, path: Vec::new(), room: MAX_VALUES }.copy(value)
     }
 }
 
-struct Copier<'a> {
-    vm: &'a mut Vm,
+struct Copier<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     /// The addresses of the containers being copied.
     path: Vec<i64>,
     room: usize,
 }
 
-impl Copier<'_> {
-    fn copy(&mut self, value: Value) -> Data {
+impl<'gc> Copier<'_, 'gc> {
+    fn copy(&mut self, value: Value<'gc>) -> Data {
         let copied = match value.view() {
             View::Unassigned | View::Nil => Some(Data::Nil),
             View::Int(int) => Some(Data::Int(int)),
@@ -65,12 +65,12 @@ impl Copier<'_> {
         copied.unwrap_or_else(|| Data::Other(self.vm.type_of(value).keyword()))
     }
 
-    fn inside(&mut self, container: Value, size: usize, copy: impl FnOnce(&mut Self) -> Data) -> Option<Data> {
-        if self.path.len() >= MAX_DEPTH || self.path.contains(&container.bits) {
+    fn inside(&mut self, container: Value<'gc>, size: usize, copy: impl FnOnce(&mut Self) -> Data) -> Option<Data> {
+        if self.path.len() >= MAX_DEPTH || self.path.contains(&container.bits()) {
             return None;
         }
         self.room = self.room.checked_sub(size)?;
-        self.path.push(container.bits);
+        self.path.push(container.bits());
         let data = copy(self);
         self.path.pop();
         Some(data)

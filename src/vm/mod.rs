@@ -7,7 +7,6 @@ mod frontend;
 mod options;
 pub mod report;
 mod session;
-mod stack;
 mod workers;
 
 pub use api::{Error, run};
@@ -16,4 +15,5 @@ pub use engine::{Arguments, Capture, Engine, Function, Interrupter, Parameters};
 pub use frontend::{Purpose, Source, compile, compile_with_warnings, compiler, compiler_options};
 pub use options::Options;
 pub use session::{Session, enable_background_compilation};
-pub use stack::on_large_stack;
+
+pub use crate::system::stack::on_large_stack;

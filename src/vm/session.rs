@@ -11,7 +11,7 @@ use crate::stdlib;
 use crate::syntax::Diagnostic;
 
 pub struct Session {
-    pub vm: Box<Vm>,
+    pub vm: Vm,
     pub toolchain: Toolchain,
 }
 
@@ -20,7 +20,7 @@ pub struct Session {
 /// Call it first in `main`. In that copy it does the work and exits. Without this call, no such process is started.
 pub fn enable_background_compilation() {
     crate::native::serve(|handover: crate::jit::Handover, toolchain| {
-        handover.fill_cache(&mut Vm::new(stdlib::builtins(), Settings::default()), toolchain);
+        Vm::new(stdlib::builtins(), Settings::default()).as_tier_sees_it(|vm| handover.fill_cache(vm, toolchain));
     });
 }
 
@@ -46,18 +46,25 @@ impl Session {
         if options.jit != Mode::Off {
             vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone(), options.print_ir)));
         }
-        stdlib::allow_workers(&mut vm, super::workers::factory(options.jit, &toolchain));
+        vm.enter(|vm| stdlib::allow_workers(vm, super::workers::factory(options.jit, &toolchain)));
         Self { vm, toolchain }
     }
 
     pub fn load(&mut self, program: Program) -> Result<(), Diagnostic> {
-        self.vm.image.program = program;
+        *self.vm.program_mut() = program;
         self.load_additions()
     }
 
     /// Readies the functions that were appended to the program since the last load.
-    pub fn load_additions(&mut self) -> Result<(), Diagnostic> {
+    fn load_additions(&mut self) -> Result<(), Diagnostic> {
         self.vm.load().map_err(|message| Diagnostic::error(None, message))
+    }
+
+    /// Optimizes those functions, and loads them.
+    pub fn load_input(&mut self) -> Result<(), Diagnostic> {
+        let loaded = self.vm.image().functions.len();
+        crate::optimize::additions(self.vm.program_mut(), loaded);
+        self.load_additions()
     }
 
     /// The functions that have run as native code, in whole or in part.
@@ -72,11 +79,11 @@ impl Session {
     /// Ends the program: calls the `destroy` functions that are left, and flushes its files. Gives what went wrong.
     pub fn shut_down(&mut self) -> Vec<Finish> {
         let waits = self.vm.has_returned();
-        let workers = stdlib::end_workers(&mut self.vm, waits).err().map(|_| self.vm.finish_of_error());
+        let workers = self.vm.enter(|vm| stdlib::end_workers(vm, waits)).err().map(|_| self.vm.finish_of_error());
         let destroyed = self.vm.destroy_all();
         crate::ffi::finish(&mut self.vm);
         self.vm.with_tier(Jit::finish);
-        let unwritten = stdlib::finish(&mut self.vm).err().map(|_| Finish::Failed(self.vm.failure()));
+        let unwritten = self.vm.enter(stdlib::finish).err().map(|_| Finish::Failed(self.vm.failure()));
         workers.into_iter().chain(destroyed).chain(unwritten).collect()
     }
 

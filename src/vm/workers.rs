@@ -14,7 +14,7 @@ pub fn factory(mode: Mode, toolchain: &Toolchain) -> Arc<dyn Factory> {
 }
 
 impl Factory for WithJit {
-    fn start(&self, settings: Settings) -> Box<Vm> {
+    fn start(&self, settings: Settings) -> Vm {
         let mut vm = Vm::new(stdlib::builtins(), settings);
         if self.0 != Mode::Off {
             vm.set_tier(Box::new(Jit::new(self.0, self.1.clone(), false)));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use dino::Source;
-use dino::internals::{CLASSES, Opcode, Purpose, builtins, compile};
+use dino::internals::{Compiled, names_in_bytecode};
 use wait_timeout::ChildExt;
 
 use crate::support::{self, Folder, root, run};
@@ -58,14 +58,7 @@ fn a_file_of_each_release_still_runs() {
 /// release, add the new lines of `target/tmp/released.names`, which this test writes.
 #[test]
 fn every_name_that_a_stored_file_may_use_is_kept() {
-    let instructions = Opcode::ALL.iter().map(|opcode| {
-        let kinds: Vec<_> = opcode.info().operands.iter().map(|operand| operand.kind).collect();
-        format!("{} {kinds:?}\n", opcode.info().name)
-    });
-    let builtins = builtins().into_iter().map(|builtin| (builtin.info.space, builtin.info.name));
-    let library = builtins.chain(CLASSES.iter().map(|class| (class.space, class.name)));
-    let names: BTreeSet<_> =
-        instructions.chain(library.map(|(space, name)| format!("${}.{name}\n", space.name()))).collect();
+    let names: BTreeSet<_> = names_in_bytecode().into_iter().map(|name| name + "\n").collect();
     fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/released.names"), String::from_iter(names.clone())).unwrap();
     let released = include_str!("../bytecode/released.names").split_inclusive('\n');
     let lost: Vec<_> = released.filter(|&name| !names.contains(name)).collect();
@@ -86,10 +79,11 @@ fn mutate(lines: &mut Vec<String>, random: &mut fastrand::Rng) {
         1 => lines.swap(at, at.saturating_sub(random.usize(1..4))),
         2 => lines.insert(at, lines[at].clone()),
         3..6 => {
-            let Some(opcode) = Opcode::from_name(own[0].split('.').next().unwrap()) else { return };
-            let kinds = |opcode: Opcode| opcode.info().operands.iter().map(|operand| operand.kind);
-            let alike: Vec<_> = Opcode::ALL.iter().filter(|&&other| kinds(other).eq(kinds(opcode))).collect();
-            own[0] = random.choice(alike).unwrap().info().name.to_owned();
+            let (names, name) = (names_in_bytecode(), own[0].split('.').next().unwrap());
+            let instructions = || names.iter().filter_map(|line| line.split_once(' '));
+            let Some((_, kinds)) = instructions().find(|known| known.0 == name) else { return };
+            let alike: Vec<_> = instructions().filter(|other| other.1 == kinds).collect();
+            own[0] = random.choice(alike).unwrap().0.to_owned();
             lines[at] = own.join(" ");
         }
         _ => {
@@ -118,7 +112,7 @@ fn damaged_files_are_refused_or_run_without_a_crash() {
         let (mut lines, mut random) = (dump.lines().map(str::to_owned).collect(), fastrand::Rng::with_seed(seed));
         (0..random.u8(1..4)).for_each(|_| mutate(&mut lines, &mut random));
         let file = folder.write("damaged.dbc", lines.join("\n"));
-        if compile(&Source::Bytecode(file.clone()), &Default::default(), Purpose::Command).is_err() {
+        if Compiled::new(&Source::Bytecode(file.clone()), &Default::default()).is_none() {
             continue;
         }
         accepted += 1;

@@ -8,7 +8,7 @@ use super::Debugger;
 use super::evaluation::Outcome;
 use super::tracker::Frame;
 use crate::lower::{Site, SiteKind};
-use crate::runtime::Vm;
+use crate::runtime::Safepoint;
 use crate::syntax::canonical;
 
 pub struct Breakpoint {
@@ -19,7 +19,7 @@ pub struct Breakpoint {
 
 impl Debugger {
     /// `break LOCATION [if TEST]`. Without a location, it is the selected frame's line.
-    pub fn add_breakpoint(&mut self, vm: &mut Vm, request: &str) -> Outcome<String> {
+    pub fn add_breakpoint(&mut self, vm: &mut Safepoint, request: &str) -> Outcome<String> {
         let is_keyword = |&(at, _): &(usize, &str)| {
             (at == 0 || request[..at].ends_with(char::is_whitespace)) && request[at + 2..].starts_with([' ', '\t', '('])
         };
@@ -57,7 +57,7 @@ impl Debugger {
         unknown.map_or(Ok(String::new()), |word| Err(format!("there is no breakpoint {word}")))
     }
 
-    pub fn list_breakpoints(&self, vm: &Vm) -> String {
+    pub fn list_breakpoints(&self, vm: &Safepoint) -> String {
         let line = |(number, Breakpoint { probes, test, hits }): (&usize, &Breakpoint)| {
             let test = test.as_ref().map(|test| format!(" if {test}")).unwrap_or_default();
             format!("{number}  {}{test}, hits: {hits}\n", self.place(vm, self.site(probes[0]).position))
@@ -70,7 +70,7 @@ impl Debugger {
     }
 
     /// The first breakpoint whose test holds in `frame`. A test that fails counts as true, and says why.
-    pub fn hit_breakpoint(&mut self, vm: &mut Vm, frame: Frame) -> Option<usize> {
+    pub fn hit_breakpoint(&mut self, vm: &mut Safepoint, frame: Frame) -> Option<usize> {
         let (site, mut first) = (self.site(frame.probe), None);
         for (&number, breakpoint) in self.breakpoints.iter_mut().filter(|it| it.1.probes.contains(&frame.probe)) {
             let holds = breakpoint
@@ -94,8 +94,8 @@ impl Debugger {
     }
 
     /// One or more.
-    fn probes_at(&self, vm: &Vm, location: &str) -> Outcome<Vec<usize>> {
-        let (here, files) = (self.selected_position().unwrap_or_default(), &vm.image.program.files);
+    fn probes_at(&self, vm: &Safepoint, location: &str) -> Outcome<Vec<usize>> {
+        let (here, files) = (self.selected_position().unwrap_or_default(), &vm.image().program.files);
         let (file, line) = location.rsplit_once(':').unwrap_or(("", location));
         let is_in_file = |index: u16| match Path::new(&files[usize::from(index)].name) {
             _ if file.is_empty() => true,

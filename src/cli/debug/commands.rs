@@ -7,7 +7,7 @@ use super::tracker::{Frame, Goal};
 use super::{Debugger, Verdict};
 use crate::bytecode::Position;
 use crate::lower::{Binding, Role};
-use crate::runtime::Vm;
+use crate::runtime::Safepoint;
 use crate::vm::report;
 
 const HELP: &str = "\
@@ -66,7 +66,7 @@ pub enum Reply {
 }
 
 impl Debugger {
-    pub fn obey(&mut self, vm: &mut Vm, line: &str) -> Outcome<Reply> {
+    pub fn obey(&mut self, vm: &mut Safepoint, line: &str) -> Outcome<Reply> {
         let (word, rest) = line.split_at(line.find(|next: char| !next.is_alphabetic()).unwrap_or(line.len()));
         let (rest, synonym) = (rest.trim(), SYNONYMS.iter().find(|synonym| synonym.0 == word).map(|synonym| synonym.1));
         let command = synonym.or(COMMANDS.into_iter().find(|command| !word.is_empty() && command.starts_with(word)));
@@ -106,8 +106,8 @@ impl Debugger {
             "print" => {
                 let frame = self.selected()?;
                 let site = self.site(frame.probe);
-                let value = self.evaluator.compile(vm, rest, (frame.probe, site))?.value_in(vm, frame)?;
-                shown(vm, Some(value), usize::MAX) + "\n"
+                let expression = self.evaluator.compile(vm, rest, (frame.probe, site))?;
+                expression.evaluate(vm, frame, |vm, value| Ok(shown(vm, Some(value), usize::MAX)))? + "\n"
             }
             "list" => {
                 let here = self.selected_position()?;
@@ -140,24 +140,24 @@ impl Debugger {
         Ok(thrown.and_then(|failure| failure.position).unwrap_or(self.site(self.frame(level)?.probe).position))
     }
 
-    pub fn place(&self, vm: &Vm, position: Position) -> String {
-        format!("{}:{}", report::file_name(&vm.image.program, position), position.line)
+    pub fn place(&self, vm: &Safepoint, position: Position) -> String {
+        format!("{}:{}", report::file_name(&vm.image().program, position), position.line)
     }
 
-    fn select(&mut self, vm: &mut Vm, level: usize) -> Outcome<String> {
+    fn select(&mut self, vm: &mut Safepoint, level: usize) -> Outcome<String> {
         self.frame(level)?;
         self.level = level;
         Ok(format!("#{level}  {}", self.whereabouts(vm)?))
     }
 
     /// The selected frame, and its line.
-    pub fn whereabouts(&self, vm: &mut Vm) -> Outcome<String> {
+    pub fn whereabouts(&self, vm: &mut Safepoint) -> Outcome<String> {
         let position = self.selected_position()?;
         Ok(format!("{}\n{}", self.describe(vm, self.selected()?, position), source_line(vm, position)))
     }
 
     /// `name (parameter = value) at file:line`
-    fn describe(&self, vm: &mut Vm, frame: Frame, position: Position) -> String {
+    fn describe(&self, vm: &mut Safepoint, frame: Frame, position: Position) -> String {
         let (path, place) = (self.evaluator.program.function_path_at(self.site(frame.probe)), self.place(vm, position));
         if path.is_empty() {
             return format!("<top level> at {place}");
@@ -165,21 +165,23 @@ impl Debugger {
         format!("{path} ({}) at {place}", self.values(vm, frame, &[Role::Parameter], ARGUMENT_WIDTH).join(", "))
     }
 
-    fn values(&self, vm: &mut Vm, frame: Frame, roles: &[Role], width: usize) -> Vec<String> {
+    fn values(&self, vm: &mut Safepoint, frame: Frame, roles: &[Role], width: usize) -> Vec<String> {
         let bindings = self.evaluator.program.bindings_at(self.site(frame.probe));
         let show = |Binding { name, source, .. }: &Binding| {
-            let value = read(vm, source, frame);
-            format!("{name} = {}", shown(vm, value, width))
+            vm.enter(|vm| {
+                let value = read(vm, source, frame);
+                format!("{name} = {}", shown(vm, value, width))
+            })
         };
         bindings.iter().filter(|binding| roles.contains(&binding.role)).map(show).collect()
     }
 
-    fn variables(&self, vm: &mut Vm, roles: &[Role]) -> Outcome<String> {
+    fn variables(&self, vm: &mut Safepoint, roles: &[Role]) -> Outcome<String> {
         let lines = self.values(vm, self.selected()?, roles, VARIABLE_WIDTH);
         Ok(if lines.is_empty() { "No variables.\n".to_owned() } else { lines.join("\n") + "\n" })
     }
 
-    fn backtrace(&self, vm: &mut Vm, count: usize) -> String {
+    fn backtrace(&self, vm: &mut Safepoint, count: usize) -> String {
         let mut text = String::new();
         // Writing to a string cannot fail.
         for (level, &frame) in self.frames.iter().rev().enumerate().take(count) {
@@ -191,7 +193,7 @@ impl Debugger {
         text
     }
 
-    fn list_fibers(&self, vm: &mut Vm) -> String {
+    fn list_fibers(&self, vm: &mut Safepoint) -> String {
         let numbers: Vec<u64> = self.tracker.borrow().fibers.keys().copied().collect();
         let line = |number| {
             let innermost = self.frames_of(number).and_then(|frames| frames.last().copied());
@@ -202,7 +204,7 @@ impl Debugger {
         numbers.into_iter().map(line).collect()
     }
 
-    fn select_fiber(&mut self, vm: &mut Vm, number: u64) -> Outcome<String> {
+    fn select_fiber(&mut self, vm: &mut Safepoint, number: u64) -> Outcome<String> {
         let frames = self.frames_of(number).ok_or(format!("there is no fiber {number}"))?;
         frames.first().ok_or(format!("fiber {number} has not yet started"))?;
         (self.fiber, self.frames) = (number, frames);
@@ -217,8 +219,8 @@ impl Debugger {
 }
 
 /// Nothing, for a line that the file does not have.
-fn source_line(vm: &Vm, position: Position) -> String {
-    let text = vm.image.program.files.get(usize::from(position.file)).and_then(|file| file.text.as_deref());
+fn source_line(vm: &Safepoint, position: Position) -> String {
+    let text = vm.image().program.files.get(usize::from(position.file)).and_then(|file| file.text.as_deref());
     let line = text.and_then(|text| text.lines().nth((position.line as usize).checked_sub(1)?));
     line.map(|line| format!("{}\t{line}\n", position.line)).unwrap_or_default()
 }

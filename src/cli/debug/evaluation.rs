@@ -9,7 +9,7 @@ use super::tracker::Frame;
 use crate::bytecode::{FunctionId, FunctionKind};
 use crate::lower::{Binding, Compiler, Site, ValueSource};
 use crate::runtime::print::write_with_fields;
-use crate::runtime::{Closure, Instance, Kept, TextBuffer, Thrown, Value, Vm};
+use crate::runtime::{Closure, Instance, Kept, Mutator, Safepoint, TextBuffer, Thrown, Value};
 use crate::vm::{self, Options, Purpose};
 
 /// What is told to the user in place of a result.
@@ -32,7 +32,7 @@ impl Evaluator {
         Self { program, scratch: vm::compiler(options, Purpose::Repl), known: HashMap::default() }
     }
 
-    pub fn compile(&mut self, vm: &mut Vm, text: &str, (probe, site): (usize, Site)) -> Outcome<Rc<Expression>> {
+    pub fn compile(&mut self, vm: &mut Safepoint, text: &str, (probe, site): (usize, Site)) -> Outcome<Rc<Expression>> {
         if let Some(known) = self.known.get(&(probe, text.to_owned())) {
             return Ok(known.clone());
         }
@@ -49,16 +49,18 @@ impl Evaluator {
         let source =
             format!("(fun ({}) {{ {aliases}return {}\n; }});", parameters.join(", "), text.trim_end_matches(';'));
         let main = self.load(vm, source)?;
-        let main = Closure { function: vm.image.function_id(main), context: vm.image.globals };
-        let function = vm.call(main.into(), &[]).map_err(|Thrown| complaint(vm))?;
-        let expression = Rc::new(Expression { function: vm.keep(function), arguments });
+        let function = vm.call(
+            |vm, _| Ok(Closure { function: vm.image.function_id(main), context: vm.globals() }.into()),
+            |vm, function| function.map(|function| vm.keep(function)).map_err(|Thrown| complaint(vm)),
+        )?;
+        let expression = Rc::new(Expression { function, arguments });
         self.known.insert((probe, text.to_owned()), expression.clone());
         Ok(expression)
     }
 
     /// Adds an input to the running program, and gives its top-level code as a function.
-    fn load(&mut self, vm: &mut Vm, source: String) -> Outcome<FunctionId> {
-        let program = &mut vm.image.program;
+    fn load(&mut self, vm: &mut Safepoint, source: String) -> Outcome<FunctionId> {
+        let program = vm.program_mut();
         let (main, library, first) = (program.main, program.library.clone(), program.functions.len() as FunctionId);
         let compiled = self.scratch.compile_bytes("<debugger>", source.into_bytes(), program);
         compiled.map_err(|errors| errors.errors.into_iter().next().map(|error| error.message).unwrap_or_default())?;
@@ -82,29 +84,37 @@ fn mentions(text: &str, name: &str) -> bool {
 }
 
 impl Expression {
-    /// A call without a result gives an unassigned value.
-    pub fn value_in(&self, vm: &mut Vm, frame: Frame) -> Outcome<Value> {
-        let mut arguments = Vec::new();
-        for Binding { name, source, .. } in &self.arguments {
-            arguments.push(read(vm, source, frame).ok_or_else(|| format!("`{name}` has no value yet"))?);
-        }
-        vm.call(vm.kept(self.function), &arguments).map_err(|Thrown| complaint(vm))
+    /// Gives what `then` makes of its value. A call without a result gives an unassigned one.
+    pub fn evaluate<R>(
+        &self,
+        vm: &mut Safepoint,
+        frame: Frame,
+        then: impl for<'gc> FnOnce(&mut Mutator<'gc>, Value<'gc>) -> Result<R, Thrown>,
+    ) -> Outcome<R> {
+        vm.call(
+            |vm, arguments| {
+                for Binding { name, source, .. } in &self.arguments {
+                    arguments.push(read(vm, source, frame).ok_or_else(|| format!("`{name}` has no value yet"))?);
+                }
+                Ok(vm.kept(self.function))
+            },
+            |vm, value| value.and_then(|value| then(vm, value)).map_err(|Thrown| complaint(vm)),
+        )
     }
 
-    pub fn is_true_in(&self, vm: &mut Vm, frame: Frame) -> Outcome<bool> {
-        let value = self.value_in(vm, frame)?;
-        vm.is_true(value).map_err(|Thrown| complaint(vm))
+    pub fn is_true_in(&self, vm: &mut Safepoint, frame: Frame) -> Outcome<bool> {
+        self.evaluate(vm, frame, |vm, value| vm.is_true(value))
     }
 }
 
-pub fn read(vm: &mut Vm, source: &ValueSource, frame: Frame) -> Option<Value> {
+pub fn read<'gc>(vm: &mut Mutator<'gc>, source: &ValueSource, frame: Frame) -> Option<Value<'gc>> {
     let context =
         |hops| std::iter::successors(vm.kept(frame.scope).as_instance(), |it: &Instance| it.context()).nth(hops);
     let value = match *source {
-        ValueSource::Global(slot) => *vm.image.globals.slots(vm).get(slot as usize)?,
+        ValueSource::Global(slot) => *vm.globals().slots(vm).get(slot as usize)?,
         ValueSource::Slot { hops, slot } => *context(hops)?.slots(vm).get(slot as usize)?,
         ValueSource::Function { hops, function } => {
-            let context = hops.map_or(Some(vm.image.globals), context)?;
+            let context = hops.map_or(Some(vm.globals()), context)?;
             Closure { function: vm.image.function_id(function), context }.into()
         }
         ValueSource::Member(ref object, ref name) => {
@@ -117,7 +127,7 @@ pub fn read(vm: &mut Vm, source: &ValueSource, frame: Frame) -> Option<Value> {
 }
 
 /// A value as `inspect` writes it, in at most about `width` characters.
-pub fn shown(vm: &mut Vm, value: Option<Value>, width: usize) -> String {
+pub fn shown<'gc>(vm: &mut Mutator<'gc>, value: Option<Value<'gc>>, width: usize) -> String {
     let Some(value) = value.filter(|value| !value.is_unassigned()) else { return "<no value>".to_owned() };
     let mut out = TextBuffer::default();
     let text =
@@ -125,7 +135,7 @@ pub fn shown(vm: &mut Vm, value: Option<Value>, width: usize) -> String {
     text.char_indices().nth(width).map_or_else(|| text.clone(), |(end, _)| format!("{}...", &text[..end]))
 }
 
-fn complaint(vm: &mut Vm) -> String {
+fn complaint(vm: &mut Mutator) -> String {
     let failure = vm.failure();
     format!("{}: {}", failure.class, failure.message)
 }

@@ -1,10 +1,11 @@
 //! `--debug`. The program is interpreted as it is written, with a probe before each statement and each variable in a
 //! slot, so what the debugger shows is never stale. It stops at the safepoint that a probe asks for.
+//!
+//! Ctrl-C stops the program at its next probe. If it waits and so reaches none, a second one throws `sigint` as usual.
 
 mod breakpoints;
 mod commands;
 mod evaluation;
-mod interrupt;
 mod tracker;
 
 use std::cell::RefCell;
@@ -26,9 +27,10 @@ use crate::bytecode::{Position, Program};
 use crate::lower::{self, Compiler, Probes, Site};
 use crate::prelude::Class;
 use crate::runtime::alarm::Order;
-use crate::runtime::{Failure, Finish, Place, Vm, signals};
+use crate::runtime::{Failure, Finish, Place, Safepoint, Vm, signals};
 use crate::stdlib::{self, debugging::Attached};
 use crate::syntax::Diagnostics;
+use crate::system::signals::note_interrupts;
 use crate::vm::{self, Purpose, Session, Source};
 
 const PROMPT: &str = "(dino) ";
@@ -78,25 +80,25 @@ pub fn run(source: &Source, arguments: &Arguments) -> Result<i32, Diagnostics> {
     output::warn(&compiler.take_warnings());
     let mut session = Session::new(&options, false);
     // The debugger loads its expressions later.
-    session.vm.settings.interactive = true;
+    session.vm.settings_mut().interactive = true;
     session.load(program)?;
-    session.vm.settings.interactive = false;
+    session.vm.settings_mut().interactive = false;
 
     let tracker = Rc::new(RefCell::new(Tracker::new(compiler.sites())));
     session.vm.state::<Attached>().0 = Some(tracker.clone());
     let debugger = Rc::new(RefCell::new(Debugger::new(tracker, Evaluator::new(compiler, &options))));
     let shared = debugger.clone();
-    session.vm.on_safepoint = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
+    *session.vm.on_safepoint() = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
     signals::deliver_to(&mut session.vm);
     crate::ffi::report_crashes(&mut session.vm);
-    interrupt::listen();
+    note_interrupts();
 
     let finish = session.vm.run();
     let status = run::conclude(&mut session, &finish, arguments);
     if let Finish::Failed(failure) = &finish {
-        let hook = session.vm.on_safepoint.take();
+        let hook = session.vm.on_safepoint().take();
         debugger.borrow_mut().examine(&mut session.vm, failure);
-        session.vm.on_safepoint = hook;
+        *session.vm.on_safepoint() = hook;
     }
     let status = run::shut_down(&mut session, status, arguments);
     if !debugger.borrow().has_quit {
@@ -111,8 +113,8 @@ fn complain(message: &str) {
 }
 
 /// Writes after what the program has written.
-fn say(vm: &mut Vm, text: &str) {
-    stdlib::send_standard_output(vm);
+fn say(vm: &mut Safepoint, text: &str) {
+    vm.enter(stdlib::send_standard_output);
     // There is nowhere to report that.
     let _ = output::print(text.as_bytes());
 }
@@ -149,25 +151,27 @@ impl Debugger {
         frames
     }
 
-    fn on_safepoint(&mut self, vm: &mut Vm) {
+    fn on_safepoint(&mut self, vm: &mut Safepoint) {
         let Some(stop) = self.tracker.borrow_mut().stop.take() else { return };
         self.tracker.borrow_mut().is_paused = true;
         // An expression may throw, and a handler of the program may be about to pass its own exception on.
-        let exception = vm.keep(vm.exception());
+        let exception = vm.enter(|vm| vm.keep(vm.exception()));
         let verdict = self.on_stop(vm, stop);
-        vm.restore_exception(vm.kept(exception));
-        stop.result.into_iter().chain([exception]).for_each(|kept| vm.release(kept));
+        vm.enter(|vm| {
+            vm.restore_exception(vm.kept(exception));
+            stop.result.into_iter().chain([exception]).for_each(|kept| vm.release(kept));
+        });
         let mut tracker = self.tracker.borrow_mut();
         match verdict {
             Some(Verdict::Go(goal)) => tracker.goal = goal,
-            Some(Verdict::Quit) => return vm.alarm.order(Order::Exit(0)),
+            Some(Verdict::Quit) => return vm.enter(|vm| vm.alarm.order(Order::Exit(0))),
             None => {}
         }
         tracker.is_paused = false;
     }
 
     /// Gives nothing if it was no stop after all.
-    fn on_stop(&mut self, vm: &mut Vm, stop: Stop) -> Option<Verdict> {
+    fn on_stop(&mut self, vm: &mut Safepoint, stop: Stop) -> Option<Verdict> {
         let (here, goal) = (*self.tracker.borrow().fibers.get(&stop.fiber)?.frames.last()?, self.tracker.borrow().goal);
         let heading = match (self.hit_breakpoint(vm, here), goal) {
             (Some(number), _) => format!("Breakpoint {number}, "),
@@ -184,9 +188,10 @@ impl Debugger {
             if stop.fiber == self.fiber { String::new() } else { format!("[Switching to fiber {}]\n", stop.fiber) };
         let frames = self.still_running(self.tracker.borrow().fibers[&stop.fiber].frames.clone(), vm.call_stack());
         (self.fiber, self.frames, self.level) = (stop.fiber, frames, 0);
-        self.tracker.borrow_mut().drop_ended_fibers(vm);
-        let result =
-            stop.result.map(|result| format!("Value returned: {}\n", shown(vm, Some(vm.kept(result)), usize::MAX)));
+        vm.enter(|vm| self.tracker.borrow_mut().drop_ended_fibers(vm));
+        let result = stop
+            .result
+            .map(|result| format!("Value returned: {}\n", vm.enter(|vm| shown(vm, Some(vm.kept(result)), usize::MAX))));
         let report = [switch, heading, self.whereabouts(vm).unwrap_or_default(), result.unwrap_or_default()].concat();
         say(vm, &report);
         Some(self.converse(vm))
@@ -194,13 +199,14 @@ impl Debugger {
 
     /// Lets the user look at the frames that an uncaught exception has left.
     fn examine(&mut self, vm: &mut Vm, failure: &Failure) {
-        self.tracker.borrow_mut().note_throw(vm);
+        vm.enter(|vm| self.tracker.borrow_mut().note_throw(vm));
         let Some(throw) = self.tracker.borrow_mut().throw.take() else { return };
         let frames = self.still_running(throw.frames, failure.trace.iter().copied());
         self.tracker.borrow_mut().is_paused = true;
-        if frames.is_empty() || failure.class == Class::Sigterm.info().name || vm.reopen().is_err() {
+        if frames.is_empty() || failure.class == Class::Sigterm.info().name {
             return;
         }
+        let Ok(vm) = &mut vm.reopen() else { return };
         self.failure = Some(Wreck { fiber: throw.fiber, frames: frames.clone(), position: failure.position });
         (self.fiber, self.frames, self.level) = (throw.fiber, frames, 0);
         let report =
@@ -209,18 +215,18 @@ impl Debugger {
         self.converse(vm);
     }
 
-    fn converse(&mut self, vm: &mut Vm) -> Verdict {
+    fn converse(&mut self, vm: &mut Safepoint) -> Verdict {
         self.steps_left = 0;
         let verdict = loop {
             let Some(line) = self.read_command(vm) else { break Verdict::Quit };
-            interrupt::listen();
-            let was_interactive = std::mem::replace(&mut vm.settings.interactive, true);
+            note_interrupts();
+            let was_interactive = std::mem::replace(&mut vm.settings_mut().interactive, true);
             let reply = if line.is_empty() || line.starts_with('#') {
                 Ok(Reply::Text(String::new()))
             } else {
                 self.obey(vm, &line)
             };
-            vm.settings.interactive = was_interactive;
+            vm.settings_mut().interactive = was_interactive;
             match reply {
                 Ok(Reply::Text(text)) => say(vm, &text),
                 Ok(Reply::Leave(verdict)) => break verdict,
@@ -232,9 +238,9 @@ impl Debugger {
     }
 
     /// At a terminal, an empty line repeats the last command. Gives nothing at the end of the input.
-    fn read_command(&mut self, vm: &mut Vm) -> Option<String> {
+    fn read_command(&mut self, vm: &mut Safepoint) -> Option<String> {
         let Some(editor) = &mut self.editor else {
-            let line = stdlib::raw_input_line(vm, true).ok().filter(|line| !line.is_empty())?;
+            let line = vm.enter(|vm| stdlib::raw_input_line(vm, true)).ok().filter(|line| !line.is_empty())?;
             return Some(String::from_utf8_lossy(&line).trim().to_owned());
         };
         match editor.readline(PROMPT) {

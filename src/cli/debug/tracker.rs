@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use super::interrupt;
 use crate::lower::{Site, SiteKind};
 use crate::prelude::Class;
-use crate::runtime::{Kept, Result, Value, Vm};
+use crate::runtime::{Kept, Mutator, Result, Value};
 use crate::stdlib::debugging::Observer;
+use crate::system::signals::take_interrupt;
 
 /// How many of its innermost frames are remembered for an exception that may turn out to be uncaught.
 const FRAMES_OF_A_THROW: usize = 1000;
@@ -80,10 +80,16 @@ pub struct Tracker {
 }
 
 impl Observer for RefCell<Tracker> {
-    fn notice(&self, vm: &mut Vm, probe: usize, scope: Value, result: Option<Value>) -> Result<()> {
+    fn notice<'gc>(
+        &self,
+        vm: &mut Mutator<'gc>,
+        probe: usize,
+        scope: Value<'gc>,
+        result: Option<Value<'gc>>,
+    ) -> Result<()> {
         let tracker = &mut *self.borrow_mut();
         if tracker.is_paused {
-            return if interrupt::take() { Err(vm.raise(Class::Sigint, "interrupted")) } else { Ok(()) };
+            return if take_interrupt() { Err(vm.raise(Class::Sigint, "interrupted")) } else { Ok(()) };
         }
         tracker.note_throw(vm);
         result.inspect(|&result| _ = tracker.fiber_of(vm, result));
@@ -95,7 +101,7 @@ impl Observer for RefCell<Tracker> {
         let frame = Frame { probe, scope: vm.keep(scope), depth };
         frames.push(frame);
 
-        let (is_goal, is_interrupt) = (tracker.is_goal(vm, fiber, frame), interrupt::take());
+        let (is_goal, is_interrupt) = (tracker.is_goal(vm, fiber, frame), take_interrupt());
         if is_goal || is_interrupt || tracker.has_breakpoint[probe] {
             let result = result.filter(|_| is_goal).map(|result| vm.keep(result));
             tracker.stop = Some(Stop { fiber, is_goal, is_interrupt, result });
@@ -113,7 +119,7 @@ impl Tracker {
         Self { has_breakpoint: vec![false; sites.len()], is_entry, sites, goal: Goal::AnyStatement, ..Self::default() }
     }
 
-    fn is_goal(&mut self, vm: &Vm, running: u64, here: Frame) -> bool {
+    fn is_goal(&mut self, vm: &Mutator, running: u64, here: Frame) -> bool {
         let site = self.sites[here.probe];
         let is_statement = site.kind != SiteKind::Return;
         match &mut self.goal {
@@ -137,7 +143,7 @@ impl Tracker {
     }
 
     /// The record of a thread, which is made if need be. Other values have none.
-    fn fiber_of(&mut self, vm: &mut Vm, thread: Value) -> Option<(u64, &mut Fiber)> {
+    fn fiber_of<'gc>(&mut self, vm: &mut Mutator<'gc>, thread: Value<'gc>) -> Option<(u64, &mut Fiber)> {
         let number = thread.as_thread()?.number();
         if self.fibers.len() > 2 * self.survivors + 16 {
             self.drop_ended_fibers(vm);
@@ -148,7 +154,7 @@ impl Tracker {
         ))
     }
 
-    pub fn drop_ended_fibers(&mut self, vm: &mut Vm) {
+    pub fn drop_ended_fibers(&mut self, vm: &mut Mutator) {
         let ended: Vec<_> = self.fibers.extract_if(.., |_, fiber| fiber.has_ended(vm)).collect();
         for (_, Fiber { thread, frames }) in ended {
             frames.iter().map(|frame| frame.scope).chain([thread]).for_each(|kept| vm.release(kept));
@@ -157,7 +163,7 @@ impl Tracker {
     }
 
     /// If an exception has been thrown since the last probe, keeps the frames, which handlers are about to replace.
-    pub fn note_throw(&mut self, vm: &mut Vm) {
+    pub fn note_throw(&mut self, vm: &mut Mutator) {
         let exception = vm.exception();
         let known = self.throw.as_ref().and_then(|throw| vm.kept(throw.exception).as_instance());
         if exception.as_instance().is_none_or(|exception| Some(exception) == known) {
@@ -175,7 +181,7 @@ impl Tracker {
 }
 
 impl Fiber {
-    fn has_ended(&self, vm: &Vm) -> bool {
+    fn has_ended(&self, vm: &Mutator) -> bool {
         vm.kept(self.thread).as_thread().is_none_or(|thread| vm.has_ended(thread))
     }
 }

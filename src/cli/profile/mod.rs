@@ -53,7 +53,7 @@ impl<'a> Profiler<'a> {
             output::tell(&table::render(session, &self.counters, &stacks));
         }
         let Some((path, file)) = self.graph else { return Ok(()) };
-        draw(&session.vm.image, &stacks, file).map_err(|cause| unwritable(path, &cause))
+        draw(session.vm.image(), &stacks, file).map_err(|cause| unwritable(path, &cause))
     }
 }
 

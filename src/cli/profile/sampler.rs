@@ -3,8 +3,6 @@
 //! A thread notes at each tick which function is running, and asks for a safepoint, where the call stack is added.
 //! So a function's own time is not skewed towards the places that have safepoints.
 
-#![allow(unsafe_code)]
-
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -15,7 +13,8 @@ use std::time::{Duration, Instant};
 use fixedbitset::FixedBitSet;
 
 use crate::runtime::profile::Activity;
-use crate::runtime::{Vm, Waker};
+use crate::runtime::{Safepoint, Vm, Waker};
+use crate::system::signals::without_signals;
 
 const PERIOD: Duration = Duration::from_millis(1);
 /// How long the program runs between two walks of the stack, for each frame, so that deep ones cost little.
@@ -49,13 +48,15 @@ pub struct Sampler {
 impl Sampler {
     pub fn start(vm: &mut Vm) -> std::io::Result<Self> {
         let ((sender, ticks), (stop, stopped), waker) = (mpsc::channel(), mpsc::channel(), vm.waker());
-        let (start, main) = (Instant::now(), vm.image.function_id(vm.image.program.main));
-        let timer = thread::Builder::new().spawn(move || keep_time(start, &waker, &sender, &stopped))?;
+        let (start, main) = (Instant::now(), vm.image().function_id(vm.image().program.main));
+        // The program's signals must interrupt the program's own system calls.
+        let timer =
+            without_signals(|| thread::Builder::new().spawn(move || keep_time(start, &waker, &sender, &stopped)))?;
         let recorder = Recorder { ticks, main, next_walk: start, frames: vec![main], stacks: Stacks::new() };
         let recorder = Rc::new(RefCell::new(recorder));
         let shared = Rc::clone(&recorder);
-        vm.on_safepoint = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
-        vm.is_profiled = true;
+        *vm.on_safepoint() = Some(Box::new(move |vm| shared.borrow_mut().on_safepoint(vm)));
+        vm.profile_builtins();
         Ok(Self { recorder, stop, timer })
     }
 
@@ -69,13 +70,6 @@ impl Sampler {
 }
 
 fn keep_time(mut last: Instant, waker: &Waker, ticks: &Sender<Tick>, stopped: &Receiver<()>) {
-    // The program's signals must interrupt the program's own system calls.
-    // SAFETY: all-zero is a valid `sigset_t`.
-    unsafe {
-        let mut all = std::mem::zeroed();
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &all, std::ptr::null_mut());
-    }
     loop {
         let goes_on = stopped.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout);
         let now = Instant::now();
@@ -89,14 +83,14 @@ fn keep_time(mut last: Instant, waker: &Waker, ticks: &Sender<Tick>, stopped: &R
 }
 
 impl Recorder {
-    fn on_safepoint(&mut self, vm: &Vm) {
+    fn on_safepoint(&mut self, vm: &Safepoint) {
         if Instant::now() < self.next_walk {
             return;
         }
         // A function that has yet to start was not there at the tick.
         let frames = vm.call_stack().skip(usize::from(vm.place().pc == 0));
         self.frames.clear();
-        self.frames.extend(frames.map(|place| vm.image.function_id(place.function)));
+        self.frames.extend(frames.map(|place| vm.image().function_id(place.function)));
         self.frames.reverse();
         self.record();
         self.next_walk = Instant::now() + RUN_PER_FRAME * self.frames.len() as u32;

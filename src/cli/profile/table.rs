@@ -43,7 +43,7 @@ pub fn label(image: &Image, id: u32) -> String {
 
 pub fn render(session: &mut Session, counters: &Counters, stacks: &Stacks) -> String {
     let native = session.native_functions();
-    let image = &session.vm.image;
+    let image = session.vm.image();
     let mut rows: BTreeMap<String, Row> = BTreeMap::new();
     for counted in 0..image.function_id(image.program.functions.len() as u32) {
         let mut stands_for = counters.iter().filter(|counter| image.function_id(*counter.1) == counted);

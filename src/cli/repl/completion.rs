@@ -10,8 +10,8 @@ use super::evaluator::Evaluator;
 use super::help;
 use crate::bytecode::Member;
 use crate::prelude::Space;
-use crate::runtime::Instance;
 use crate::runtime::image::Home;
+use crate::runtime::{Instance, Mutator};
 use crate::syntax::KEYWORDS;
 
 const INDENT: &str = "  ";
@@ -50,14 +50,15 @@ impl Completion<'_, '_> {
 
     /// The kind of object that a path such as `a.b` names.
     fn home_at(&self, path: &str) -> Option<Home> {
-        let image = &self.0.session.vm.image;
-        let instance = path.split('.').try_fold(image.globals, |instance, name| self.field(instance, name));
+        let home = self.0.session.vm.inspect(|vm| {
+            let instance = path.split('.').try_fold(vm.globals(), |instance, name| Self::field(vm, instance, name))?;
+            Some(vm.image.home(instance.block()))
+        });
         let space = || help::spaces().find(|space| space.name() == path).map(Home::Space);
-        instance.map(|instance| image.home(instance.block())).or_else(space)
+        home.or_else(space)
     }
 
-    fn field(&self, instance: Instance, name: &str) -> Option<Instance> {
-        let vm = &self.0.session.vm;
+    fn field<'gc>(vm: &Mutator<'gc>, instance: Instance<'gc>, name: &str) -> Option<Instance<'gc>> {
         let members = &vm.image.block(instance.block())?.members;
         let found = members.iter().rfind(|member| vm.image.program.names[member.name as usize] == name)?;
         let (Member::Variable(slot) | Member::Value(slot)) = found.member else { return None };
@@ -65,7 +66,7 @@ impl Completion<'_, '_> {
     }
 
     fn members(&self, home: Home) -> Vec<String> {
-        let image = &self.0.session.vm.image;
+        let image = self.0.session.vm.image();
         match home {
             Home::Class(class) => class.has_message().then(|| "msg".to_owned()).into_iter().collect(),
             Home::Space(space) => help::entries(space, &image.builtins).map(|entry| entry.name.to_owned()).collect(),

@@ -7,7 +7,7 @@ use crate::cli::arguments::Arguments;
 use crate::cli::{output, run, statistics};
 use crate::lower::Compiler;
 use crate::prelude::Class;
-use crate::runtime::{Finish, Value, Vm, signals};
+use crate::runtime::{Failure, Finish, Vm, signals};
 use crate::syntax::Diagnostics;
 use crate::vm::{self, Purpose, Session};
 
@@ -35,27 +35,25 @@ impl<'a> Evaluator<'a> {
         }
         self.inputs += 1;
         let name = format!("<input-{}>", self.inputs);
-        let compiled = self.compiler.compile_bytes(&name, input, &mut self.session.vm.image.program);
+        let compiled = self.compiler.compile_bytes(&name, input, self.session.vm.program_mut());
         output::warn(&self.compiler.take_warnings());
         if let Err(errors) = compiled {
             output::diagnose(&errors);
             return Ok(Continue(()));
         }
-        let image = &mut self.session.vm.image;
-        crate::optimize::additions(&mut image.program, image.functions.len());
-        self.session.load_additions()?;
+        self.session.load_input()?;
 
-        let vm = &mut *self.session.vm;
+        let vm = &mut self.session.vm;
         signals::deliver_to(vm);
         // A Ctrl-C that came too late for the last input is not meant for this one.
-        let _ = vm.check_signal();
+        let _ = vm.enter(|vm| vm.check_signal());
         let finish = match vm.run() {
-            Finish::Returned(value) if !value.is_unassigned() => show(vm, value),
+            Finish::Returned => show_result(vm),
             finish => finish,
         };
-        crate::stdlib::flush_all(vm);
+        vm.enter(crate::stdlib::flush_all);
         let status = run::conclude(&mut self.session, &finish, self.arguments);
-        signals::release(libc::SIGTERM);
+        crate::system::signals::release(libc::SIGTERM);
         Ok(match finish {
             Finish::Exited(..) => Break(status),
             Finish::Failed(failure) if failure.class == Class::Sigterm.info().name => Break(status),
@@ -71,7 +69,7 @@ impl<'a> Evaluator<'a> {
             "" => String::new(),
             word @ ("exit" | "quit") if is_free(word) => return Ok(Some(Break(0))),
             _ => match help::topic(input).filter(|_| is_free("help")) {
-                Some(topic) => help::on(topic, &self.session.vm.image.builtins),
+                Some(topic) => help::on(topic, &self.session.vm.image().builtins),
                 None => return Ok(None),
             },
         };
@@ -88,15 +86,9 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn show(vm: &mut Vm, value: Value) -> Finish {
-    let builtins = vm.image.find_builtin("lang.inspect").zip(vm.image.find_builtin("io.putln"));
-    let write = |(inspect, putln)| vm.call_builtin(inspect, &[value]).and_then(|text| vm.call_builtin(putln, &[text]));
-    match builtins.map(write) {
-        Some(Err(_)) => {
-            let mut failure = vm.failure();
-            (failure.trace, failure.position) = (Vec::new(), None);
-            Finish::Failed(failure)
-        }
-        _ => Finish::Returned(value),
+fn show_result(vm: &mut Vm) -> Finish {
+    match vm.pipe_result(&["lang.inspect", "io.putln"]) {
+        Ok(()) => Finish::Returned,
+        Err(_) => Finish::Failed(Failure { trace: Vec::new(), position: None, ..vm.failure() }),
     }
 }

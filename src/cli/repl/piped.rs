@@ -5,8 +5,8 @@ use std::ops::ControlFlow::Break;
 use super::continuation::{Lines, is_extensible, is_extension};
 use super::evaluator::Evaluator;
 use crate::cli::output;
-use crate::runtime::signals;
 use crate::syntax::Diagnostics;
+use crate::system::signals;
 
 pub fn run(evaluator: &mut Evaluator) -> Result<i32, Diagnostics> {
     loop {
@@ -36,6 +36,6 @@ fn goes_on(evaluator: &mut Evaluator, lines: &Lines) -> Result<bool, Diagnostics
 
 /// Unless it `takes` the line, that is still there for the program's `getln`.
 fn next_line(evaluator: &mut Evaluator, takes: bool) -> Result<Vec<u8>, Diagnostics> {
-    let vm = &mut *evaluator.session.vm;
-    crate::stdlib::raw_input_line(vm, takes).map_err(|_| output::error(vm.failure().message))
+    let vm = &mut evaluator.session.vm;
+    vm.enter(|vm| crate::stdlib::raw_input_line(vm, takes)).map_err(|_| output::error(vm.failure().message))
 }

@@ -35,7 +35,7 @@ pub fn run(arguments: &Arguments, file: &Path, name: &str, counts: &Path) -> Res
         // The last frame is the call of the test itself.
         Finish::Failed(failure) if !arguments.trace => {
             output::tell(&report::trace(
-                &session.vm.image.program,
+                &session.vm.image().program,
                 &failure.trace[..failure.trace.len().saturating_sub(1)],
             ));
         }

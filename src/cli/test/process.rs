@@ -1,13 +1,12 @@
 //! The process of one test, seen from outside.
 
-#![allow(unsafe_code)]
-
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use wait_timeout::ChildExt;
 
 use super::Test;
@@ -48,8 +47,8 @@ pub fn run(test: &Test, arguments: &Arguments) -> io::Result<Outcome> {
 }
 
 fn stop(child: &mut Child) -> io::Result<()> {
-    // SAFETY: the child has not been waited for, so the id is still its own.
-    unsafe { libc::kill(child.id() as i32, libc::SIGTERM) };
+    // The child has not been waited for, so the id is still its own.
+    let _ = kill_process(Pid::from_child(child), Signal::TERM);
     if child.wait_timeout(GRACE)?.is_none() {
         child.kill()?;
         child.wait()?;

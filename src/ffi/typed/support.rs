@@ -3,6 +3,8 @@
 //! Invariant of each function: its pointers are those that the generated C passes, and `what` is a literal that names
 //! a place, such as "argument 1 of `f`".
 
+#![allow(unsafe_code)]
+
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
@@ -19,15 +21,16 @@ use crate::ffi::pointer::{self, Free, Pointer};
 use crate::ffi::views::{self, Packing};
 use crate::prelude::Class;
 use crate::runtime::foreign::DirectExtern;
+use crate::runtime::foreign::Vm;
 use crate::runtime::layout::*;
-use crate::runtime::{Elements, Kept, Result, Thrown, Vm};
+use crate::runtime::unbranded::{Elements, Value};
+use crate::runtime::{Kept, Result, Thrown};
 
 /// The pointer that `typed.h` defines in each unit, and that the loader aims at [`TABLE`].
 pub const POINTER_NAME: &str = "dino_support";
 /// How many different functions C can keep from one parameter.
 pub(super) const KEPT_CALLBACKS: usize = 32;
 
-const THROWN: Value = Value { tag: TAG_THROW, bits: 0 };
 /// Stands where a kind of elements does, for a string as UTF-8.
 const OF_TEXT: i64 = 0xff;
 
@@ -60,7 +63,7 @@ pub(super) fn prologue() -> String {
         ("AT_NURSERY_TOP", offset_of!(RawVm, nursery_top)),
         ("AT_NURSERY_END", offset_of!(RawVm, nursery_end)),
         ("AT_GLOBALS", offset_of!(RawVm, globals)),
-        ("AT_RUNNING", offset_of!(Vm, foreign.running)),
+        ("AT_RUNNING", crate::runtime::foreign::RUNNING_OFFSET),
         ("NOT_WRITABLE", (FLAG_FROZEN | FLAG_SHARED).into()),
         ("LITERAL", FLAG_PERMANENT.into()),
         ("THROW", TAG_THROW as usize),
@@ -82,7 +85,7 @@ pub(super) fn prologue() -> String {
 
 macro_rules! table {
     ($($name:ident)*) => {
-        pub static TABLE: &[Entry] = &[$(Entry($name as *const ()),)*];
+        pub const TABLE: &[Entry] = &[$(Entry($name as *const ()),)*];
 
         #[test]
         fn the_table_has_the_order_of_the_header() {
@@ -113,7 +116,7 @@ unsafe fn slice<'a, T>(first: *const T, count: i64) -> &'a [T] {
 }
 
 fn or_thrown(result: Result<impl Into<Value>>) -> Value {
-    result.map_or(THROWN, Into::into)
+    result.map_or(Value::THROW, Into::into)
 }
 
 #[cold]
@@ -162,7 +165,7 @@ unsafe extern "C" fn scalar(vm: &mut Vm, what: *const c_char, value: Value, tag:
 
 unsafe extern "C" fn refuse(vm: &mut Vm, what: *const c_char, wanted: *const c_char, value: Value) -> Value {
     unsafe { wrong_type(vm, what, &words(wanted), value) };
-    THROWN
+    Value::THROW
 }
 
 /// `size` zeroed bytes and one more, which the wrapper frees at its end.
@@ -222,7 +225,7 @@ unsafe extern "C" fn view(
 /// Stores what C has written to a copy of a vector's elements. A callback may have changed the vector meanwhile.
 unsafe extern "C" fn put_back(vm: &mut Vm, value: Value, kind: i64, data: *const c_void, length: i64) -> c_int {
     let Some((vector, packing)) = value.as_vector().zip(Packing::of(kind)) else { return 1 };
-    vector.set_all(vm, 0, unsafe { packing.elements(data, vector.len().min(length as usize)) }).is_ok().into()
+    vm.overwrite(vector, unsafe { packing.elements(data, vector.len().min(length as usize)) }).is_ok().into()
 }
 
 unsafe extern "C" fn fits(vm: &mut Vm, what: *const c_char, length: i64, room: i64) -> c_int {
@@ -261,7 +264,7 @@ extern "C" fn character(vm: &mut Vm, code: i64) -> Value {
         return Value::char(code as u32);
     }
     vm.raise(Class::Invresult, format_args!("the C function gave {code}, which is not a character"));
-    THROWN
+    Value::THROW
 }
 
 unsafe extern "C" fn packed(vm: &mut Vm, kind: i64, data: *const c_void, length: i64) -> Value {
@@ -279,7 +282,7 @@ unsafe extern "C" fn values(vm: &mut Vm, items: *const Value, count: i64) -> Val
 }
 
 unsafe extern "C" fn instance(vm: &mut Vm, block: i64, slots: *const Value, count: i64) -> Value {
-    vm.new_instance(block as u32, vm.image.globals, unsafe { slice(slots, count) }).into()
+    vm.new_instance(block as u32, vm.globals(), unsafe { slice(slots, count) }).into()
 }
 
 /// Where C finds a struct that is passed as `var`. Libraries such as zlib remember that address between calls.
@@ -374,9 +377,9 @@ pub unsafe fn call_with_callbacks(vm: &mut Vm, wrapper: DirectExtern, arguments:
     let outer = FRAME.replace(&raw mut frame);
     // SAFETY: the copies outlive their time as roots, and the wrapper checks them.
     let result = unsafe {
-        (*vm).foreign.arguments.push(std::ptr::slice_from_raw_parts_mut(first, count));
+        (*vm).foreign().arguments.push(std::ptr::slice_from_raw_parts_mut(first, count));
         let result = wrapper(vm, first, count as i64);
-        (*vm).foreign.arguments.pop();
+        (*vm).foreign().arguments.pop();
         result
     };
     FRAME.set(outer);
@@ -405,12 +408,12 @@ extern "C" fn enter_callback(function: *const Value) -> *mut Vm {
 }
 
 unsafe extern "C" fn call_back(vm: &mut Vm, function: Value, arguments: *const Value, count: i64) -> Value {
-    let running = std::mem::take(&mut vm.foreign.running);
+    let running = std::mem::take(&mut vm.foreign().running);
     // Dino code may change `errno` under the C function.
     let error = unsafe { *libc::__errno_location() };
     let result = without_callbacks(|| vm.call(function, unsafe { slice(arguments, count) }));
     unsafe { *libc::__errno_location() = error };
-    vm.foreign.running = running;
+    vm.foreign().running = running;
     or_thrown(result)
 }
 
@@ -430,7 +433,7 @@ unsafe extern "C" fn keep_callback(
     count: i64,
 ) -> i64 {
     let table = unsafe { std::slice::from_raw_parts_mut(table, count as usize) };
-    let is_same = |kept: Value| (kept.tag, kept.bits) == (function.tag, function.bits);
+    let is_same = |kept: Value| (kept.tag(), kept.bits()) == (function.tag(), function.bits());
     let Some(place) = table.iter().position(|&entry| entry == 0 || is_same(kept_callback(vm, entry))) else {
         vm.raise(
             Class::Parvalue,

@@ -12,10 +12,10 @@ use crate::jit::ir::{function_tag, instance_tag};
 use crate::jit::manifest::{Link, Manifest, SymbolIndex};
 use crate::jit::snapshot::{Facts, Question, Root, Symbol};
 use crate::native::Library;
-use crate::runtime::Vm;
 use crate::runtime::direct_member::DirectMember;
 use crate::runtime::layout::{KIND_INSTANCE, NO_MEMBER};
 use crate::runtime::site::Sites;
+use crate::runtime::tier::Vm;
 
 /// What the manifest's symbols are in this program, if it gives every answer that the code rests on.
 pub fn resolve(manifest: &Manifest, facts: &Facts) -> Option<Vec<Symbol>> {

@@ -5,9 +5,10 @@ use crate::bytecode::{
     Case, CaseType, Element, FIRST_PARAMETER, Function, Instruction, Opcode, OperandKind, Program, Source,
 };
 use crate::jit::build::MOST_TESTED;
+use crate::runtime::Place;
 use crate::runtime::feedback::Record;
 use crate::runtime::layout::{TAG_BOOL, TAG_FLOAT, TAG_INT, TAG_NIL, TAG_UNDEF};
-use crate::runtime::{Place, Vm};
+use crate::runtime::tier::Vm;
 
 const NUMBERS: u16 = 1 << TAG_INT | 1 << TAG_FLOAT;
 

@@ -16,8 +16,8 @@ use super::passes;
 use super::policy::Heat;
 use super::snapshot::{Facts, Lessons, Reader, Root, Snapshot};
 use crate::bytecode::{FunctionId, FunctionKind, Opcode, Position};
-use crate::runtime::tier::{Exit, Tier};
-use crate::runtime::{Place, Result, Vm};
+use crate::runtime::tier::{Exit, Tier, Vm};
+use crate::runtime::{Place, Result};
 
 const MOST_SPOTS: usize = 8;
 const LEAST_SHARE: f64 = 0.02;

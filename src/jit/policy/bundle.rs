@@ -12,7 +12,7 @@ use crate::jit::compile::{self, Request, Settings};
 use crate::jit::manifest::Manifest;
 use crate::jit::snapshot::Snapshot;
 use crate::native::{Failure, Toolchain};
-use crate::runtime::Vm;
+use crate::runtime::tier::Vm;
 
 /// It is checked against the program as cached code is, so a mismatch only costs speed.
 #[derive(Default, Serialize, Deserialize)]

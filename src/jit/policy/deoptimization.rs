@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::Jit;
+use crate::runtime::Place;
 use crate::runtime::site::Reason;
-use crate::runtime::tier::Exit;
-use crate::runtime::{Place, Vm};
+use crate::runtime::tier::{Exit, Vm};
 
 /// How often one exit is taken before its code is compiled again, if the interpreter has learned something meanwhile.
 const HOT_EXITS: u64 = 24;

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use crate::bytecode::{FunctionId, FunctionKind, Opcode};
 use crate::jit::snapshot::{Facts, Loop, Root};
-use crate::runtime::{Place, Vm};
+use crate::runtime::Place;
+use crate::runtime::tier::Vm;
 
 /// A sample in a function of at most so many instructions counts for its caller, which may well inline it.
 const SMALL_FUNCTION: usize = 48;
@@ -90,16 +91,16 @@ impl Heat {
     }
 }
 
-struct Finder<'a, F> {
-    vm: &'a Vm,
+struct Finder<'a, 'gc, F> {
+    vm: &'a Vm<'gc>,
     facts: &'a Facts,
     has_code: F,
     /// By function and innermost loop.
     found: HashMap<(FunctionId, Option<u32>), Option<Root>>,
 }
 
-impl<'a, F: Fn(Root) -> bool> Finder<'a, F> {
-    fn new(vm: &'a Vm, facts: &'a Facts, has_code: F) -> Self {
+impl<'a, 'gc, F: Fn(Root) -> bool> Finder<'a, 'gc, F> {
+    fn new(vm: &'a Vm<'gc>, facts: &'a Facts, has_code: F) -> Self {
         Self { vm, facts, has_code, found: HashMap::default() }
     }
 

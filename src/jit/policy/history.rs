@@ -13,7 +13,7 @@ use crate::jit::cache::{self, Entry, FunctionRecord, Records, SavedProfile};
 use crate::jit::manifest::Effort;
 use crate::jit::snapshot::{Facts, Root};
 use crate::native::{Key, Library, Toolchain};
-use crate::runtime::Vm;
+use crate::runtime::tier::Vm;
 
 /// For how many seconds a failure of the compiler is held against a function. The machine may only have been busy.
 const FAILURE_MEMORY: u64 = 3600;
@@ -35,8 +35,7 @@ pub struct Handover<P = Program> {
 impl Handover {
     /// `vm` is new, and has the same library as the run's.
     pub fn fill_cache(self, vm: &mut Vm, toolchain: Toolchain) {
-        vm.image.program = self.program;
-        if vm.load().is_ok() {
+        if vm.load(self.program).is_ok() {
             let mut jit = Jit::new(self.mode, toolchain, false);
             jit.recall_files(vm, self.file_keys);
             jit.compile_all(vm, FILLING_TIME);
@@ -166,7 +165,7 @@ impl Jit {
         let handover = Handover {
             mode: self.mode,
             file_keys: self.file_keys.clone().unwrap_or_default(),
-            program: &vm.image.program,
+            program: &*vm.image.program,
         };
         self.toolchain.detach(&handover)
     }

@@ -11,7 +11,7 @@ use crate::jit::cache::{Entry, Linked, Linker, Unlinked};
 use crate::jit::manifest::Manifest;
 use crate::jit::snapshot::{Facts, Root, Symbol};
 use crate::native::Library;
-use crate::runtime::Vm;
+use crate::runtime::tier::Vm;
 
 pub struct Code {
     pub linked: Linked,

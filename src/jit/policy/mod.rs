@@ -34,8 +34,8 @@ use super::snapshot::{Facts, Lessons, Question, Root, Snapshot};
 use crate::bytecode::{FunctionId, Hint};
 use crate::native::{Failure, Toolchain};
 use crate::prelude::Class;
-use crate::runtime::tier::{Exit, Tier};
-use crate::runtime::{Result, Vm};
+use crate::runtime::Result;
+use crate::runtime::tier::{Exit, Tier, Vm};
 
 /// How many samples make a program worth the compiler's time. They take a millisecond or two.
 const HOT_SAMPLES: u32 = 200;
@@ -307,7 +307,7 @@ impl Tier for Jit {
             self.recall(vm);
             self.heat.sample(vm);
         }
-        if vm.foreign.has_called_back && self.installed.has_externs {
+        if vm.has_called_back() && self.installed.has_externs {
             self.installed.withdraw_if(vm, |manifest| manifest.has_externs);
             self.installed.has_externs = false;
         }

@@ -11,7 +11,8 @@ use crate::jit::Mode;
 use crate::jit::build::{Inlining, Order};
 use crate::jit::manifest::Effort;
 use crate::jit::snapshot::{Facts, Root};
-use crate::runtime::{Place, Vm};
+use crate::runtime::Place;
+use crate::runtime::tier::Vm;
 
 /// Sizes are counts of instructions that have run. A run's first unit has about so many, and the next ones more.
 const FIRST_UNIT: usize = 100;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Jit;
 use crate::bytecode::{FunctionId, Position};
-use crate::runtime::Vm;
 use crate::runtime::site::Reason;
+use crate::runtime::tier::Vm;
 
 /// A place where native code has handed back to the interpreter against its expectations.
 #[derive(Clone, Debug)]

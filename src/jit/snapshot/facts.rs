@@ -14,7 +14,7 @@ use crate::bytecode::{Function, FunctionId, FunctionKind, Liveness, Opcode, Prog
 use crate::prelude::{Class, LibraryKind};
 use crate::runtime::direct_member::{DirectMember, direct_member};
 use crate::runtime::image::{FIRST_PROGRAM_BLOCK, Image};
-use crate::runtime::layout::{TAG_FUN, Value};
+use crate::runtime::layout::{TAG_FUN, Words};
 
 /// Something that the JIT has asked of the program. Code is good for any program that gives the same answers.
 /// `S` names a function or a block.
@@ -79,7 +79,7 @@ pub struct Facts {
     /// The run-time id of the program's function 0.
     pub first_function: u32,
     /// By function, what its constants were loaded as. Nothing that they point to is read.
-    constants: Vec<Vec<Value>>,
+    constants: Vec<Vec<Words>>,
     /// By the name that `call_builtin` gives.
     builtins: HashMap<u32, LibraryKind>,
     /// By the run-time id of a class, those of the blocks whose instances belong to it.
@@ -149,7 +149,7 @@ impl Facts {
         *self.analyses[function as usize].fingerprint.get_or_init(|| fingerprint(self, function))
     }
 
-    pub(super) fn constant(&self, function: FunctionId, index: u32) -> Value {
+    pub(super) fn constant(&self, function: FunctionId, index: u32) -> Words {
         self.constants[function as usize][index as usize]
     }
 

@@ -17,8 +17,8 @@ pub use reader::Reader;
 use serde::{Deserialize, Serialize};
 
 use crate::bytecode::{FunctionId, Position, Program};
-use crate::runtime::Vm;
 use crate::runtime::feedback::Profile;
+use crate::runtime::tier::Vm;
 
 /// The most instructions of a function, or of a loop, that is compiled. The compiler's time grows faster than this.
 const LARGEST_ROOT: usize = 2500;
@@ -68,7 +68,7 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn take(facts: Arc<Facts>, vm: &Vm, lessons: Lessons) -> Self {
         let profiles = (0..vm.image.functions.len() as u32).map(|function| vm.profile(function)).collect();
-        Self { facts, profiles, lessons, has_called_back: vm.foreign.has_called_back }
+        Self { facts, profiles, lessons, has_called_back: vm.has_called_back() }
     }
 
     pub fn profile(&self, function: FunctionId) -> &Profile {

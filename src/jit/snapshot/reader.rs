@@ -17,7 +17,7 @@ use crate::prelude::{CLASSES, LibraryKind};
 use crate::runtime::direct_member::DirectMember;
 use crate::runtime::feedback::{Observed, Record};
 use crate::runtime::image::FIRST_PROGRAM_BLOCK;
-use crate::runtime::layout::Value;
+use crate::runtime::layout::Words;
 
 /// How far [`Reader::has_run`] looks for an instruction that keeps a record.
 const LOOK_AHEAD: usize = 16;
@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
         root.extent(self.facts)
     }
 
-    pub fn constant(&self, function: FunctionId, index: u32) -> Value {
+    pub fn constant(&self, function: FunctionId, index: u32) -> Words {
         self.code(function);
         self.facts.constant(function, index)
     }

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::ring::Fiber;
-use crate::runtime::{Value, Vm};
+use crate::runtime::unbranded::{Driver, Value};
 
 /// After so many idle fibers in a row, the interpreter leaves the switch to the driver.
 pub(super) const LEAST_IDLE_RUN: i64 = 32;
@@ -36,7 +36,7 @@ fn is_same(one: Value, other: Value) -> bool {
     one.tag == other.tag && one.bits == other.bits
 }
 
-impl Vm {
+impl Driver {
     /// The running fiber has failed a test of only the global `slot`, if of any, after many others have failed theirs.
     /// Tells whether it has gone into a bundle, so that the next is running.
     pub(super) fn bundle_running_fiber(&mut self, slot: Option<u32>) -> bool {

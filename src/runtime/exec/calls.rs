@@ -1,5 +1,7 @@
 //! The calls that the interpreter does not make by itself, and those from native, C and Rust code.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::driver::{Base, Step, Stop};
@@ -10,7 +12,8 @@ use crate::prelude::{Class, LibraryKind};
 use crate::runtime::image::Callee;
 use crate::runtime::layout::*;
 use crate::runtime::link::plain_arity;
-use crate::runtime::{Closure, Result, Thrown, Vm};
+use crate::runtime::unbranded::{Closure, Driver, Value};
+use crate::runtime::{Result, Thrown};
 
 /// The most frames of one fiber.
 pub const MAX_CALL_DEPTH: i64 = 4_000_000;
@@ -27,7 +30,7 @@ enum Begun {
     Started,
 }
 
-impl Vm {
+impl Driver {
     /// Runs the call instruction that the interpreter is at.
     pub(super) fn make_call(&mut self) -> Result<Step> {
         let (point, place) = (self.point(), self.place());
@@ -171,7 +174,7 @@ impl Vm {
 
     /// Until this has run for a function, every call of it comes to the driver.
     pub(super) fn prepare_to_run(&mut self, id: FunctionId) -> Result<()> {
-        if std::mem::replace(&mut self.image.functions[id as usize].has_run, true) {
+        if std::mem::replace(&mut self.image.functions.get_mut()[id as usize].has_run, true) {
             return Ok(());
         }
         self.image.callable_mut(id).arity = plain_arity(&self.image.program.functions[id as usize]);

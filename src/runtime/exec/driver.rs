@@ -11,20 +11,14 @@ use crate::bytecode::FunctionId;
 use crate::prelude::Class;
 use crate::runtime::layout::*;
 use crate::runtime::tier::SAMPLE_PERIOD;
-use crate::runtime::{Closure, Failure, Instance, MAX_CALL_DEPTH, Place, Result, Thrown, Vm, slow};
-
-#[allow(improper_ctypes)] // C sees only the `RawVm` at the start.
-unsafe extern "C" {
-    fn dino_interpret(vm: &mut Vm) -> i64;
-    fn dino_enter(vm: &mut Vm) -> i64;
-    fn dino_return(vm: &mut Vm) -> i64;
-}
+use crate::runtime::unbranded::{Closure, Driver, Instance, Value};
+use crate::runtime::{Failure, MAX_CALL_DEPTH, Mutator, Place, Result, Safepoint, Thrown, slow};
 
 /// How a run ended.
 #[derive(Clone)]
 pub enum Finish {
-    /// The top-level code's result, which may be unassigned. It is good until more code runs.
-    Returned(Value),
+    /// [`Vm::with_result`](crate::runtime::Vm::with_result) has what it gave.
+    Returned,
     /// The program called `exit`, from these frames.
     Exited(i32, Vec<Place>),
     Failed(Failure),
@@ -86,13 +80,11 @@ pub(in crate::runtime) struct Control {
 
 pub(super) type Flow = Result<ControlFlow<Stop, Step>>;
 
-impl Vm {
-    /// Runs the program's `main`, and then its fibers to their end. In an interactive session, the fibers that are
-    /// blocked by then stay for the next run.
-    pub fn run(&mut self) -> Finish {
+impl Driver {
+    pub(in crate::runtime) fn run(&mut self) -> Finish {
         let main = self.image.program.main;
-        // SAFETY: this thread's `errno`, which a program can read, and which starting up may have left set.
-        unsafe { *libc::__errno_location() = 0 };
+        // A program can read it, and starting up may have left it set.
+        crate::system::c_library::clear_errno();
         self.raw.countdown.store(SAMPLE_PERIOD, Relaxed);
         let stop = self.start_main(main).map_or(Stop::Threw, |()| self.drive(Step::Enter, Base::Top));
         self.finish_of(stop)
@@ -100,7 +92,7 @@ impl Vm {
 
     /// Like [`Self::run`], for a call of `callee` in the place of `main`.
     #[inline]
-    pub fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Finish {
+    pub(in crate::runtime) fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Finish {
         let stop = match self.start_call(callee, arguments) {
             Ok(Continue(step)) => self.drive(step, Base::Top),
             Ok(Break(stop)) => stop,
@@ -125,19 +117,16 @@ impl Vm {
         Ok(Continue(step))
     }
 
-    /// Drops the fibers that an earlier run has left.
-    pub fn end_other_fibers(&mut self) {
+    pub(in crate::runtime) fn end_other_fibers(&mut self) {
         self.replace_main_fiber(false);
         self.end_fiber();
     }
 
-    /// Whether the last run came to its end, with no exception and no `exit`.
-    pub fn has_returned(&self) -> bool {
+    pub(in crate::runtime) fn has_returned(&self) -> bool {
         self.control.has_returned
     }
 
-    /// How the work ended that has just given [`Thrown`], outside any run.
-    pub fn finish_of_error(&mut self) -> Finish {
+    pub(in crate::runtime) fn finish_of_error(&mut self) -> Finish {
         self.control
             .exit_status
             .take()
@@ -150,14 +139,16 @@ impl Vm {
         let finish = match stop {
             Stop::Returned(result) if self.control.main_result.is_none() && self.is_main_running() => {
                 self.save_fiber();
-                return Finish::Returned(result);
+                self.raw.result = result;
+                return Finish::Returned;
             }
             Stop::Returned(_) | Stop::Unwinding => {
                 let kept = self.control.main_result.take();
                 let result = kept.map_or(Value::UNASSIGNED, |kept| self.kept(kept));
                 kept.inspect(|&kept| self.release(kept));
                 self.save_fiber();
-                return Finish::Returned(result);
+                self.raw.result = result;
+                return Finish::Returned;
             }
             Stop::Exited => {
                 Finish::Exited(self.control.exit_status.take().unwrap_or_default(), self.control.trace.clone())
@@ -173,8 +164,7 @@ impl Vm {
         self.start_fiber(main, self.image.globals, self.settings.interactive)
     }
 
-    /// Lets a debugger use [`Self::call`] after a run has failed: the calls get a frame below them, which never runs.
-    pub fn reopen(&mut self) -> Result<()> {
+    pub(in crate::runtime) fn reopen(&mut self) -> Result<()> {
         self.start_fiber(self.image.program.main, self.image.globals, true)
     }
 
@@ -199,9 +189,7 @@ impl Vm {
         self.reserve_stack(values + 256)
     }
 
-    /// Calls `destroy` for every instance that has not had it, as the end of a program does. Gives how the first
-    /// of them that threw or exited ended.
-    pub fn destroy_all(&mut self) -> Option<Finish> {
+    pub(in crate::runtime) fn destroy_all(&mut self) -> Option<Finish> {
         let top_level = self.image.globals;
         if !self.alarm.is_worker() && self.image.block(top_level.block()).is_some_and(|block| block.destroy.is_some()) {
             self.heap.mortal.push(top_level);
@@ -245,22 +233,6 @@ impl Vm {
         result
     }
 
-    /// Ends the program at the next safepoint.
-    pub fn request_exit(&mut self, status: i32) {
-        self.control.exit_status = Some(status);
-        self.request_safepoint();
-    }
-
-    /// Forgets a request to exit, for a program that has ended already.
-    pub fn cancel_exit(&mut self) {
-        self.control.exit_status = None;
-    }
-
-    /// Lets no handler take the exception that is thrown next.
-    pub fn request_failure(&mut self) {
-        self.control.is_failing = true;
-    }
-
     pub(super) fn drive(&mut self, step: Step, base: Base) -> Stop {
         let outer = self.allow_switches(base == Base::Top);
         let could_leave = self.control.may_leave_fiber;
@@ -273,14 +245,7 @@ impl Vm {
 
     fn run_until_stop(&mut self, mut step: Step, base: Base) -> Stop {
         loop {
-            // SAFETY: the frame and the instruction are those of loaded code, which keeps the bytecode's rules.
-            let event = unsafe {
-                match step {
-                    Step::Run => dino_interpret(self),
-                    Step::Enter => dino_enter(self),
-                    Step::Return => dino_return(self),
-                }
-            };
+            let event = self.interpret(step);
             let mut flow = self.handle(event, base);
             step = loop {
                 flow = match flow {
@@ -374,7 +339,7 @@ impl Vm {
 
     fn serve_requests(&mut self) -> Result<()> {
         if let Some(mut hook) = self.on_safepoint.take() {
-            hook(self);
+            hook(&mut Safepoint(self));
             self.on_safepoint = Some(hook);
         }
         if self.heap.collection_wanted && self.control.pinned == 0 {
@@ -427,5 +392,23 @@ impl Vm {
         self.end_fiber();
         self.raw.in_sync = 0;
         if self.fibers.is_only() { Ok(Break(Stop::Returned(result))) } else { self.drop_running_fiber() }
+    }
+}
+
+impl Mutator<'_> {
+    /// Ends the program at the next safepoint.
+    pub fn request_exit(&mut self, status: i32) {
+        self.control.exit_status = Some(status);
+        self.request_safepoint();
+    }
+
+    /// Forgets a request to exit, for a program that has ended already.
+    pub fn cancel_exit(&mut self) {
+        self.control.exit_status = None;
+    }
+
+    /// Lets no handler take the exception that is thrown next.
+    pub(in crate::runtime) fn request_failure(&mut self) {
+        self.control.is_failing = true;
     }
 }

@@ -11,6 +11,8 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use smallvec::SmallVec;
 
+use crate::system::c_library::watched;
+
 /// How many ready descriptors one question to the system can tell of.
 const BATCH: usize = 256;
 
@@ -69,17 +71,12 @@ impl Wait {
     /// Sleeps until it is over, a signal comes or `bell` rings.
     pub(super) fn sleep(&self, bell: BorrowedFd) {
         let flags = |flags| if flags == EventFlags::IN { PollFlags::IN } else { PollFlags::OUT };
-        let own = self.descriptors.iter().map(|&(raw, wanted)| PollFd::from_borrowed_fd(borrowed(raw), flags(wanted)));
+        let own = self.descriptors.iter().map(|&(raw, wanted)| PollFd::from_borrowed_fd(watched(raw), flags(wanted)));
         let mut all: SmallVec<[_; 4]> = own.chain([PollFd::from_borrowed_fd(bell, PollFlags::IN)]).collect();
         let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         // Whatever ends the sleep, the caller looks again.
         let _ = rustix::event::poll(&mut all, left.and_then(|left| left.try_into().ok()).as_ref());
     }
-}
-
-fn borrowed(descriptor: RawFd) -> BorrowedFd<'static> {
-    // SAFETY: it is only asked about, and a `Wait`'s descriptors stay open.
-    unsafe { BorrowedFd::borrow_raw(descriptor) }
 }
 
 /// The waits of all fibers, each known by its number.
@@ -117,7 +114,7 @@ impl Events {
             let waiters = self.by_descriptor.entry(descriptor).or_default();
             waiters.push((fiber, wanted));
             let flags = waiters.iter().fold(EventFlags::ONESHOT, |flags, waiter| flags | waiter.1);
-            let (source, data) = (borrowed(descriptor), EventData::new_u64(descriptor as u64));
+            let (source, data) = (watched(descriptor), EventData::new_u64(descriptor as u64));
             match epoll::modify(&epoll, source, data, flags) {
                 Err(Errno::NOENT) => epoll::add(&epoll, source, data, flags)?,
                 other => other?,

@@ -5,7 +5,8 @@ use std::fmt::{Display, Write};
 use super::stack::Point;
 use crate::bytecode::{FunctionId, Opcode, Position};
 use crate::prelude::Class;
-use crate::runtime::{TextBuffer, Value, Vm, print};
+use crate::runtime::unbranded::Driver;
+use crate::runtime::{Mutator, TextBuffer, Value, print};
 
 /// An exception is on its way; the `Vm` holds it.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +33,7 @@ pub struct Failure {
     pub position: Option<Position>,
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// Throws an instance of a standard exception class.
     #[cold]
     pub fn raise(&mut self, class: Class, message: impl Display) -> Thrown {
@@ -43,7 +44,7 @@ impl Vm {
 
     /// Throws with a message that ends in an account of the value at fault.
     #[cold]
-    pub fn refuse(&mut self, class: Class, message: &str, value: Value) -> Thrown {
+    pub fn refuse(&mut self, class: Class, message: &str, value: Value<'gc>) -> Thrown {
         let mut text = TextBuffer::default();
         text.push_str(message);
         text.push(b' '.into());
@@ -59,31 +60,31 @@ impl Vm {
     }
 
     /// Throws `exception`, or `optype` if it is not one.
-    pub fn throw(&mut self, exception: Value) -> Thrown {
+    pub fn throw(&mut self, exception: Value<'gc>) -> Thrown {
         self.restore_trace(exception);
-        self.raw.exception = exception;
+        self.raw.exception = exception.rebranded();
         self.rethrow(exception)
     }
 
-    pub(in crate::runtime) fn rethrow(&mut self, exception: Value) -> Thrown {
+    pub(in crate::runtime) fn rethrow(&mut self, exception: Value<'gc>) -> Thrown {
         if !self.image.is_instance(exception, Class::Except as u32) {
             return self.bad_operand("`throw`", "an instance of `except`", exception);
         }
-        if self.raw.exception.as_instance() != exception.as_instance() {
+        if self.exception().as_instance() != exception.as_instance() {
             self.restore_trace(exception);
         }
-        self.raw.exception = exception;
+        self.raw.exception = exception.rebranded();
         Thrown
     }
 
     /// The exception that was thrown last.
-    pub fn exception(&self) -> Value {
-        self.raw.exception
+    pub fn exception(&self) -> Value<'gc> {
+        self.raw.exception.rebranded()
     }
 
     /// Puts back what [`Self::exception`] gave, after calls that the program must not notice.
-    pub fn restore_exception(&mut self, exception: Value) {
-        self.raw.exception = exception;
+    pub fn restore_exception(&mut self, exception: Value<'gc>) {
+        self.raw.exception = exception.rebranded();
         self.restore_trace(exception);
     }
 
@@ -91,6 +92,26 @@ impl Vm {
         self.raise(Class::Accessop, "the function gave no result to use")
     }
 
+    /// The report for the exception that was thrown last.
+    pub fn failure(&mut self) -> Failure {
+        self.control.is_failing = false;
+        let (exception, trace) = (self.exception(), self.control.trace.clone());
+        let function = exception.as_instance().and_then(|instance| self.image.function_of_block(instance.block()));
+        let class = function.map_or("except", |function| self.image.function_name(function)).to_owned();
+        let has_message = function.and_then(|function| self.image.function(function)).is_some_and(|it| it.in_library);
+        let is_error = has_message || self.image.is_instance(exception, Class::Error as u32);
+        let message = is_error.then(|| self.member(exception, "msg").ok()).flatten();
+        let message = message.and_then(|message| self.to_text(message).ok()?).map(|text| text.to_string());
+        (self.raw.exception, self.control.trace) = (exception.rebranded(), trace.clone());
+
+        let functions = &self.image.program.functions;
+        let in_user_code = trace.iter().find(|place| !functions[place.function as usize].in_library).or(trace.first());
+        let position = in_user_code.map(|place| functions[place.function as usize].code[place.pc as usize].position);
+        Failure { class, message: message.unwrap_or_else(|| "the exception was not caught".into()), trace, position }
+    }
+}
+
+impl Driver {
     /// Gives the exception that was just thrown at `place` the class that the bytecode names for a missing value.
     #[inline]
     pub(super) fn blame_missing_value(&mut self, place: Place) {
@@ -136,23 +157,5 @@ impl Vm {
             let Some(caller) = self.stack().caller(point.frame) else { return false };
             point = caller;
         }
-    }
-
-    /// The report for the exception that was thrown last.
-    pub fn failure(&mut self) -> Failure {
-        self.control.is_failing = false;
-        let (exception, trace) = (self.raw.exception, self.control.trace.clone());
-        let function = exception.as_instance().and_then(|instance| self.image.function_of_block(instance.block()));
-        let class = function.map_or("except", |function| self.image.function_name(function)).to_owned();
-        let has_message = function.and_then(|function| self.image.function(function)).is_some_and(|it| it.in_library);
-        let is_error = has_message || self.image.is_instance(exception, Class::Error as u32);
-        let message = is_error.then(|| self.member(exception, "msg").ok()).flatten();
-        let message = message.and_then(|message| self.to_text(message).ok()?).map(|text| text.to_string());
-        (self.raw.exception, self.control.trace) = (exception, trace.clone());
-
-        let functions = &self.image.program.functions;
-        let in_user_code = trace.iter().find(|place| !functions[place.function as usize].in_library).or(trace.first());
-        let position = in_user_code.map(|place| functions[place.function as usize].code[place.pc as usize].position);
-        Failure { class, message: message.unwrap_or_else(|| "the exception was not caught".into()), trace, position }
     }
 }

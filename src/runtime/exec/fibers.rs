@@ -15,7 +15,8 @@ use crate::prelude::Class;
 use crate::runtime::heap::Tracer;
 use crate::runtime::image::Image;
 use crate::runtime::layout::*;
-use crate::runtime::{Closure, Result, Thread, Thrown, Vm};
+use crate::runtime::unbranded::Driver;
+use crate::runtime::{Closure, Mutator, Result, Thread, Thrown, Value};
 
 impl Fiber {
     /// A stack that has not changed needs one visit in each marking.
@@ -74,7 +75,7 @@ pub(in crate::runtime) struct Fibers {
     pub(super) interruptions: u64,
     /// Whether nothing lies below the interpreter's run that would have to be unwound first.
     may_switch: bool,
-    main_thread: Value,
+    main_thread: Value<'static>,
     has_main: bool,
     started: u64,
     /// That count as it was when a turn last ran out.
@@ -136,16 +137,80 @@ impl Fibers {
     }
 }
 
-impl Vm {
+/// What builtins can do to fibers.
+impl<'gc> Mutator<'gc> {
     pub(super) fn is_main_running(&self) -> bool {
         self.raw.running().number == 0
     }
 
-    fn for_each_fiber(&mut self, mut visit: impl FnMut(&mut Fiber, &Image)) {
+    pub(super) fn for_each_fiber(&mut self, mut visit: impl FnMut(&mut Fiber, &Image)) {
         self.raw.fibers_mut().for_each(|fiber| fiber.for_each_real(&mut |fiber| visit(fiber, &self.image)));
         self.fibers.away.values_mut().for_each(|fiber| visit(fiber, &self.image));
     }
 
+    pub(super) fn add_fiber(&mut self, fiber: Box<Fiber>) {
+        self.fibers.awake += 1;
+        self.add_to_ring(fiber);
+    }
+
+    pub(super) fn add_to_ring(&mut self, fiber: Box<Fiber>) {
+        self.fibers.resting += 1;
+        self.raw.add_fiber(fiber);
+        self.set_idle_limit();
+    }
+
+    #[inline]
+    pub(super) fn set_idle_limit(&mut self) {
+        let Fibers { resting, idle_run, may_switch, .. } = self.fibers;
+        self.raw.idle_limit = if may_switch { idle_run.min(resting as i64) } else { 0 };
+    }
+
+    pub fn main_thread(&mut self) -> Value<'gc> {
+        if self.fibers.main_thread.is_nil() {
+            self.fibers.main_thread = Value::from(self.new_thread(0, Value::NIL)).rebranded();
+        }
+        self.fibers.main_thread.rebranded()
+    }
+
+    pub fn current_thread(&mut self) -> Value<'gc> {
+        if self.is_main_running() { self.main_thread() } else { self.raw.running().thread.rebranded() }
+    }
+
+    pub fn has_ended(&self, thread: Thread<'gc>) -> bool {
+        if thread.number() == 0 { !self.fibers.has_main } else { thread.state().is_null() }
+    }
+
+    /// Like [`Self::wait`], for the end of `thread`.
+    pub fn wait_for_end(&mut self, thread: Thread<'gc>, wait: Wait) -> Thrown {
+        let (joiners, number) = (self.fibers.joiners.entry(thread.number()).or_default(), self.raw.running().number);
+        if joiners.last() != Some(&number) {
+            joiners.push(number);
+        }
+        self.wait(wait)
+    }
+
+    /// Has `thread` throw `exception` where it stands, at the start of its next turn.
+    pub fn interrupt(&mut self, thread: Thread<'gc>, exception: Value<'gc>) -> Result<()> {
+        if thread.number() == self.raw.running().number {
+            return Err(self.throw(exception));
+        }
+        self.fibers.interruptions += 1;
+        self.wake(thread.number());
+        self.raw.idle_fibers = 0;
+        match self.raw.fiber_of(thread) {
+            Some(fiber) => fiber.pause(None).exception = exception.rebranded(),
+            None if thread.number() == 0 => self.for_each_fiber(|fiber, _| {
+                if fiber.number == 0 {
+                    fiber.pause(None).exception = exception.rebranded();
+                }
+            }),
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+impl Driver {
     /// How many values all the stacks hold, once the resting ones have given up what they do not need.
     pub(super) fn total_stack_size(&mut self) -> usize {
         let (running, mut total) = (self.raw.running().number, 0);
@@ -188,29 +253,12 @@ impl Vm {
         }
     }
 
-    pub(super) fn add_fiber(&mut self, fiber: Box<Fiber>) {
-        self.fibers.awake += 1;
-        self.add_to_ring(fiber);
-    }
-
-    pub(super) fn add_to_ring(&mut self, fiber: Box<Fiber>) {
-        self.fibers.resting += 1;
-        self.raw.add_fiber(fiber);
-        self.set_idle_limit();
-    }
-
     /// Gives what was allowed before.
     #[inline]
     pub(super) fn allow_switches(&mut self, is_allowed: bool) -> bool {
         let before = std::mem::replace(&mut self.fibers.may_switch, is_allowed);
         self.set_idle_limit();
         before
-    }
-
-    #[inline]
-    pub(super) fn set_idle_limit(&mut self) {
-        let Fibers { resting, idle_run, may_switch, .. } = self.fibers;
-        self.raw.idle_limit = if may_switch { idle_run.min(resting as i64) } else { 0 };
     }
 
     /// Makes the next fiber the running one.
@@ -252,18 +300,12 @@ impl Vm {
         self.start_turn()
     }
 
-    pub fn main_thread(&mut self) -> Value {
-        if self.fibers.main_thread.is_nil() {
-            self.fibers.main_thread = self.new_thread(0, Value::NIL).into();
-        }
-        self.fibers.main_thread
-    }
-
-    pub fn current_thread(&mut self) -> Value {
-        if self.is_main_running() { self.main_thread() } else { self.raw.running().thread }
-    }
-
-    pub(super) fn spawn(&mut self, closure: Closure, id: FunctionId, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn spawn(
+        &mut self,
+        closure: Closure<'static>,
+        id: FunctionId,
+        arguments: &[Value<'static>],
+    ) -> Result<Value<'static>> {
         if self.raw.in_sync != 0 {
             return Err(self.raise(Class::Syncthreadcall, "a fiber cannot be started in the statement of a `wait`"));
         }
@@ -355,8 +397,8 @@ impl Vm {
     /// The `wait` that the interpreter is at has found its test false.
     #[inline]
     pub(super) fn block(&mut self) -> Flow {
-        // SAFETY: the interpreter is at a `wait`, whose operands are the offset of its target and what it watches.
-        let [target, watched, ..] = unsafe { (*self.raw.ip).operands };
+        // Its operands are the offset of its target and what it watches.
+        let [target, watched, ..] = self.operands();
         self.raw.ip = self.raw.ip.wrapping_byte_offset(target as isize);
         self.raw.running_mut().raw.is_blocked = -1;
         self.raw.idle_fibers += 1;
@@ -385,9 +427,8 @@ impl Vm {
         }
         let mut slots = program.blocks[function.context as usize].slots.iter();
         let slot = slots.position(|&name| program.names[name as usize] == "is_special");
-        // SAFETY: register 1 of a frame holds its context, which the test of this `wait` reads.
-        let context =
-            slot.and_then(|_| unsafe { self.operand(self.raw.frame, size_of::<Value>() as i32) }.as_instance());
+        // Register 1 of a frame holds its context, which the test of this `wait` reads.
+        let context = slot.and_then(|_| self.raw.running().stack.get(self.point().frame + 1).as_instance());
         context.zip(slot).is_some_and(|(channel, slot)| channel.set_slot(self, slot, Value::int(1)).is_ok())
     }
 
@@ -413,38 +454,5 @@ impl Vm {
         self.raw.running_mut().pause(None).exception = exception;
         self.raw.idle_fibers = 0;
         self.resume_fiber().map(Continue)
-    }
-
-    pub fn has_ended(&self, thread: Thread) -> bool {
-        if thread.number() == 0 { !self.fibers.has_main } else { thread.state().is_null() }
-    }
-
-    /// Like [`Self::wait`], for the end of `thread`.
-    pub fn wait_for_end(&mut self, thread: Thread, wait: Wait) -> Thrown {
-        let (joiners, number) = (self.fibers.joiners.entry(thread.number()).or_default(), self.raw.running().number);
-        if joiners.last() != Some(&number) {
-            joiners.push(number);
-        }
-        self.wait(wait)
-    }
-
-    /// Has `thread` throw `exception` where it stands, at the start of its next turn.
-    pub fn interrupt(&mut self, thread: Thread, exception: Value) -> Result<()> {
-        if thread.number() == self.raw.running().number {
-            return Err(self.throw(exception));
-        }
-        self.fibers.interruptions += 1;
-        self.wake(thread.number());
-        self.raw.idle_fibers = 0;
-        match self.raw.fiber_of(thread) {
-            Some(fiber) => fiber.pause(None).exception = exception,
-            None if thread.number() == 0 => self.for_each_fiber(|fiber, _| {
-                if fiber.number == 0 {
-                    fiber.pause(None).exception = exception;
-                }
-            }),
-            None => {}
-        }
-        Ok(())
     }
 }

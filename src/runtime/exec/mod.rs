@@ -20,4 +20,4 @@ pub use events::Wait;
 pub use exceptions::{Failure, Place, Result, Thrown};
 pub(super) use fibers::Fibers;
 pub(super) use ring::Fiber;
-pub(super) use unwind::leave_with;
+pub(super) use unwind::leave;

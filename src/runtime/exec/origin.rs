@@ -4,18 +4,18 @@
 //! copies them to its last slot, as ints that hold a function and an instruction each.
 
 use super::Place;
-use crate::runtime::{Instance, Value, Vm};
+use crate::runtime::{Instance, Mutator, Value};
 
 /// How many of the innermost frames an exception keeps. Without a limit, a `finally` at each level of a recursion would
 /// take quadratic time.
 const MAX_FRAMES: usize = 256;
 
-impl Vm {
-    pub fn note_origin(&mut self, exception: Value) {
+impl<'gc> Mutator<'gc> {
+    pub fn note_origin(&mut self, exception: Value<'gc>) {
         let Some(instance) = exception.as_instance() else { return };
         let known = instance.origin(self).and_then(Value::as_vector).map_or(0, |frames| frames.len());
         let frames = &self.control.trace[..self.control.trace.len().min(MAX_FRAMES)];
-        if self.raw.exception.as_instance() != Some(instance) || frames.len() <= known {
+        if self.exception().as_instance() != Some(instance) || frames.len() <= known {
             return;
         }
         let packed: Vec<_> =
@@ -27,7 +27,7 @@ impl Vm {
     }
 
     /// The frames that an exception has passed from where it was first thrown, as far as it remembers.
-    pub fn origin(&self, exception: Instance) -> impl Iterator<Item = Place> {
+    pub fn origin(&self, exception: Instance<'gc>) -> impl Iterator<Item = Place> {
         let packed = exception
             .origin(self)
             .and_then(Value::as_vector)
@@ -44,7 +44,7 @@ impl Vm {
 
     /// Starts the trace of an exception that is about to be thrown.
     #[inline]
-    pub(super) fn restore_trace(&mut self, exception: Value) {
+    pub(super) fn restore_trace(&mut self, exception: Value<'gc>) {
         let mut trace = std::mem::take(&mut self.control.trace);
         trace.clear();
         if let Some(instance) = exception.as_instance() {

@@ -3,11 +3,14 @@
 //! Invariant: `RawVm.fiber` is the running fiber. It and the others are boxes that the `Vm` owns, linked both ways.
 //! A fiber that is paused, or is a bundle, stands at a stub that only returns to the driver.
 
+#![allow(unsafe_code)]
+
 use super::bundles::Bundle;
 use super::stack::Stack;
 use super::waiting::WaitingCall;
 use crate::runtime::MAX_CALL_DEPTH;
 use crate::runtime::layout::*;
+use crate::runtime::unbranded::Value;
 
 #[repr(C)]
 pub(in crate::runtime) struct Fiber {

@@ -3,13 +3,24 @@
 //! Invariant: a frame's first value links it to its caller (see `c_templates/interpreter.h`) and holds no stack
 //! address, so a stack can move. Other values mean something only while their registers are live.
 
+#![allow(unsafe_code)]
+
 use std::mem::MaybeUninit;
 
+use super::driver::Step;
 use crate::bytecode::{FIRST_PARAMETER, FunctionId, Opcode};
 use crate::runtime::heap::Tracer;
 use crate::runtime::image::{Image, Registers};
 use crate::runtime::layout::*;
-use crate::runtime::{Place, Result, Vm};
+use crate::runtime::unbranded::{Driver, Value};
+use crate::runtime::{Mutator, Place, Result};
+
+#[allow(improper_ctypes)] // C sees only the `RawVm` at the start.
+unsafe extern "C" {
+    fn dino_interpret(vm: &mut Driver) -> i64;
+    fn dino_enter(vm: &mut Driver) -> i64;
+    fn dino_return(vm: &mut Driver) -> i64;
+}
 
 /// From so many values on, a stack that grows is counted with those of the other fibers.
 const LARGE_STACK: usize = 1 << 16;
@@ -108,7 +119,7 @@ impl Stack {
     /// Writes the link of a frame. `caller` is null at the bottom of a run.
     #[inline]
     pub fn link(&mut self, frame: usize, caller: *mut Code, callable: *const Callable) {
-        self.set(frame, Value { tag: caller as u64, bits: callable as i64 });
+        self.set(frame, Value::from_words(caller as u64, callable as i64));
     }
 
     #[inline]
@@ -174,16 +185,10 @@ impl Callable {
     }
 }
 
-impl Vm {
+impl Driver {
     #[inline]
     pub(super) fn stack(&mut self) -> &mut Stack {
         &mut self.raw.running_mut().stack
-    }
-
-    /// Where the interpreter stands.
-    #[inline]
-    pub(super) fn point(&self) -> Point {
-        Point { frame: self.raw.running().stack.index_of(self.raw.frame), ip: self.raw.ip }
     }
 
     #[inline]
@@ -197,30 +202,13 @@ impl Vm {
         self.image.callable(place.function).code.wrapping_add(place.pc as usize)
     }
 
-    /// The instruction that the interpreter is at. Only for the hooks that it calls at a safepoint.
-    pub fn place(&self) -> Place {
-        self.raw.running().stack.place(&self.image, self.point())
-    }
-
     pub(super) fn opcode(&self) -> Opcode {
         let Place { function, pc } = self.place();
         self.image.program.functions[function as usize].code[pc as usize].opcode
     }
 
-    /// The frames of the running fiber, innermost first. Only for the hooks that are called at a safepoint.
-    pub fn call_stack(&self) -> impl Iterator<Item = Place> {
-        let stack = &self.raw.running().stack;
-        let runs = std::iter::once(self.point()).chain(stack.paused.iter().rev().copied());
-        runs.flat_map(|top| stack.walk(&self.image, top)).map(|walked| walked.place)
-    }
-
-    /// How many calls the running fiber has in progress. It is exact only without native code.
-    pub fn call_depth(&self) -> usize {
-        (super::MAX_CALL_DEPTH - self.raw.depth_left) as usize
-    }
-
     /// Records the arguments of the running function, which has not yet started.
-    pub fn observe_own_arguments(&mut self) {
+    pub(in crate::runtime) fn observe_own_arguments(&mut self) {
         let (first, function) = (self.point().frame + FIRST_PARAMETER as usize, self.place().function);
         let count = self.image.program.functions[function as usize].parameters as usize;
         let arguments: Vec<Value> = (first..first + count).map(|index| self.stack().get(index)).collect();
@@ -249,6 +237,26 @@ impl Vm {
         if has_room { Ok(()) } else { Err(self.no_memory("more calls")) }
     }
 
+    /// Runs the interpreter from where it stands, and gives the event that stops it.
+    #[inline]
+    pub(super) fn interpret(&mut self, step: Step) -> i64 {
+        // SAFETY: the frame and the instruction are those of loaded code, which keeps the bytecode's rules.
+        unsafe {
+            match step {
+                Step::Run => dino_interpret(self),
+                Step::Enter => dino_enter(self),
+                Step::Return => dino_return(self),
+            }
+        }
+    }
+
+    /// Those of the instruction that the interpreter is at.
+    #[inline]
+    pub(super) fn operands(&self) -> [i32; 4] {
+        // SAFETY: it stands at loaded code.
+        unsafe { (*self.raw.ip).operands }
+    }
+
     /// # Safety
     /// `operand` is an input of an instruction of the function that `frame` runs.
     #[inline]
@@ -263,5 +271,30 @@ impl Vm {
     pub(in crate::runtime) unsafe fn locate(&self, frame: *const Value, ip: *const Code) -> (FunctionId, u32) {
         let place = unsafe { &*((*frame).bits as *const Callable) }.place(&self.image, ip);
         (place.function, place.pc)
+    }
+}
+
+impl Mutator<'_> {
+    /// Where the interpreter stands.
+    #[inline]
+    pub(super) fn point(&self) -> Point {
+        Point { frame: self.raw.running().stack.index_of(self.raw.frame), ip: self.raw.ip }
+    }
+
+    /// The instruction that the interpreter is at. Only for the hooks that it calls at a safepoint.
+    pub(in crate::runtime) fn place(&self) -> Place {
+        self.raw.running().stack.place(&self.image, self.point())
+    }
+
+    /// The frames of the running fiber, innermost first. Only for the hooks that are called at a safepoint.
+    pub(in crate::runtime) fn call_stack(&self) -> impl Iterator<Item = Place> {
+        let stack = &self.raw.running().stack;
+        let runs = std::iter::once(self.point()).chain(stack.paused.iter().rev().copied());
+        runs.flat_map(|top| stack.walk(&self.image, top)).map(|walked| walked.place)
+    }
+
+    /// How many calls the running fiber has in progress. It is exact only without native code.
+    pub fn call_depth(&self) -> usize {
+        (super::MAX_CALL_DEPTH - self.raw.depth_left) as usize
     }
 }

@@ -15,7 +15,8 @@ use super::stack::Point;
 use crate::bytecode::Opcode;
 use crate::runtime::layout::*;
 use crate::runtime::tier::Exit;
-use crate::runtime::{Instance, Place, Result, Thrown, Vm};
+use crate::runtime::unbranded::{Driver, Instance, Value};
+use crate::runtime::{Place, Result, Thrown};
 
 /// How the innermost frame goes on.
 #[derive(Clone, Copy, Default)]
@@ -37,16 +38,8 @@ pub(super) struct Spill {
     exit: Option<Exit>,
 }
 
-/// The Rust half of `leave`.
-pub(in crate::runtime) unsafe extern "C" fn leave_with(
-    vm: &mut Vm,
-    sites: &Sites,
-    number: i64,
-    words: *const i64,
-    count: i64,
-) -> Value {
-    // SAFETY: native code passes the words that its site names.
-    let words = unsafe { std::slice::from_raw_parts(words, count as usize) };
+#[inline]
+pub(in crate::runtime) fn leave(vm: &mut Driver, sites: &Sites, number: i64, words: &[i64]) -> Value {
     let site = sites.get(number as usize, vm.image.function_id(0));
     let mut values = Values { site, words, objects: SmallVec::new() };
     let status = site.outcome.filter(|it| !matches!(it, Origin::Object { .. })).map(|it| values.get(vm, it).tag);
@@ -91,7 +84,7 @@ struct Values<'a> {
 
 impl Values<'_> {
     /// Only instances can point to each other in a ring, so all are made before any is filled.
-    fn make_instances(&mut self, vm: &mut Vm) {
+    fn make_instances(&mut self, vm: &mut Driver) {
         let make = |(unmade, _): &(Unmade, _)| match *unmade {
             Unmade::Instance(block) => Some(vm.new_instance(block, vm.image.globals, &[])),
             _ => None,
@@ -110,19 +103,19 @@ impl Values<'_> {
     }
 
     #[inline]
-    fn get(&mut self, vm: &mut Vm, origin: Origin) -> Value {
+    fn get(&mut self, vm: &mut Driver, origin: Origin) -> Value {
         match origin {
-            Origin::Word { tag, word } => Value { tag, bits: self.words[word as usize] },
+            Origin::Word { tag, word } => Value::from_words(tag, self.words[word as usize]),
             Origin::Boxed { tag, bits } => {
-                Value { tag: self.words[tag as usize] as u64, bits: self.words[bits as usize] }
+                Value::from_words(self.words[tag as usize] as u64, self.words[bits as usize])
             }
-            Origin::Literal { tag, bits } => Value { tag, bits },
-            Origin::TopLevel { tag } => Value { tag, bits: vm.raw.globals as i64 },
-            Origin::Object { tag, object } => Value { tag, bits: self.object(vm, object as usize) },
+            Origin::Literal { tag, bits } => Value::from_words(tag, bits),
+            Origin::TopLevel { tag } => Value::from_words(tag, vm.raw.globals as i64),
+            Origin::Object { tag, object } => Value::from_words(tag, self.object(vm, object as usize)),
         }
     }
 
-    fn object(&mut self, vm: &mut Vm, number: usize) -> i64 {
+    fn object(&mut self, vm: &mut Driver, number: usize) -> i64 {
         let address = self.objects[number].unwrap_or_else(|| {
             let (unmade, fields) = &self.site.objects[number];
             let fields: Vec<Value> = fields.iter().map(|&field| self.get(vm, field)).collect();
@@ -136,7 +129,7 @@ impl Values<'_> {
     }
 }
 
-impl Vm {
+impl Driver {
     /// Notes the frames of a site in the exception's trace.
     pub(in crate::runtime) fn trace_site(&mut self, site: &Site) {
         let is_first = self.control.trace.is_empty();
@@ -201,17 +194,17 @@ impl Vm {
         let mut frame = self.point().frame;
         self.reserve_stack(frame + size)?;
         let mut caller = self.stack().calling_instruction(frame);
+        let mut window = 0;
         for (depth, (place, registers)) in spill.frames.iter().rev().enumerate() {
-            if depth > 0 {
-                // SAFETY: every frame but the innermost is at a call, whose third operand is the window.
-                frame += unsafe { (*caller).operands[2] } as usize / size_of::<Value>();
-                self.raw.depth_left -= 1;
-            }
+            self.raw.depth_left -= i64::from(depth > 0);
+            frame += window;
             self.raw.running_mut().stack.link(frame, caller, self.image.callable(place.function));
             for &(register, value) in &spill.registers[registers.clone()] {
                 self.stack().set_raw(frame + register as usize, value);
             }
             caller = self.address_of(*place);
+            // Every frame but the innermost is at a call, whose third operand is the window.
+            window = self.image.linked_operand(place.function, place.pc, 2) as usize / size_of::<Value>();
         }
         if !spill.frames.is_empty() {
             self.go_to(Point { frame, ip: caller });

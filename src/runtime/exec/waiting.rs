@@ -1,6 +1,6 @@
 //! Builtins that wait.
 //!
-//! A builtin that cannot go on gives the error that [`Vm::wait`] returns. Its fiber then leaves the ring, and when the
+//! A builtin that cannot go on gives the error that [`Mutator::wait`] returns. Its fiber then leaves the ring, and when the
 //! wait is over, or for any other reason, the builtin is called again from its start. Where the fiber cannot be left
 //! (in the statement of a `wait`, under a call from C), or there is no other, the whole thread sleeps instead.
 
@@ -16,7 +16,8 @@ use super::ring::Fiber;
 use super::unwind::Resume;
 use crate::bytecode::Opcode;
 use crate::prelude::Class;
-use crate::runtime::{Result, Thrown, Value, Vm, Wakeup, signals};
+use crate::runtime::unbranded::Driver;
+use crate::runtime::{Mutator, Result, Thrown, Value, Wakeup, signals};
 
 /// How often fibers that have work look for those whose waits are over.
 const LOOK_INTERVAL: Duration = Duration::from_micros(200);
@@ -27,7 +28,7 @@ pub(in crate::runtime) struct WaitingCall {
     pub(super) wait: Wait,
     progress: Option<Box<dyn Any>>,
     builtin: u32,
-    pub(super) arguments: SmallVec<[Value; 4]>,
+    pub(super) arguments: SmallVec<[Value<'static>; 4]>,
 }
 
 /// What the builtin that is running has from its last attempt.
@@ -38,7 +39,7 @@ pub(in crate::runtime) struct Attempt {
     progress: Option<Box<dyn Any>>,
 }
 
-impl Vm {
+impl Mutator<'_> {
     /// Has the builtin that is running called again once `wait` is over. It gives this error at once.
     #[cold]
     pub fn wait(&mut self, wait: Wait) -> Thrown {
@@ -46,7 +47,7 @@ impl Vm {
         Thrown
     }
 
-    /// The same, keeping `progress` for [`Self::take_progress`]. It holds no [`Value`].
+    /// The same, keeping `progress` for [`Self::take_progress`].
     pub fn wait_with(&mut self, wait: Wait, progress: impl Any) -> Thrown {
         self.wait(wait);
         self.control.waiting.iter_mut().zip([progress]).for_each(|(call, it)| call.progress = Some(Box::new(it)));
@@ -130,9 +131,24 @@ impl Vm {
         }
     }
 
+    /// Puts a fiber that waits back in the ring.
+    pub(super) fn wake(&mut self, number: u64) {
+        let Some(fiber) = self.fibers.away.remove(&number) else { return };
+        if let Some(call) = fiber.pause.as_ref().and_then(|pause| pause.call.as_ref()) {
+            self.fibers.events.remove(number, &call.wait);
+        }
+        self.add_fiber(fiber);
+    }
+}
+
+impl Driver {
     /// The call of a builtin has ended with the error of [`Self::wait`]. Gives that again if its fiber is to be left.
     #[cold]
-    pub(in crate::runtime) fn wait_and_repeat(&mut self, builtin: u32, arguments: &[Value]) -> Result<Value> {
+    pub(in crate::runtime) fn wait_and_repeat(
+        &mut self,
+        builtin: u32,
+        arguments: &[Value<'static>],
+    ) -> Result<Value<'static>> {
         while let Some(mut call) = self.control.waiting.take() {
             if self.control.may_leave_fiber && self.raw.in_sync == 0 && !self.fibers.is_only() {
                 (call.builtin, call.arguments) = (builtin, arguments.into());
@@ -150,10 +166,10 @@ impl Vm {
     fn repeat(
         &mut self,
         builtin: u32,
-        arguments: &[Value],
+        arguments: &[Value<'static>],
         deadline: Option<Instant>,
         progress: Option<Box<dyn Any>>,
-    ) -> Result<Value> {
+    ) -> Result<Value<'static>> {
         self.control.attempt = Attempt { is_repeated: true, deadline, progress };
         let result = self.run_builtin(builtin, arguments);
         self.control.attempt = Attempt::default();
@@ -162,7 +178,7 @@ impl Vm {
 
     /// The status for native code whose call of a builtin has given an error.
     #[cold]
-    pub(in crate::runtime) fn status_of_error(&mut self) -> Value {
+    pub(in crate::runtime) fn status_of_error(&mut self) -> Value<'static> {
         if self.is_about_to_wait() { self.unwind_with(Resume::Throw) } else { Value::THROW }
     }
 
@@ -211,15 +227,6 @@ impl Vm {
         let result = self.repeat(builtin, &arguments, wait.deadline, progress);
         let result = result.or_else(|Thrown| self.wait_and_repeat(builtin, &arguments))?;
         if pause.ip.is_null() { Ok(self.return_step(result)) } else { self.deliver(result) }
-    }
-
-    /// Puts a fiber that waits back in the ring.
-    pub(super) fn wake(&mut self, number: u64) {
-        let Some(fiber) = self.fibers.away.remove(&number) else { return };
-        if let Some(call) = fiber.pause.as_ref().and_then(|pause| pause.call.as_ref()) {
-            self.fibers.events.remove(number, &call.wait);
-        }
-        self.add_fiber(fiber);
     }
 
     /// Tells whether there were any.

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::system::memory;
+
 /// Half of what the process can have is the heap's. The rest is for what a collection copies, for stacks, and for the
 /// buffers of builtins.
 pub(in crate::runtime) struct Budget {
@@ -41,21 +43,12 @@ impl Drop for Budget {
 }
 
 fn available_memory() -> usize {
-    let limit = |resource| {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-        // SAFETY: a plain query.
-        unsafe { libc::getrlimit(resource, &mut limit) };
-        limit.rlim_cur as usize
-    };
-    // SAFETY: plain queries.
-    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
     // A container that passes its limit is killed without warning.
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let container = control_group_limit(Path::new("/sys/fs/cgroup"), &groups);
     // The C stack takes a quarter of a limited address space, and the code and the nursery take some more.
-    let addresses =
-        (limit(libc::RLIMIT_AS).min(limit(libc::RLIMIT_DATA)) / 4 * 3).saturating_sub(64 << 20).max(16 << 20);
-    usize::try_from(physical).unwrap_or(usize::MAX).min(container.unwrap_or(usize::MAX)).min(addresses)
+    let addresses = (memory::address_limit() / 4 * 3).saturating_sub(64 << 20).max(16 << 20);
+    memory::physical().min(container.unwrap_or(usize::MAX)).min(addresses)
 }
 
 /// The least limit of the process's `groups` and of those around them.

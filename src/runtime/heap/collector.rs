@@ -3,14 +3,17 @@
 //! While marking is under way, whatever the nursery's collection sees (roots, remembered objects, survivors) has its
 //! old referents shaded. So marking is complete as soon as no grey object is left after such a collection.
 
+#![allow(unsafe_code)]
+
 use std::ops::Range;
 use std::time::Instant;
 
-use super::pages::{prefetch, return_freed_memory};
 use super::{Heap, Object};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
-use crate::runtime::{Instance, Long, Opaque, Result, Table, Thread, Vector, Vm};
+use crate::runtime::unbranded::{Driver, Instance, Opaque, Table, Value, Vector};
+use crate::runtime::{Long, Result, Thread};
+use crate::system::memory::{prefetch, return_freed_memory};
 
 pub(super) const LEAST_THRESHOLD: usize = 16 << 20;
 /// Each step marks or sweeps so many bytes, and a multiple of what the old generation has just gained.
@@ -72,9 +75,9 @@ impl Tracer<'_> {
         let kind = young.kind();
         let (head, bytes) = match kind {
             KIND_INSTANCE => [Instance::size(self.slot_counts[young.detail() as usize] as usize); 2].into(),
-            KIND_VECTOR => (size_of::<RawVector>(), Vector(young).old_size()),
-            KIND_LONG => (Long::SIZE, Long(young).old_size()),
-            KIND_TABLE => (Table::SIZE, Table(young).old_size()),
+            KIND_VECTOR => (size_of::<RawVector>(), Vector::of(young).old_size()),
+            KIND_LONG => (Long::SIZE, Long::of(young).old_size()),
+            KIND_TABLE => (Table::SIZE, Table::of(young).old_size()),
             KIND_OPAQUE => (Opaque::SIZE, Opaque::SIZE),
             _ => (Thread::SIZE, Thread::SIZE),
         };
@@ -87,9 +90,9 @@ impl Tracer<'_> {
                 to.add(index).write_volatile(from.add(index).read());
             }
             match kind {
-                KIND_VECTOR => Vector(old).settle(bytes),
-                KIND_LONG => Long(old).settle(bytes),
-                KIND_TABLE => Table(old).settle(bytes),
+                KIND_VECTOR => Vector::of(old).settle(bytes),
+                KIND_LONG => Long::of(old).settle(bytes),
+                KIND_TABLE => Table::of(old).settle(bytes),
                 _ => {}
             }
         }
@@ -109,9 +112,9 @@ impl Tracer<'_> {
     #[inline(always)]
     fn scan(&mut self, object: Object) -> usize {
         if object.kind() == KIND_INSTANCE {
-            let instance = Instance(object);
+            let instance = Instance::of(object);
             if let Some(context) = instance.context() {
-                instance.relink(Instance(self.survivor(context.0)));
+                instance.relink(Instance::of(self.survivor(context.0)));
             }
         }
         object.for_each_value(self.slot_counts, |value| self.visit(value))
@@ -123,8 +126,8 @@ impl Tracer<'_> {
             // SAFETY: the collector is the only one running.
             let values = unsafe {
                 match container.kind() {
-                    KIND_VECTOR => Vector(container).logged_mut(position),
-                    _ => Table(container).logged_mut(position),
+                    KIND_VECTOR => Vector::of(container).logged_mut(position),
+                    _ => Table::of(container).logged_mut(position),
                 }
             };
             values.iter_mut().for_each(|value| self.visit(value));
@@ -142,12 +145,12 @@ impl Tracer<'_> {
         kept.iter_mut().for_each(|value| self.visit_root(value));
         self.heap.kept = kept;
         for index in 0..self.heap.dying.len() {
-            self.heap.dying[index] = Instance(self.survivor(self.heap.dying[index].0));
+            self.heap.dying[index] = Instance::of(self.survivor(self.heap.dying[index].0));
         }
         // Only a marking can tell that these are dead, so the young ones, which come last, all move.
         let young = self.heap.mortal.iter().rposition(|instance| instance.0.has(FLAG_OLD)).map_or(0, |old| old + 1);
         for index in young..self.heap.mortal.len() {
-            self.heap.mortal[index] = Instance(self.survivor(self.heap.mortal[index].0));
+            self.heap.mortal[index] = Instance::of(self.survivor(self.heap.mortal[index].0));
         }
     }
 }
@@ -198,7 +201,7 @@ impl Heap {
             && let Some(object) = self.next_grey()
         {
             if object.kind() == KIND_INSTANCE
-                && let Some(context) = Instance(object).context()
+                && let Some(context) = Instance::of(object).context()
             {
                 self.shade(context.0);
             }
@@ -237,7 +240,9 @@ impl Heap {
                 object.clear_flags(FLAG_MARK);
                 object.set_flags(self.old.black);
                 bytes += object.total_bytes(slot_counts);
-                pending.extend((object.kind() == KIND_INSTANCE).then(|| Some(Instance(object).context()?.0)).flatten());
+                pending.extend(
+                    (object.kind() == KIND_INSTANCE).then(|| Some(Instance::of(object).context()?.0)).flatten(),
+                );
                 let is_white = |referent: &Object| !self.old.is_black(*referent);
                 object.for_each_value(slot_counts, |value| pending.extend(value.object().filter(is_white)));
             }
@@ -297,7 +302,7 @@ impl Heap {
     }
 }
 
-impl Vm {
+impl Driver {
     /// Only at a safepoint. Throws if what is alive passes the memory limit.
     pub(in crate::runtime) fn collect(&mut self) -> Result<()> {
         let started = Instant::now();

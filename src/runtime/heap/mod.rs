@@ -10,7 +10,6 @@ mod collector;
 mod nursery;
 mod object;
 mod old_space;
-mod pages;
 mod verify;
 
 use std::fmt::Display;
@@ -22,11 +21,11 @@ pub(super) use budget::Budget;
 pub(super) use collector::Tracer;
 pub(super) use object::Object;
 pub(super) use old_space::LARGEST_CELL;
-pub(super) use pages::prefer_huge_pages;
 
 use super::layout::*;
-use super::{Instance, Result, Thrown, Vm};
+use super::{Instance, Mutator, Result, Thrown};
 use crate::prelude::Class;
+use crate::runtime::Value;
 use nursery::Nursery;
 use old_space::OldSpace;
 
@@ -48,7 +47,7 @@ pub struct HeapStatistics {
     pub peak_bytes: usize,
 }
 
-/// A value that survives collections until [`Vm::release`].
+/// A value that survives collections until [`Mutator::release`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kept(pub usize);
 
@@ -79,12 +78,12 @@ pub(super) struct Heap {
     /// The largest size of the old generation since memory last went back to the system.
     high_water: usize,
     /// Instances whose `destroy` has yet to run, oldest first.
-    pub(super) mortal: Vec<Instance>,
+    pub(super) mortal: Vec<Instance<'static>>,
     /// Those found dead, waiting for it.
-    pub(super) dying: std::collections::VecDeque<Instance>,
+    pub(super) dying: std::collections::VecDeque<Instance<'static>>,
     /// Those that have had it, and get it again if they come back to life.
-    pub(super) destroyed: Vec<Instance>,
-    kept: Vec<Value>,
+    pub(super) destroyed: Vec<Instance<'static>>,
+    kept: Vec<Value<'static>>,
     free_kept: Vec<usize>,
     last_identity: u32,
     pub(super) collection_wanted: bool,
@@ -174,7 +173,7 @@ impl Drop for Heap {
     }
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     pub(super) fn reset_nursery(&mut self) {
         self.heap.overflow = 0;
         self.heap.ceiling = self.heap.limit.saturating_add(self.heap.limit / 2);
@@ -199,15 +198,6 @@ impl Vm {
         self.heap.overflow += end as usize - start as usize;
         (self.raw.nursery_top, self.raw.nursery_end) = (start.wrapping_add(bytes), end);
         start
-    }
-
-    /// A young object; the caller fills in all that follows its header.
-    #[inline]
-    pub(super) fn allocate(&mut self, kind: u8, detail: u32, bytes: usize) -> Object {
-        // SAFETY: the memory is fresh, aligned and large enough for a header.
-        let object = unsafe { Object::at(self.allocate_bytes(bytes.next_multiple_of(16)).cast()) };
-        object.initialize(kind, detail);
-        object
     }
 
     fn want_collection(&mut self) {
@@ -272,7 +262,7 @@ impl Vm {
 
     /// The barrier for storing `value` at `position` among the `length` elements of `container`.
     #[inline]
-    pub(super) fn element_barrier(&mut self, container: Object, length: usize, position: usize, value: Value) {
+    pub(super) fn element_barrier(&mut self, container: Object, length: usize, position: usize, value: Value<'gc>) {
         if !container.has(FLAG_WATCHED) {
             return;
         }
@@ -297,18 +287,18 @@ impl Vm {
         object.identity()
     }
 
-    pub fn keep(&mut self, value: Value) -> Kept {
+    pub fn keep(&mut self, value: Value<'gc>) -> Kept {
         let index = self.heap.free_kept.pop().unwrap_or_else(|| {
             self.heap.kept.push(Value::UNASSIGNED);
             self.heap.kept.len() - 1
         });
-        self.heap.kept[index] = value;
+        self.heap.kept[index] = value.rebranded();
         Kept(index)
     }
 
     /// The value as it is now; unassigned after its release.
-    pub fn kept(&self, kept: Kept) -> Value {
-        self.heap.kept.get(kept.0).copied().unwrap_or(Value::UNASSIGNED)
+    pub fn kept(&self, kept: Kept) -> Value<'gc> {
+        self.heap.kept.get(kept.0).map_or(Value::UNASSIGNED, |value| value.rebranded())
     }
 
     pub fn release(&mut self, kept: Kept) {

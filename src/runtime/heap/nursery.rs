@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Object;
-use super::pages::prefer_huge_pages;
+use crate::system::memory::prefer_huge_pages;
 
 const SMALLEST: usize = 512 << 10;
 const LARGEST: usize = 16 << 20;
@@ -76,8 +76,7 @@ impl Nursery {
     pub fn adapt(&mut self, copied: usize, roots: usize, top: *mut u8, limit: usize) {
         let (work, wanted) = (copied + roots * 8, (roots * BYTES_PER_ROOT).min(limit / 16).next_multiple_of(16));
         if self.stress {
-            // SAFETY: nothing live is left here. The pattern makes a stale pointer fail at once.
-            unsafe { self.memory.address().write_bytes(0xdb, self.used(top).min(self.reserved)) };
+            self.memory.poison(self.used(top).min(self.reserved));
         } else if wanted > LARGEST || self.size > LARGEST {
             if wanted > self.size || wanted < self.size / 4 {
                 self.replace_memory(if wanted > LARGEST { 2 * wanted } else { LARGEST });

@@ -1,10 +1,13 @@
 //! What all heap objects have in common, and what the collector needs of each kind.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 use crate::runtime::layout::*;
-use crate::runtime::{BLOCK, Instance, Long, Opaque, Table, Thread, Vector};
+use crate::runtime::unbranded::Value;
+use crate::runtime::{BLOCK, Instance, Long, Mutator, Opaque, Table, Thread, Vector};
 
 /// Invariant: it points to a live object, which it does until the next safepoint.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,12 @@ impl Object {
     pub(super) fn free_alone(self, bytes: usize) {
         // SAFETY: the heap calls this once, with the size that it gave to `allocate_alone`.
         unsafe { alloc::dealloc(self.address(), Self::alone_layout(bytes)) }
+    }
+
+    /// Overwrites the start of memory from `allocate_alone`, so that a stale pointer fails at once.
+    pub(super) fn poison(self, bytes: usize) {
+        // SAFETY: the heap passes at most the size that it asked for, when nothing live is left there.
+        unsafe { self.address().write_bytes(0xdb, bytes) }
     }
 
     #[inline]
@@ -69,6 +78,7 @@ impl Object {
         (self.word() >> 16) as u32 & 0xff_ffff
     }
 
+    #[inline]
     pub fn set_detail(self, detail: u32) {
         self.set_word(self.word() & !(0xff_ffff << 16) | u64::from(detail) << 16);
     }
@@ -94,10 +104,12 @@ impl Object {
         self.set_word(self.word() & !(u64::from(flags) << 8));
     }
 
+    #[inline]
     pub fn identity(self) -> u32 {
         (self.word() >> 40) as u32
     }
 
+    #[inline]
     pub fn set_identity(self, identity: u32) {
         self.set_word(self.word() | u64::from(identity) << 40);
     }
@@ -123,10 +135,10 @@ impl Object {
         // SAFETY: the collector is the only one running, and holds no other reference into this object.
         let values = unsafe {
             match self.kind() {
-                KIND_INSTANCE => Instance(self).slots_mut(slot_counts[self.detail() as usize] as usize),
-                KIND_VECTOR => Vector(self).values_mut(),
-                KIND_TABLE => Table(self).keys_and_values_mut(),
-                KIND_THREAD => Thread(self).values_mut(),
+                KIND_INSTANCE => Instance::of(self).slots_mut(slot_counts[self.detail() as usize] as usize),
+                KIND_VECTOR => Vector::of(self).values_mut(),
+                KIND_TABLE => Table::of(self).keys_and_values_mut(),
+                KIND_THREAD => Thread::of(self).values_mut(),
                 _ => &mut [],
             }
         };
@@ -139,10 +151,10 @@ impl Object {
     /// How much it holds outside the heap, if it has `FLAG_OWNER`.
     pub(super) fn outside_bytes(self) -> usize {
         match self.kind() {
-            KIND_VECTOR => Vector(self).outside_bytes(),
-            KIND_TABLE => Table(self).outside_bytes(),
-            KIND_LONG => Long(self).outside_bytes(),
-            KIND_OPAQUE => Opaque(self).outside_bytes(),
+            KIND_VECTOR => Vector::of(self).outside_bytes(),
+            KIND_TABLE => Table::of(self).outside_bytes(),
+            KIND_LONG => Long::of(self).outside_bytes(),
+            KIND_OPAQUE => Opaque::of(self).outside_bytes(),
             _ => 0,
         }
     }
@@ -151,9 +163,9 @@ impl Object {
     pub(super) fn total_bytes(self, slot_counts: &[u32]) -> usize {
         let inside = match self.kind() {
             KIND_INSTANCE => Instance::size(slot_counts[self.detail() as usize] as usize),
-            KIND_VECTOR => Vector(self).old_size(),
-            KIND_TABLE => Table(self).old_size(),
-            KIND_LONG => Long(self).old_size(),
+            KIND_VECTOR => Vector::of(self).old_size(),
+            KIND_TABLE => Table::of(self).old_size(),
+            KIND_LONG => Long::of(self).old_size(),
             KIND_OPAQUE => Opaque::SIZE,
             _ => Thread::SIZE,
         };
@@ -161,8 +173,8 @@ impl Object {
     }
 
     #[inline]
-    pub(super) fn as_sparse_vector(self) -> Option<Vector> {
-        Some(Vector(self)).filter(|vector| self.kind() == KIND_VECTOR && vector.is_sparse())
+    pub(super) fn as_sparse_vector(self) -> Option<Vector<'static>> {
+        Some(Vector::of(self)).filter(|vector| self.kind() == KIND_VECTOR && vector.is_sparse())
     }
 
     /// Frees what a dead object with `FLAG_OWNER` holds outside the heap.
@@ -170,12 +182,23 @@ impl Object {
         // SAFETY: the object is dead, and is released once.
         unsafe {
             match self.kind() {
-                KIND_VECTOR => Vector(self).release(),
-                KIND_TABLE => Table(self).release(),
-                KIND_LONG => Long(self).release(),
-                KIND_OPAQUE => Opaque(self).release(),
+                KIND_VECTOR => Vector::of(self).release(),
+                KIND_TABLE => Table::of(self).release(),
+                KIND_LONG => Long::of(self).release(),
+                KIND_OPAQUE => Opaque::of(self).release(),
                 _ => {}
             }
         }
+    }
+}
+
+impl Mutator<'_> {
+    /// A young object; the caller fills in all that follows its header.
+    #[inline]
+    pub(in crate::runtime) fn allocate(&mut self, kind: u8, detail: u32, bytes: usize) -> Object {
+        // SAFETY: the memory is fresh, aligned and large enough for a header.
+        let object = unsafe { Object::at(self.allocate_bytes(bytes.next_multiple_of(16)).cast()) };
+        object.initialize(kind, detail);
+        object
     }
 }

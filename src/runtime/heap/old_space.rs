@@ -1,9 +1,11 @@
 //! The old generation: pages of equal cells, swept lazily, and large objects apart.
 
+#![allow(unsafe_code)]
+
 use super::Object;
-use super::pages::{HUGE_PAGE, discard, prefer_huge_pages};
-use crate::runtime::Vector;
 use crate::runtime::layout::*;
+use crate::runtime::unbranded::Vector;
+use crate::system::memory::{HUGE_PAGE, discard, prefer_huge_pages};
 
 pub(in crate::runtime) const LARGEST_CELL: usize = 512;
 const PAGE: usize = 32 << 10;

@@ -1,8 +1,8 @@
 //! Under `--gc-stress`, checks after a collection what the collector and the write barrier promise.
 
 use super::{Heap, Object};
-use crate::runtime::Instance;
 use crate::runtime::layout::*;
+use crate::runtime::unbranded::{Instance, Value};
 
 /// How many values may be looked at for each collection, on average. A large heap is checked less often.
 const CREDIT: isize = 300;
@@ -32,7 +32,7 @@ impl Heap {
             assert!(self.marking || self.old.is_black(object), "a live object has not been marked");
             assert!(object.has(FLAG_WATCHED | FLAG_PERMANENT), "an old object is neither watched nor remembered");
             if object.kind() == KIND_INSTANCE {
-                pending.extend(Instance(object).context().map(Value::from));
+                pending.extend(Instance::of(object).context().map(Value::from));
             }
             object.for_each_value(slot_counts, |value| pending.push(*value));
         }
@@ -44,7 +44,7 @@ fn fits(value: Value, object: Object) -> bool {
         TAG_LONG => object.kind() == KIND_LONG,
         TAG_VEC | TAG_SLICE => object.kind() == KIND_VECTOR,
         TAG_TAB => object.kind() == KIND_TABLE,
-        TAG_OBJ => object.kind() == KIND_INSTANCE && value.tag == Value::from(Instance(object)).tag,
+        TAG_OBJ => object.kind() == KIND_INSTANCE && value.tag == Value::from(Instance::of(object)).tag,
         TAG_FUN => object.kind() == KIND_INSTANCE,
         TAG_THREAD => object.kind() == KIND_THREAD,
         _ => object.kind() == KIND_OPAQUE,

@@ -1,12 +1,14 @@
 //! The growable arrays of a table. A short one lies in the nursery while its table is young, and after the table's
 //! header once that is old. Any other owns memory outside the heap.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{self, Layout};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use crate::runtime::Vm;
-use crate::runtime::heap::prefer_huge_pages;
+use crate::runtime::Mutator;
+use crate::system::memory::prefer_huge_pages;
 
 const MOST_YOUNG_BYTES: usize = 2048;
 
@@ -50,7 +52,7 @@ impl<T: Copy> Buffer<T> {
 
     /// Makes room for `capacity` items, unless there is no memory. `is_young` tells the age of its table.
     #[inline]
-    pub fn grow(&mut self, vm: &mut Vm, capacity: usize, is_young: bool) -> Option<()> {
+    pub fn grow(&mut self, vm: &mut Mutator, capacity: usize, is_young: bool) -> Option<()> {
         let (bytes, capacity) = (capacity * size_of::<T>(), u32::try_from(capacity).ok().filter(|&it| it < OWNED)?);
         if capacity as usize <= self.capacity() {
             return Some(());

@@ -3,10 +3,12 @@
 //! Invariant: [`BLOCK`] bytes past the end of any vector's elements may be read, and as many past the top of the
 //! nursery written, since all memory of the heap is allocated with so many to spare.
 
+#![allow(unsafe_code)]
+
 use std::cmp::Ordering;
 
-use super::{Element, Vector};
-use crate::runtime::Vm;
+use super::{Element, Elements, Vector};
+use crate::runtime::Mutator;
 use crate::runtime::layout::*;
 
 pub(in crate::runtime) const BLOCK: usize = 16;
@@ -20,6 +22,7 @@ pub(in crate::runtime) struct Padded {
 
 impl Padded {
     /// The first `length` bytes of `buffer`.
+    #[inline]
     pub fn within<const SIZE: usize>(buffer: &[u8; SIZE], length: usize) -> Self {
         Self { start: buffer.as_ptr(), length: length.min(SIZE - BLOCK) }
     }
@@ -96,7 +99,14 @@ impl Padded {
     }
 }
 
-impl Vector {
+impl Vector<'_> {
+    #[inline]
+    pub(super) fn as_ascii(&self) -> Option<&str> {
+        let Elements::Bytes(bytes) = self.elements() else { return None };
+        // SAFETY: ASCII is UTF-8.
+        bytes.is_ascii().then(|| unsafe { str::from_utf8_unchecked(bytes) })
+    }
+
     /// Its elements, if they are packed as bytes.
     #[inline]
     pub(in crate::runtime) fn bytes(self) -> Option<Padded> {
@@ -104,10 +114,10 @@ impl Vector {
     }
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// A string of fewer than `SHORT_STRING` bytes.
     #[inline]
-    pub(in crate::runtime) fn short_copy(&mut self, bytes: Padded, flags: u8) -> Vector {
+    pub(in crate::runtime) fn short_copy(&mut self, bytes: Padded, flags: u8) -> Vector<'gc> {
         // SAFETY: that writes them all.
         unsafe { self.written_string(bytes.length, flags, |data| bytes.copy_to(data)) }
     }
@@ -117,9 +127,14 @@ impl Vm {
     /// # Safety
     /// `write` writes every byte, and at most a block more.
     #[inline(always)]
-    pub(super) unsafe fn written_string(&mut self, length: usize, flags: u8, write: impl FnOnce(*mut u8)) -> Vector {
+    pub(super) unsafe fn written_string(
+        &mut self,
+        length: usize,
+        flags: u8,
+        write: impl FnOnce(*mut u8),
+    ) -> Vector<'gc> {
         let capacity = length.next_multiple_of(BLOCK);
-        let vector = Vector(self.allocate(KIND_VECTOR, ELEMENT_BYTE.into(), size_of::<RawVector>() + capacity));
+        let vector = Vector::of(self.allocate(KIND_VECTOR, ELEMENT_BYTE.into(), size_of::<RawVector>() + capacity));
         vector.0.set_flags(flags);
         // SAFETY: it was just made at the top of the nursery, with room for the elements after its header.
         unsafe {

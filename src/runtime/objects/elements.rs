@@ -3,49 +3,50 @@
 use std::ops::Range;
 
 use super::Element;
+use crate::runtime::Value;
 use crate::runtime::layout::*;
 
 #[derive(Clone, Copy)]
-pub enum Elements<'a> {
+pub enum Elements<'a, 'gc> {
     Bytes(&'a [u8]),
     Chars(&'a [u32]),
     Ints(&'a [i64]),
     Floats(&'a [f64]),
-    Values(&'a [Value]),
+    Values(&'a [Value<'gc>]),
     Bools(&'a [bool]),
 }
 
-pub enum ElementsMut<'a> {
+pub enum ElementsMut<'a, 'gc> {
     Bytes(&'a mut [u8]),
     Chars(&'a mut [u32]),
     Ints(&'a mut [i64]),
     Floats(&'a mut [f64]),
-    Values(&'a mut [Value]),
+    Values(&'a mut [Value<'gc>]),
     Bools(&'a mut [bool]),
 }
 
 /// A Rust type that vectors store.
-pub trait Packed: Copy + 'static {
+pub trait Packed<'gc>: Copy {
     const ELEMENT: Element;
 
-    fn boxed(self) -> Value;
+    fn boxed(self) -> Value<'gc>;
     /// `value` is one that this kind holds.
-    fn unboxed(value: Value) -> Self;
+    fn unboxed(value: Value<'gc>) -> Self;
 }
 
 macro_rules! packed {
     ($($rust:ty: $element:ident, |$it:ident| $boxed:expr, |$value:ident| $unboxed:expr;)*) => {$(
-        impl Packed for $rust {
+        impl<'gc> Packed<'gc> for $rust {
             const ELEMENT: Element = Element::$element;
 
             #[inline]
-            fn boxed(self) -> Value {
+            fn boxed(self) -> Value<'gc> {
                 let $it = self;
                 $boxed
             }
 
             #[inline]
-            fn unboxed($value: Value) -> Self {
+            fn unboxed($value: Value<'gc>) -> Self {
                 $unboxed
             }
         }
@@ -58,7 +59,7 @@ packed! {
     i64: Int, |int| Value::int(int), |value| value.bits;
     f64: Float, |float| Value::float(float), |value| f64::from_bits(value.bits as u64);
     bool: Bool, |truth| Value::bool(truth), |value| value.bits != 0;
-    Value: Value, |value| value, |value| value;
+    Value<'gc>: Value, |value| value, |value| value;
 }
 
 /// Evaluates `$body` with `$items` bound to the slice, whatever its type.
@@ -76,14 +77,17 @@ macro_rules! with_slice {
 }
 
 impl Element {
+    #[inline]
     pub const fn size(self) -> usize {
         1 << self.size_log2()
     }
 
+    #[inline]
     pub const fn size_log2(self) -> u32 {
         [0, 2, 3, 3, 4, 0][self as usize]
     }
 
+    #[inline]
     pub fn is_text(self) -> bool {
         matches!(self, Self::Byte | Self::Char)
     }
@@ -112,12 +116,13 @@ impl Element {
     }
 }
 
-impl<'a> Elements<'a> {
+impl<'a, 'gc> Elements<'a, 'gc> {
     #[inline]
     pub fn len(self) -> usize {
         with_slice!(Self, self, |items| items.len())
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -148,11 +153,12 @@ impl<'a> Elements<'a> {
     }
 
     #[inline]
-    pub fn get(self, index: usize) -> Option<Value> {
+    pub fn get(self, index: usize) -> Option<Value<'gc>> {
         with_slice!(Self, self, |items| items.get(index).map(|item| item.boxed()))
     }
 
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + 'a {
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value<'gc>> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.get(index).unwrap_or(Value::NIL))
     }
 
@@ -169,21 +175,22 @@ impl<'a> Elements<'a> {
     }
 }
 
-impl ElementsMut<'_> {
+impl<'gc> ElementsMut<'_, 'gc> {
     /// Their kind holds `value`.
     #[inline]
-    pub(super) fn put(&mut self, index: usize, value: Value) {
+    pub(super) fn put(&mut self, index: usize, value: Value<'gc>) {
         with_slice!(Self, self, |items| items[index] = Packed::unboxed(value));
     }
 
     /// Their kind holds `value`.
-    pub(super) fn fill(&mut self, range: Range<usize>, value: Value) {
+    #[inline]
+    pub(super) fn fill(&mut self, range: Range<usize>, value: Value<'gc>) {
         with_slice!(Self, self, |items| items[range].fill(Packed::unboxed(value)));
     }
 
     /// Their kind holds all of `source`.
     #[inline]
-    pub(super) fn put_all(&mut self, start: usize, source: Elements) {
+    pub(super) fn put_all(&mut self, start: usize, source: Elements<'_, 'gc>) {
         let range = start..start + source.len();
         match (self, source) {
             (Self::Bytes(to), Elements::Bytes(from)) => to[range].copy_from_slice(from),
@@ -199,10 +206,17 @@ impl ElementsMut<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn shift(&mut self, range: Range<usize>, to: usize) {
         with_slice!(Self, self, |items| items.copy_within(range, to));
     }
 
+    #[inline]
+    pub fn swap(&mut self, one: usize, other: usize) {
+        with_slice!(Self, self, |items| items.swap(one, other));
+    }
+
+    #[inline]
     pub fn reverse(&mut self) {
         with_slice!(Self, self, |items| items.reverse());
     }

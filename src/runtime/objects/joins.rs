@@ -3,9 +3,11 @@
 //! Each piece is written straight to its place. Reading bytes back from a buffer that was just filled in small steps
 //! would stall the processor.
 
+#![allow(unsafe_code)]
+
 use super::{Element, Vector};
-use crate::runtime::Vm;
 use crate::runtime::layout::*;
+use crate::runtime::{Mutator, Value};
 
 /// `None` for any other kind of piece.
 #[inline(always)]
@@ -56,23 +58,30 @@ fn total_length(pieces: &[Value]) -> Option<usize> {
 }
 
 /// Each gives `None`, with nothing changed, for other pieces or for want of memory.
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// `pieces` are at least two. A long result may extend the first in place, unless `must_be_short`.
     #[inline(always)]
-    pub(in crate::runtime) fn join_all(&mut self, pieces: &[Value], must_be_short: bool) -> Option<Vector> {
+    pub(in crate::runtime) fn join_all(&mut self, pieces: &[Value<'gc>], must_be_short: bool) -> Option<Vector<'gc>> {
         let length = total_length(pieces)?;
         if length >= SHORT_STRING as usize {
             // SAFETY: that is their length.
             return if must_be_short { None } else { unsafe { self.join_long(pieces, length) } };
         }
         // SAFETY: the string has that length, and is the last thing in the nursery.
-        Some(unsafe { self.written_string(length, FLAG_JOINED, |data| write(pieces, data)) })
+        Some(unsafe {
+            self.written_string(
+                length,
+                FLAG_JOINED,
+                #[inline(always)]
+                |data| write(pieces, data),
+            )
+        })
     }
 
     /// # Safety
     /// `length` is the sum of the pieces' lengths.
     #[inline(never)]
-    unsafe fn join_long(&mut self, pieces: &[Value], length: usize) -> Option<Vector> {
+    unsafe fn join_long(&mut self, pieces: &[Value<'gc>], length: usize) -> Option<Vector<'gc>> {
         let is_growing = |head: &Vector| head.0.has(FLAG_JOINED) && head.len() >= SHORT_STRING as usize;
         let head = pieces[0].as_vector().filter(is_growing);
         let (joined, written) = match head.and_then(|head| head.extension(self, length - head.len()).zip(Some(head))) {

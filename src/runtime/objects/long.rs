@@ -1,26 +1,31 @@
 //! Longs. Their limbs follow the header, so that a short-lived one costs no `malloc`; a large one is GMP's own.
 
+#![allow(unsafe_code)]
+
 use std::ptr::NonNull;
 
 use gmp_mpfr_sys::gmp;
 use rug::Integer;
 use rug::integer::BorrowInteger;
 
-use crate::runtime::Vm;
+use crate::runtime::Mutator;
 use crate::runtime::heap::{Heap, LARGEST_CELL, LARGEST_YOUNG, Object};
 use crate::runtime::layout::*;
+use crate::runtime::value::{Brand, handle};
 
 /// The most bits of a long. GMP ends the process where it cannot go on, so operators stop well before.
 pub const MAX_LONG_BITS: u64 = 1 << 31;
 
 #[derive(Clone, Copy)]
-pub struct Long(pub(in crate::runtime) Object);
+pub struct Long<'gc>(pub(in crate::runtime) Object, Brand<'gc>);
 
-impl Long {
+handle!(Long);
+
+impl Long<'_> {
     /// Without limbs.
     pub(in crate::runtime) const SIZE: usize = 32;
 
-    /// GMP may write to it only if it came from [`Vm::new_writable_long`].
+    /// GMP may write to it only if it came from [`Mutator::new_writable_long`].
     pub fn mpz(self) -> *mut gmp::mpz_t {
         self.0.address().wrapping_add(size_of::<Header>()).cast()
     }
@@ -95,28 +100,28 @@ impl Long {
     }
 
     pub(in crate::runtime) fn permanent(heap: &mut Heap, value: &Integer) -> Self {
-        let long = Self(heap.allocate_permanent(KIND_LONG, 0, Self::inline_size(size_of_val(value.as_limbs()))));
+        let long = Self::of(heap.allocate_permanent(KIND_LONG, 0, Self::inline_size(size_of_val(value.as_limbs()))));
         // SAFETY: it was made with that room.
         unsafe { long.fill(*value < 0, value.as_limbs()) };
         long
     }
 }
 
-impl Vm {
-    pub fn new_long(&mut self, value: &Integer) -> Long {
+impl<'gc> Mutator<'gc> {
+    pub fn new_long(&mut self, value: &Integer) -> Long<'gc> {
         let size = Long::inline_size(size_of_val(value.as_limbs()));
         if size > LARGEST_YOUNG {
             return self.new_writable_long(value.clone());
         }
-        let long = Long(self.allocate(KIND_LONG, 0, size));
+        let long = Long::of(self.allocate(KIND_LONG, 0, size));
         // SAFETY: it was made with that room.
         unsafe { long.fill(*value < 0, value.as_limbs()) };
         long
     }
 
     /// A long whose limbs are GMP's, so that C code may compute into it.
-    pub fn new_writable_long(&mut self, value: Integer) -> Long {
-        let long = Long(self.allocate(KIND_LONG, 0, Long::SIZE));
+    pub fn new_writable_long(&mut self, value: Integer) -> Long<'gc> {
+        let long = Long::of(self.allocate(KIND_LONG, 0, Long::SIZE));
         // SAFETY: it was just made.
         unsafe { long.mpz().write(value.into_raw()) };
         self.count_outside(long.0, long.limb_bytes() + 64);

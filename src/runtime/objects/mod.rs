@@ -1,12 +1,12 @@
-//! The kinds of heap object, each behind a handle. A handle is good until the next safepoint.
+//! The kinds of heap object, each behind a handle. Its lifetime `'gc` ends before the next safepoint.
 
 mod buffer;
 mod bytes;
+mod changes;
 mod cursors;
 mod elements;
 mod instance;
 mod joins;
-mod literals;
 mod long;
 mod opaque;
 mod storage;
@@ -17,6 +17,7 @@ mod tuple;
 mod vector;
 
 pub(super) use bytes::{BLOCK, Padded};
+pub use changes::{Change, Changed, VectorBuilder};
 pub use elements::{Elements, ElementsMut, Packed};
 pub use instance::{Instance, Thread};
 pub use long::{Long, MAX_LONG_BITS};

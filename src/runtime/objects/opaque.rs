@@ -1,14 +1,19 @@
 //! Hideblocks: data that Dino code can hold and cannot look into.
 
+#![allow(unsafe_code)]
+
 use std::any::Any;
 
-use crate::runtime::Vm;
+use crate::runtime::Mutator;
 use crate::runtime::heap::Object;
 use crate::runtime::layout::*;
+use crate::runtime::value::{Brand, handle};
 
-/// Any Rust data, dropped when the hideblock dies. It must hold no [`Value`]. C code's are `Vec<u8>`.
+/// Any Rust data, dropped when the hideblock dies. C code's are `Vec<u8>`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Opaque(pub(in crate::runtime) Object);
+pub struct Opaque<'gc>(pub(in crate::runtime) Object, Brand<'gc>);
+
+handle!(Opaque);
 
 #[repr(C)]
 struct RawOpaque {
@@ -17,19 +22,22 @@ struct RawOpaque {
     data: Box<dyn Any>,
 }
 
-impl Opaque {
+impl Opaque<'_> {
     pub(in crate::runtime) const SIZE: usize = size_of::<RawOpaque>();
 
+    #[inline]
     fn raw(self) -> *mut RawOpaque {
         self.0.address().cast()
     }
 
     /// Data that changes goes in a `RefCell`.
+    #[inline]
     pub fn get<T: Any>(&self) -> Option<&T> {
         // SAFETY: the handle's invariant.
         unsafe { (*self.raw()).data.downcast_ref() }
     }
 
+    #[inline]
     pub(in crate::runtime) fn outside_bytes(self) -> usize {
         // SAFETY: the handle's invariant.
         unsafe { (*self.raw()).bytes }
@@ -42,10 +50,10 @@ impl Opaque {
     }
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// `bytes` is about how much memory `data` holds.
-    pub fn new_opaque<T: Any>(&mut self, data: T, bytes: usize) -> Opaque {
-        let opaque = Opaque(self.allocate(KIND_OPAQUE, 0, Opaque::SIZE));
+    pub fn new_opaque<T: Any>(&mut self, data: T, bytes: usize) -> Opaque<'gc> {
+        let opaque = Opaque::of(self.allocate(KIND_OPAQUE, 0, Opaque::SIZE));
         // SAFETY: it was just made.
         unsafe {
             (*opaque.raw()).bytes = bytes;

@@ -6,14 +6,17 @@
 //! - With `FLAG_SHARED` and no store, in a **constant** of the program.
 //! - Otherwise in the **nursery** while the vector is young, and **after its header** once it is old.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{self, Layout};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::{BLOCK, Element, ElementsMut, MAX_VECTOR_LENGTH, Vector};
-use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG, prefer_huge_pages};
+use crate::runtime::heap::{LARGEST_CELL, LARGEST_YOUNG};
 use crate::runtime::layout::*;
-use crate::runtime::{Result, Thrown, Vm};
+use crate::runtime::{Mutator, Result, Thrown, Value};
+use crate::system::memory::prefer_huge_pages;
 
 #[repr(C)]
 struct Store {
@@ -46,6 +49,7 @@ impl Store {
         }
     }
 
+    #[inline]
     fn start(store: *mut Self) -> *mut u8 {
         store.wrapping_add(1).cast()
     }
@@ -99,8 +103,8 @@ unsafe impl Send for SharedElements {}
 unsafe impl Sync for SharedElements {}
 
 impl SharedElements {
-    pub(in crate::runtime) fn vector(&self, vm: &mut Vm) -> Vector {
-        let vector = Vector(vm.allocate(KIND_VECTOR, self.kind as u32, size_of::<RawVector>()));
+    pub(in crate::runtime) fn vector<'gc>(&self, vm: &mut Mutator<'gc>) -> Vector<'gc> {
+        let vector = Vector::of(vm.allocate(KIND_VECTOR, self.kind as u32, size_of::<RawVector>()));
         // SAFETY: the vector was just made, and the store is alive.
         unsafe {
             let raw = &mut *vector.raw();
@@ -131,7 +135,8 @@ pub(super) struct Room {
 
 impl Room {
     /// Its contents are not initialized: write before reading.
-    pub(super) fn elements(&mut self) -> ElementsMut<'_> {
+    #[inline]
+    pub(super) fn elements<'gc>(&mut self) -> ElementsMut<'_, 'gc> {
         // SAFETY: it has that capacity, and is nobody else's.
         unsafe { elements_at(self.data, self.kind, self.capacity) }
     }
@@ -140,7 +145,7 @@ impl Room {
 /// # Safety
 /// `data` has room for `count` elements of `kind`, which nothing else refers to meanwhile.
 #[inline]
-pub(super) unsafe fn elements_at<'a>(data: *mut u8, kind: Element, count: usize) -> ElementsMut<'a> {
+pub(super) unsafe fn elements_at<'a, 'gc>(data: *mut u8, kind: Element, count: usize) -> ElementsMut<'a, 'gc> {
     use std::slice::from_raw_parts_mut as slice;
     unsafe {
         match kind {
@@ -154,7 +159,7 @@ pub(super) unsafe fn elements_at<'a>(data: *mut u8, kind: Element, count: usize)
     }
 }
 
-impl Vm {
+impl Mutator<'_> {
     #[cold]
     pub(super) fn too_long(&mut self, length: usize) -> Thrown {
         self.no_memory(format_args!("a vector of {length} elements"))
@@ -178,11 +183,13 @@ impl Vm {
     }
 }
 
-impl Vector {
+impl<'gc> Vector<'gc> {
+    #[inline]
     fn store(self) -> *mut Store {
         self.fields().store.cast()
     }
 
+    #[inline]
     pub(super) fn has_store(self) -> bool {
         !self.store().is_null()
     }
@@ -198,7 +205,7 @@ impl Vector {
 
     /// Makes `length` elements of `room`, from `start`, its own. It has none before.
     #[inline]
-    pub(super) fn move_into(self, vm: &mut Vm, room: Room, start: usize, length: usize) {
+    pub(super) fn move_into(self, vm: &mut Mutator<'gc>, room: Room, start: usize, length: usize) {
         self.0.set_detail(room.kind as u32);
         // SAFETY: the handle's invariant.
         let raw = unsafe { &mut *self.raw() };
@@ -211,11 +218,11 @@ impl Vector {
     }
 
     /// A new vector of `extra` more elements over the same store, which takes this one's spare capacity.
-    pub(super) fn extension(self, vm: &mut Vm, extra: usize) -> Option<Self> {
+    pub(super) fn extension(self, vm: &mut Mutator<'gc>, extra: usize) -> Option<Self> {
         if !self.has_store() || self.capacity() - self.len() < extra {
             return None;
         }
-        let longer = Self(vm.allocate(KIND_VECTOR, self.kind() as u32, size_of::<RawVector>()));
+        let longer = Self::of(vm.allocate(KIND_VECTOR, self.kind() as u32, size_of::<RawVector>()));
         // SAFETY: both are vectors, and the store is alive.
         unsafe {
             let (from, to) = (&mut *self.raw(), &mut *longer.raw());
@@ -231,12 +238,12 @@ impl Vector {
     }
 
     /// The bytes of a string from `start` on, if they are many, made so that their own tail need not be copied.
-    pub fn long_tail(self, vm: &mut Vm, start: usize) -> Result<Option<Self>> {
+    pub fn long_tail(self, vm: &mut Mutator<'gc>, start: usize) -> Result<Option<Self>> {
         let length = self.len().saturating_sub(start);
         if self.kind() != Element::Byte || length < LEAST_SHARED {
             return Ok(None);
         }
-        let tail = Self(vm.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>()));
+        let tail = Self::of(vm.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>()));
         // Native code may be writing to a string that is not shared yet, and a small tail must not keep a large store.
         // SAFETY: a vector's store is alive.
         match unsafe { self.store().as_ref() }.filter(|store| self.0.has(FLAG_SHARED) && store.bytes <= 4 * length) {
@@ -315,6 +322,7 @@ impl Vector {
         before.saturating_sub(bytes)
     }
 
+    #[inline]
     fn is_in_nursery(self) -> bool {
         !self.has_store() && !self.0.has(FLAG_SHARED)
     }
@@ -351,6 +359,7 @@ impl Vector {
         unsafe { raw.data.cast::<u8>().copy_from_nonoverlapping(young, used) };
     }
 
+    #[inline]
     pub(in crate::runtime) fn outside_bytes(self) -> usize {
         // SAFETY: a vector's store is alive.
         unsafe { self.store().as_ref() }.map_or(0, |store| store.bytes / store.users() as usize)
@@ -371,7 +380,7 @@ impl Vector {
     /// # Safety
     /// Only the collector is running.
     #[inline]
-    pub(in crate::runtime) unsafe fn values_mut<'a>(self) -> &'a mut [Value] {
+    pub(in crate::runtime) unsafe fn values_mut<'a>(self) -> &'a mut [Value<'gc>] {
         let count = if self.kind() == Element::Value { self.len() } else { 0 };
         if count == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(self.fields().data.cast(), count) } }
     }
@@ -380,14 +389,14 @@ impl Vector {
     ///
     /// # Safety
     /// Only the collector is running.
-    pub(in crate::runtime) unsafe fn logged_mut<'a>(self, position: usize) -> &'a mut [Value] {
+    pub(in crate::runtime) unsafe fn logged_mut<'a>(self, position: usize) -> &'a mut [Value<'gc>] {
         let index = position.wrapping_sub(self.headroom());
         unsafe { self.values_mut() }.get_mut(index).map_or(&mut [], std::slice::from_mut)
     }
 
     /// The write barrier for one element. Its place in the store is logged, which changes at the front do not move.
     #[inline]
-    pub(in crate::runtime) fn barrier(self, vm: &mut Vm, index: usize, value: Value) {
+    pub(in crate::runtime) fn barrier(self, vm: &mut Mutator<'gc>, index: usize, value: Value<'gc>) {
         if self.0.has(FLAG_WATCHED) {
             vm.element_barrier(self.0, self.len(), self.headroom() + index, value);
         }

@@ -2,6 +2,8 @@
 //!
 //! A table has no index while it is small, or while its keys are consecutive ints.
 
+#![allow(unsafe_code)]
+
 use std::ptr::NonNull;
 
 use super::buffer::Buffer;
@@ -10,7 +12,8 @@ use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
 use crate::runtime::operators::equality::{is_string_key, same_key};
-use crate::runtime::{Result, Vector, Vm};
+use crate::runtime::value::{Brand, handle};
+use crate::runtime::{Mutator, Result, Value, Vector};
 
 const FIRST_CAPACITY: usize = 4;
 const MOST_UNINDEXED: usize = 8;
@@ -18,15 +21,17 @@ const MOST_UNINDEXED: usize = 8;
 const NEVER_SHRUNK: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Table(pub(in crate::runtime) Object);
+pub struct Table<'gc>(pub(in crate::runtime) Object, Brand<'gc>);
+
+handle!(Table);
 
 /// A key and its value. A removed entry's key is unassigned.
-type Entry = [Value; 2];
+type Entry<'gc> = [Value<'gc>; 2];
 
 #[repr(C)]
-struct TableObject {
+struct TableObject<'gc> {
     header: Header,
-    contents: Contents,
+    contents: Contents<'gc>,
 }
 
 // C reads and builds tables as `RawTable`.
@@ -40,8 +45,8 @@ const _: () = {
 
 #[derive(Default)]
 #[repr(C)]
-struct Contents {
-    entries: Buffer<Entry>,
+struct Contents<'gc> {
+    entries: Buffer<Entry<'gc>>,
     /// Zero where free; otherwise a key's hash in the high half, and one more than its position in the low.
     /// Its length is a power of two, and at least twice that of `entries`.
     index: Buffer<u64>,
@@ -58,11 +63,11 @@ struct Contents {
     renumbering: Option<Box<Renumbering>>,
 }
 
-impl Contents {
+impl<'gc> Contents<'gc> {
     /// The place in the index, and the position, of the entry with `hash` whose key passes `matches`; or the free
     /// place where the search ended.
     #[inline(always)]
-    fn probe(&self, hash: u32, matches: impl Fn(Value) -> bool) -> std::result::Result<(usize, usize), usize> {
+    fn probe(&self, hash: u32, matches: impl Fn(Value<'gc>) -> bool) -> std::result::Result<(usize, usize), usize> {
         let mask = self.index.len() - 1;
         let mut place = hash as usize & mask;
         loop {
@@ -79,14 +84,14 @@ impl Contents {
     }
 
     #[inline(always)]
-    fn visited_position(&self, key: Value) -> Option<usize> {
+    fn visited_position(&self, key: Value<'gc>) -> Option<usize> {
         let is_key = |entry: &Entry| entry[0].bits == key.bits && entry[0].tag == key.tag && !key.is_unassigned();
         Some(self.visited as usize).filter(|&position| self.entries.get(position).is_some_and(is_key))
     }
 
     /// `key` is an int or a character.
     #[inline(always)]
-    fn position_of_scalar(&self, vm: &Vm, key: Value) -> Option<usize> {
+    fn position_of_scalar(&self, vm: &Mutator<'gc>, key: Value<'gc>) -> Option<usize> {
         let matches = |found: Value| found.bits == key.bits && found.tag == key.tag;
         if self.consecutive {
             let position = key.bits.wrapping_sub(self.first_key) as usize;
@@ -100,7 +105,7 @@ impl Contents {
 
     /// The keys of a record are literals, and equal literals are one object, so that is looked for first.
     #[inline(always)]
-    fn position_among_few(&self, key: Value, matches: impl Fn(Value) -> bool) -> Option<usize> {
+    fn position_among_few(&self, key: Value<'gc>, matches: impl Fn(Value<'gc>) -> bool) -> Option<usize> {
         match self.entries.iter().position(|entry| entry[0].bits == key.bits && entry[0].tag == key.tag) {
             None => self.entries.iter().position(|entry| matches(entry[0])),
             found => found,
@@ -109,7 +114,7 @@ impl Contents {
 
     /// Also gives the key's hash, if it was needed.
     #[inline(always)]
-    fn position_of(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
+    fn position_of(&self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
         if matches!(key.tag, TAG_INT | TAG_CHAR | TAG_BOOL) {
             (self.position_of_scalar(vm, key.plain()), None)
         } else if self.consecutive {
@@ -129,7 +134,7 @@ impl Contents {
     }
 
     #[inline(never)]
-    fn position_of_other(&self, vm: &mut Vm, key: Value) -> (Option<usize>, Option<u32>) {
+    fn position_of_other(&self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
         if key.is_unassigned() {
             (None, None)
         } else if self.index.is_empty() {
@@ -162,7 +167,7 @@ impl Contents {
     }
 
     /// Drops the removed entries and makes an index with room to grow, unless there is no memory.
-    fn rebuild(&mut self, vm: &mut Vm, is_young: bool) -> Option<()> {
+    fn rebuild(&mut self, vm: &mut Mutator<'gc>, is_young: bool) -> Option<()> {
         let mut index = Buffer::default();
         index.grow(vm, (self.live as usize * 3 + 1).next_power_of_two().max(4 * MOST_UNINDEXED), is_young)?;
         index.extend(std::iter::repeat(0));
@@ -197,7 +202,7 @@ impl Contents {
     }
 
     /// Moves the entries to less room, unless there is no memory for that.
-    fn shrink(&mut self, vm: &mut Vm, is_young: bool) -> Option<()> {
+    fn shrink(&mut self, vm: &mut Mutator<'gc>, is_young: bool) -> Option<()> {
         let (live, mut entries) = (self.live as usize, Buffer::default());
         entries.grow(vm, (2 * live).max(MOST_UNINDEXED), is_young)?;
         let is_one_run = || self.entries[self.first_live as usize..][..live].iter().all(|it| !it[0].is_unassigned());
@@ -246,73 +251,78 @@ impl Contents {
     }
 }
 
-impl Table {
+impl<'gc> Table<'gc> {
     pub(in crate::runtime) const SIZE: usize = size_of::<TableObject>().next_multiple_of(16);
 
     /// # Safety
     /// `raw` points to a live table.
+    #[inline]
     pub unsafe fn from_raw(raw: *mut std::ffi::c_void) -> Self {
-        Self(unsafe { Object::at(raw.cast()) })
+        Self::of(unsafe { Object::at(raw.cast()) })
     }
 
     /// No method holds one of these across a call that could take another for writing.
     #[inline]
-    fn contents<'a>(self) -> &'a mut Contents {
+    fn contents<'a>(self) -> &'a mut Contents<'gc> {
         // SAFETY: the handle's invariant.
         unsafe { &mut (*self.0.address().cast::<TableObject>()).contents }
     }
 
+    #[inline]
     pub fn len(self) -> usize {
         self.contents().live as usize
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    #[inline]
     pub fn is_frozen(self) -> bool {
         self.0.has(FLAG_FROZEN)
     }
 
     /// Where the value is, until the table changes.
     #[inline(always)]
-    pub fn locate_int(self, vm: &Vm, key: i64) -> Option<*mut Value> {
+    pub fn locate_int(self, vm: &Mutator<'gc>, key: i64) -> Option<*mut Value<'gc>> {
         let contents = self.contents();
         contents.position_of_scalar(vm, key.into()).map(|position| &raw mut contents.entries[position][1])
     }
 
     /// Where the value is, until the table changes. A store there needs [`Self::touch`].
     #[inline(always)]
-    pub fn locate(self, vm: &mut Vm, key: Value) -> Option<*mut Value> {
+    pub fn locate(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> Option<*mut Value<'gc>> {
         let contents = self.contents();
         contents.position_of(vm, key).0.map(|position| &raw mut contents.entries[position][1])
     }
 
     /// As [`Self::locate`], with the entry's position.
     #[inline]
-    pub fn locate_entry(self, vm: &mut Vm, key: Value) -> Option<(usize, *mut Value)> {
+    pub fn locate_entry(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> Option<(usize, *mut Value<'gc>)> {
         let contents = self.contents();
         contents.position_of(vm, key).0.map(|position| (position, &raw mut contents.entries[position][1]))
     }
 
-    pub fn get(self, vm: &mut Vm, key: Value) -> Option<Value> {
+    pub fn get(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> Option<Value<'gc>> {
         let contents = self.contents();
         contents.position_of(vm, key).0.map(|position| contents.entries[position][1])
     }
 
     /// The write barrier, for those who store into it directly.
-    pub fn touch(self, vm: &mut Vm) {
+    #[inline]
+    pub fn touch(self, vm: &mut Mutator<'gc>) {
         vm.heap.remember(self.0);
     }
 
     #[inline]
-    fn check_mutable(self, vm: &mut Vm) -> Result<()> {
+    fn check_mutable(self, vm: &mut Mutator<'gc>) -> Result<()> {
         if self.is_frozen() { Err(vm.raise(Class::Immutable, "cannot change an immutable table")) } else { Ok(()) }
     }
 
     /// Freezes `key`, and tells whether it is new.
     #[inline(always)]
-    pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<bool> {
+    pub fn insert(self, vm: &mut Mutator<'gc>, key: Value<'gc>, value: Value<'gc>) -> Result<bool> {
         self.check_mutable(vm)?;
         let contents = self.contents();
         let (found, hash) = contents.position_of(vm, key);
@@ -328,7 +338,7 @@ impl Table {
 
     /// Adds to a young, small table whose keys are string literals, none of which need be read. Tells whether it has.
     #[inline]
-    pub fn add_field(self, vm: &mut Vm, key: Value, value: Value) -> bool {
+    pub fn add_field(self, vm: &mut Mutator<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
         let is_literal = |key: Value| key.as_vector().is_some_and(|string| string.0.has(FLAG_PERMANENT));
         let Contents { entries, index, live, consecutive, .. } = self.contents();
         let is_added = !self.0.has(FLAG_OLD | FLAG_FROZEN)
@@ -344,7 +354,7 @@ impl Table {
         is_added
     }
 
-    fn add(self, vm: &mut Vm, key: Value, hash: Option<u32>) -> Result<usize> {
+    fn add(self, vm: &mut Mutator<'gc>, key: Value<'gc>, hash: Option<u32>) -> Result<usize> {
         if key.is_unassigned() {
             return Err(vm.raise(Class::Optype, "a key cannot be an undefined value"));
         }
@@ -371,7 +381,7 @@ impl Table {
     }
 
     #[inline(never)]
-    fn make_room(self, vm: &mut Vm, needs_index: bool) -> Result<()> {
+    fn make_room(self, vm: &mut Mutator<'gc>, needs_index: bool) -> Result<()> {
         let (contents, is_young) = (self.contents(), !self.0.has(FLAG_OLD));
         let (count, before) = (contents.entries.len(), contents.outside_bytes());
         let capacity = if count < contents.entries.capacity() { count } else { FIRST_CAPACITY.max(2 * count) };
@@ -385,14 +395,14 @@ impl Table {
     }
 
     #[inline]
-    fn count_growth(self, vm: &mut Vm, before: usize) {
+    fn count_growth(self, vm: &mut Mutator<'gc>, before: usize) {
         if self.outside_bytes() > before {
             vm.count_outside(self.0, self.outside_bytes() - before);
         }
     }
 
     /// The other entries keep their cursors, so a loop over the table may remove as it goes.
-    pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
+    pub fn remove(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> Result<Option<Value<'gc>>> {
         self.check_mutable(vm)?;
         let (contents, key) = (self.contents(), key.plain());
         let position = if contents.index.is_empty() {
@@ -416,7 +426,7 @@ impl Table {
     }
 
     #[cold]
-    fn shrink(self, vm: &mut Vm) {
+    fn shrink(self, vm: &mut Mutator<'gc>) {
         self.touch(vm);
         self.contents().shrink(vm, !self.0.has(FLAG_OLD));
         vm.count_outside(self.0, 0);
@@ -432,25 +442,25 @@ impl Table {
     }
 
     /// Where the first entry at or after the position `from` is, for C code. A store there needs [`Self::touch`].
-    pub fn lend_entry_from(self, from: usize) -> Option<*mut Value> {
+    pub fn lend_entry_from(self, from: usize) -> Option<*mut Value<'gc>> {
         let entry = self.contents().entries.get_mut(from..)?.iter_mut().find(|entry| !entry[0].is_unassigned())?;
         entry[1] = entry[1].plain();
         Some(entry.as_mut_ptr())
     }
 
-    fn entry(self, position: usize) -> Option<(Value, Value)> {
+    fn entry(self, position: usize) -> Option<(Value<'gc>, Value<'gc>)> {
         self.contents().entries.get(position).filter(|entry| !entry[0].is_unassigned()).map(|&entry| entry.into())
     }
 
     /// The key and the value at a cursor, if an entry has it.
     #[inline]
-    pub fn entry_at(self, cursor: usize) -> Option<(Value, Value)> {
+    pub fn entry_at(self, cursor: usize) -> Option<(Value<'gc>, Value<'gc>)> {
         self.entry(self.contents().position_of_cursor(cursor)?)
     }
 
     /// The key at a cursor, or an unassigned value, for a loop over the keys.
     #[inline]
-    pub fn visit_key(self, cursor: usize) -> Value {
+    pub fn visit_key(self, cursor: usize) -> Value<'gc> {
         let contents = self.contents();
         let Some(position) = contents.position_of_cursor(cursor) else { return Value::UNASSIGNED };
         (contents.visited, contents.is_looped) = (position as u32, true);
@@ -458,13 +468,13 @@ impl Table {
     }
 
     /// The keys and values, in the order of insertion.
-    pub fn iter(self) -> impl Iterator<Item = (Value, Value)> {
+    pub fn iter(self) -> impl Iterator<Item = (Value<'gc>, Value<'gc>)> {
         let first = self.contents().first_live as usize;
         (first..self.contents().entries.len()).filter_map(move |position| self.entry(position))
     }
 
     /// A mutable copy.
-    pub fn copy(self, vm: &mut Vm) -> Result<Self> {
+    pub fn copy(self, vm: &mut Mutator<'gc>) -> Result<Self> {
         let (from, mut entries, mut index) = (self.contents(), Buffer::default(), Buffer::default());
         if entries.grow(vm, from.entries.len(), true).and_then(|()| index.grow(vm, from.index.len(), true)).is_none() {
             return Err(vm.no_memory(format_args!("a table of {} entries", self.len())));
@@ -477,6 +487,7 @@ impl Table {
         Ok(copy)
     }
 
+    #[inline]
     pub(in crate::runtime) fn outside_bytes(self) -> usize {
         self.contents().outside_bytes()
     }
@@ -511,22 +522,37 @@ impl Table {
 
     /// # Safety
     /// Only the collector is running.
-    pub(in crate::runtime) unsafe fn keys_and_values_mut<'a>(self) -> &'a mut [Value] {
+    #[inline]
+    pub(in crate::runtime) unsafe fn keys_and_values_mut<'a>(self) -> &'a mut [Value<'gc>] {
         self.contents().entries.as_flattened_mut()
     }
 
     /// # Safety
     /// Only the collector is running.
-    pub(in crate::runtime) unsafe fn logged_mut<'a>(self, position: usize) -> &'a mut [Value] {
+    #[inline]
+    pub(in crate::runtime) unsafe fn logged_mut<'a>(self, position: usize) -> &'a mut [Value<'gc>] {
         self.contents().entries.get_mut(position).map_or(&mut [], |entry| entry)
     }
 }
 
-impl Vm {
-    pub fn new_table(&mut self) -> Table {
+impl<'gc> Mutator<'gc> {
+    pub fn new_table(&mut self) -> Table<'gc> {
         let object = self.allocate(KIND_TABLE, 0, Table::SIZE);
         // SAFETY: it was just made.
         unsafe { (&raw mut (*object.address().cast::<TableObject>()).contents).write(Contents::default()) };
-        Table(object)
+        Table::of(object)
+    }
+
+    /// For a literal that native code has left to the runtime. It goes in the nursery whatever the memory limit says.
+    /// `fields` has each key and then its value. The keys are different string literals, and need no index.
+    pub(in crate::runtime) fn record(&mut self, fields: &[Value<'gc>]) -> Table<'gc> {
+        let (table, entries) = (self.new_table(), self.allocate_bytes(size_of_val(fields)).cast::<Value>());
+        // SAFETY: both were just made.
+        unsafe {
+            entries.copy_from_nonoverlapping(fields.as_ptr(), fields.len());
+            let (raw, count) = (&mut *table.0.address().cast::<RawTable>(), fields.len() as u32 / 2);
+            (raw.entries, raw.length, raw.capacity, raw.live) = (entries.cast(), count, count, count);
+        }
+        table
     }
 }

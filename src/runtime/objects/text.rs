@@ -5,48 +5,50 @@ use std::fmt;
 
 use super::{Elements, Vector};
 use crate::runtime::layout::TAG_CHAR;
-use crate::runtime::{Result, Value, Vm};
+use crate::runtime::{Mutator, Result, Value};
 
 /// A vector whose elements are [`Elements::Bytes`] (Latin-1) or [`Elements::Chars`].
 #[derive(Clone, Copy)]
-pub struct Text(Vector);
+pub struct Text<'gc>(Vector<'gc>);
 
-impl std::ops::Deref for Text {
-    type Target = Vector;
+impl<'gc> std::ops::Deref for Text<'gc> {
+    type Target = Vector<'gc>;
 
-    fn deref(&self) -> &Vector {
+    #[inline]
+    fn deref(&self) -> &Vector<'gc> {
         &self.0
     }
 }
 
-impl From<Text> for Value {
-    fn from(text: Text) -> Self {
+impl<'gc> From<Text<'gc>> for Value<'gc> {
+    #[inline]
+    fn from(text: Text<'gc>) -> Self {
         text.0.into()
     }
 }
 
-impl Text {
+impl Text<'_> {
+    #[inline]
     pub fn codes(&self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone + '_ {
         self.0.iter().map(|character| character.bits as u32)
     }
 
     /// Borrowed if it is all ASCII. A code that is no Unicode scalar becomes U+FFFD.
     pub fn utf8(&self) -> Cow<'_, str> {
-        match self.0.elements() {
-            // SAFETY: ASCII is UTF-8.
-            Elements::Bytes(bytes) if bytes.is_ascii() => Cow::Borrowed(unsafe { str::from_utf8_unchecked(bytes) }),
-            _ => self.codes().map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect(),
+        match self.0.as_ascii() {
+            Some(ascii) => ascii.into(),
+            None => self.codes().map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect(),
         }
     }
 }
 
-impl fmt::Display for Text {
+impl fmt::Display for Text<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.utf8())
     }
 }
 
-impl Vector {
+impl<'gc> Vector<'gc> {
     /// Whether all its elements are characters, however they are stored. `[]` is no string, and `""` is one.
     #[inline]
     pub fn is_string(self) -> bool {
@@ -58,7 +60,7 @@ impl Vector {
 
     /// Itself if it is packed with characters, and a packed copy if it holds them as values.
     #[inline]
-    pub fn as_text(self, vm: &mut Vm) -> Option<Text> {
+    pub fn as_text(self, vm: &mut Mutator<'gc>) -> Option<Text<'gc>> {
         if self.kind().is_text() {
             return Some(Text(self));
         }
@@ -66,10 +68,10 @@ impl Vector {
     }
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// A mutable string.
     #[inline]
-    pub fn new_string(&mut self, text: &str) -> Result<Text> {
+    pub fn new_string(&mut self, text: &str) -> Result<Text<'gc>> {
         if text.is_ascii() {
             return self.new_latin1(text.as_bytes());
         }
@@ -78,12 +80,12 @@ impl Vm {
 
     /// A mutable string with a character for each byte.
     #[inline(always)]
-    pub fn new_latin1(&mut self, bytes: &[u8]) -> Result<Text> {
+    pub fn new_latin1(&mut self, bytes: &[u8]) -> Result<Text<'gc>> {
         if bytes.len() <= 256 { Ok(self.short_string(bytes)) } else { self.new_vector(Elements::Bytes(bytes)) }
             .map(Text)
     }
 
-    pub fn new_string_of_codes(&mut self, codes: &[u32]) -> Result<Text> {
+    pub fn new_string_of_codes(&mut self, codes: &[u32]) -> Result<Text<'gc>> {
         if codes.is_empty() { self.new_latin1(&[]) } else { self.new_packed_vector(Elements::Chars(codes)).map(Text) }
     }
 }

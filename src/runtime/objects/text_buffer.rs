@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{Elements, MAX_VECTOR_LENGTH, Text};
 use crate::runtime::operators::numerals;
-use crate::runtime::{Result, Value, View, Vm};
+use crate::runtime::{Mutator, Result, Value, View};
 
 /// A buffer with more room than this is freed rather than used again.
 const LARGEST_SPARE: usize = 1 << 16;
@@ -66,7 +66,7 @@ impl TextBuffer {
 
     /// Throws `enomem` unless `added` more characters still make a string that the program may hold.
     #[inline]
-    pub fn check_room(&self, vm: &mut Vm, added: usize) -> Result<()> {
+    pub fn check_room(&self, vm: &mut Mutator, added: usize) -> Result<()> {
         let length = self.len().saturating_add(added);
         if length <= MAX_VECTOR_LENGTH && vm.can_afford(length * 8) {
             return Ok(());
@@ -120,7 +120,7 @@ impl TextBuffer {
 
     /// Adds the string conversion of `value`, and tells whether it has one.
     #[inline]
-    pub fn push_converted(&mut self, vm: &mut Vm, value: Value) -> Result<bool> {
+    pub fn push_converted<'gc>(&mut self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<bool> {
         match value.view() {
             View::Vector(vector) if vector.is_string() => {
                 self.check_room(vm, vector.len())?;
@@ -139,13 +139,13 @@ impl TextBuffer {
     }
 
     #[inline]
-    pub fn elements(&mut self) -> Elements<'_> {
+    pub fn elements<'gc>(&mut self) -> Elements<'_, 'gc> {
         if self.wide.is_empty() { Elements::Bytes(&self.narrow) } else { Elements::Chars(self.widened()) }
     }
 
     /// A mutable string.
     #[inline]
-    pub fn to_text(&mut self, vm: &mut Vm) -> Result<Text> {
+    pub fn to_text<'gc>(&mut self, vm: &mut Mutator<'gc>) -> Result<Text<'gc>> {
         if self.wide.is_empty() { vm.new_latin1(&self.narrow) } else { vm.new_string_of_codes(self.widened()) }
     }
 

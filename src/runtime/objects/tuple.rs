@@ -5,27 +5,27 @@
 
 use super::{Elements, Vector};
 use crate::prelude::Class;
-use crate::runtime::{Result, Value, View, Vm};
+use crate::runtime::{Mutator, Result, Value, View};
 
 /// The identity that the heap gives to no object.
 pub(in crate::runtime) const NO_IDENTITY: u32 = 0xff_ffff;
 /// Comparing and hashing recurse this deep.
 const MAX_DEPTH: usize = 100;
 
-impl Value {
+impl<'gc> Value<'gc> {
     /// The vector, if this is one from within a tuple.
     #[inline]
-    pub(in crate::runtime) fn as_tuple_part(self) -> Option<Vector> {
+    pub(in crate::runtime) fn as_tuple_part(self) -> Option<Vector<'gc>> {
         self.as_vector().filter(|vector| vector.0.identity() == NO_IDENTITY)
     }
 }
 
-impl Vm {
-    pub fn new_tuple(&mut self, values: &[Value]) -> Result<Vector> {
+impl<'gc> Mutator<'gc> {
+    pub fn new_tuple(&mut self, values: &[Value<'gc>]) -> Result<Vector<'gc>> {
         self.tuple_at_depth(values, 0)
     }
 
-    fn tuple_at_depth(&mut self, values: &[Value], depth: usize) -> Result<Vector> {
+    fn tuple_at_depth(&mut self, values: &[Value<'gc>], depth: usize) -> Result<Vector<'gc>> {
         if depth == MAX_DEPTH {
             return Err(
                 self.raise(Class::Parvalue, format_args!("a tuple cannot be nested more than {MAX_DEPTH} deep"))
@@ -39,7 +39,7 @@ impl Vm {
         Ok(self.vector_of(&parts)?.frozen())
     }
 
-    fn tuple_part(&mut self, value: Value, depth: usize) -> Result<Value> {
+    fn tuple_part(&mut self, value: Value<'gc>, depth: usize) -> Result<Value<'gc>> {
         let copy = match value.view() {
             View::Vector(vector) => match vector.elements() {
                 Elements::Values(values) => self.tuple_at_depth(values, depth + 1)?,

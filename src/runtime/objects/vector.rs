@@ -1,5 +1,7 @@
 //! Vectors: packed while their elements share a type, and cheap to grow or shrink at either end.
 
+#![allow(unsafe_code)]
+
 use std::ops::Range;
 
 use super::storage::elements_at;
@@ -7,7 +9,8 @@ use super::{Element, Elements, ElementsMut, Packed};
 use crate::prelude::Class;
 use crate::runtime::heap::{Heap, LARGEST_CELL, Object};
 use crate::runtime::layout::*;
-use crate::runtime::{Result, Vm};
+use crate::runtime::value::{Brand, handle};
+use crate::runtime::{Mutator, Result, Value};
 
 pub const MAX_VECTOR_LENGTH: usize = i32::MAX as usize;
 
@@ -16,13 +19,16 @@ const GROW_YOUNG_BYTES: usize = 8 * LARGEST_CELL;
 
 /// An empty one is a string if its kind is one of characters.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Vector(pub(in crate::runtime) Object);
+pub struct Vector<'gc>(pub(in crate::runtime) Object, Brand<'gc>);
 
-impl Vector {
+handle!(Vector);
+
+impl<'gc> Vector<'gc> {
     /// # Safety
     /// `raw` points to a live vector.
+    #[inline]
     pub unsafe fn from_raw(raw: *mut RawVector) -> Self {
-        Self(unsafe { Object::at(raw.cast()) })
+        Self::of(unsafe { Object::at(raw.cast()) })
     }
 
     #[inline]
@@ -30,6 +36,7 @@ impl Vector {
         self.0.address().cast()
     }
 
+    #[inline]
     pub(in crate::runtime) fn object(self) -> Object {
         self.0
     }
@@ -45,6 +52,7 @@ impl Vector {
         self.fields().length as usize
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -60,9 +68,9 @@ impl Vector {
         unsafe { std::mem::transmute(self.fields().header.low as u8) }
     }
 
-    /// Allocation does not disturb them, but a change to this vector does.
+    /// Only a change to this vector disturbs them, and outside the runtime none can come meanwhile: see `changes.rs`.
     #[inline]
-    pub fn elements(&self) -> Elements<'_> {
+    pub fn elements(&self) -> Elements<'_, 'gc> {
         match self.span(self.len()) {
             ElementsMut::Bytes(items) => Elements::Bytes(items),
             ElementsMut::Chars(items) => Elements::Chars(items),
@@ -75,26 +83,29 @@ impl Vector {
 
     /// `count` is within its capacity.
     #[inline]
-    fn span(&self, count: usize) -> ElementsMut<'_> {
+    fn span(&self, count: usize) -> ElementsMut<'_, 'gc> {
         // SAFETY: the handle's invariant.
         unsafe { elements_at(self.fields().data.cast(), self.kind(), count) }
     }
 
     #[inline]
-    pub fn get(self, index: usize) -> Option<Value> {
+    pub fn get(self, index: usize) -> Option<Value<'gc>> {
         self.elements().get(index)
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + '_ {
+    #[inline]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value<'gc>> + ExactSizeIterator + Clone + '_ {
         self.elements().iter()
     }
 
+    #[inline]
     pub fn is_frozen(self) -> bool {
         self.0.has(FLAG_FROZEN)
     }
 
     /// The write barrier, for those who store into it directly.
-    pub fn touch(self, vm: &mut Vm) {
+    #[inline]
+    pub fn touch(self, vm: &mut Mutator<'gc>) {
         vm.heap.remember(self.0);
     }
 
@@ -104,7 +115,7 @@ impl Vector {
     }
 
     #[inline]
-    pub fn check_mutable(self, vm: &mut Vm) -> Result<()> {
+    pub fn check_mutable(self, vm: &mut Mutator<'gc>) -> Result<()> {
         if self.is_frozen() { Err(vm.raise(Class::Immutable, "cannot change an immutable vector")) } else { Ok(()) }
     }
 
@@ -120,7 +131,13 @@ impl Vector {
 
     /// Copies the elements to new room of `kind`, which holds them all, with so much to spare before and after.
     #[inline(never)]
-    pub fn relocate(self, vm: &mut Vm, kind: Element, before: usize, after: usize) -> Result<()> {
+    pub(in crate::runtime) fn relocate(
+        self,
+        vm: &mut Mutator<'gc>,
+        kind: Element,
+        before: usize,
+        after: usize,
+    ) -> Result<()> {
         let length = self.len();
         let capacity = (before + length).saturating_add(after);
         let young = !self.0.has(FLAG_OLD) && before == 0 && capacity <= GROW_YOUNG_BYTES >> kind.size_log2();
@@ -148,19 +165,23 @@ impl Vector {
 
     /// Makes it ready to be written with elements of kind `added`, from the index `from` on.
     #[inline]
-    fn prepare(self, vm: &mut Vm, from: usize, added: Element) -> Result<()> {
+    fn prepare(self, vm: &mut Mutator<'gc>, from: usize, added: Element) -> Result<()> {
         self.check_mutable(vm)?;
         let kind = self.kind().join(added);
         if kind == self.kind() && self.claim_from(from) { Ok(()) } else { self.relocate(vm, kind, 0, 0) }
     }
 
     /// Its elements for writing in bulk, in a kind that also holds `added`. Throws `immutable` if it is frozen.
-    pub fn elements_mut(&self, vm: &mut Vm, added: Element) -> Result<ElementsMut<'_>> {
+    pub(in crate::runtime) fn elements_mut(
+        &self,
+        vm: &mut Mutator<'gc>,
+        added: Element,
+    ) -> Result<ElementsMut<'_, 'gc>> {
         self.elements_from(vm, 0, added)
     }
 
     /// The same, where nothing before the index `from` is written.
-    fn elements_from(&self, vm: &mut Vm, from: usize, added: Element) -> Result<ElementsMut<'_>> {
+    fn elements_from(&self, vm: &mut Mutator<'gc>, from: usize, added: Element) -> Result<ElementsMut<'_, 'gc>> {
         self.prepare(vm, from, added)?;
         if self.kind() == Element::Value {
             vm.heap.remember(self.0);
@@ -169,7 +190,7 @@ impl Vector {
     }
 
     /// `index` is within it.
-    pub fn set(self, vm: &mut Vm, index: usize, value: Value) -> Result<()> {
+    pub(in crate::runtime) fn set(self, vm: &mut Mutator<'gc>, index: usize, value: Value<'gc>) -> Result<()> {
         self.prepare(vm, index, Element::of(value))?;
         self.span(self.len()).put(index, value);
         self.barrier(vm, index, value);
@@ -177,7 +198,12 @@ impl Vector {
     }
 
     /// Overwrites the elements from `start` with `source`, which fits and is not part of this vector.
-    pub fn set_all(self, vm: &mut Vm, start: usize, source: Elements) -> Result<()> {
+    pub(in crate::runtime) fn set_all(
+        self,
+        vm: &mut Mutator<'gc>,
+        start: usize,
+        source: Elements<'_, 'gc>,
+    ) -> Result<()> {
         if source.is_empty() {
             return self.check_mutable(vm);
         }
@@ -186,13 +212,13 @@ impl Vector {
     }
 
     /// `range` is within it.
-    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) -> Result<()> {
+    pub(in crate::runtime) fn fill(self, vm: &mut Mutator<'gc>, range: Range<usize>, value: Value<'gc>) -> Result<()> {
         self.elements_from(vm, range.start, Element::of(value)).map(|mut elements| elements.fill(range, value))
     }
 
     /// Opens a gap of `count` elements of kind `added` at `index`, which the caller fills at once.
     #[inline]
-    fn open(self, vm: &mut Vm, index: usize, count: usize, added: Element) -> Result<()> {
+    fn open(self, vm: &mut Mutator<'gc>, index: usize, count: usize, added: Element) -> Result<()> {
         self.check_mutable(vm)?;
         let (length, kind) = (self.len(), self.kind_with(added));
         if count > MAX_VECTOR_LENGTH - length {
@@ -222,14 +248,14 @@ impl Vector {
     }
 
     #[inline]
-    fn move_elements(self, vm: &mut Vm, range: Range<usize>, to: usize) {
+    fn move_elements(self, vm: &mut Mutator<'gc>, range: Range<usize>, to: usize) {
         if !range.is_empty() {
             self.span(self.len()).shift(range.clone(), to);
             self.barrier_for(vm, to..to + range.len());
         }
     }
 
-    fn barrier_for(self, vm: &mut Vm, range: Range<usize>) {
+    fn barrier_for(self, vm: &mut Mutator<'gc>, range: Range<usize>) {
         if let (Elements::Values(values), true) = (self.elements(), self.0.has(FLAG_WATCHED)) {
             if range.len() > values.len() / 16 {
                 return vm.heap.remember(self.0);
@@ -239,13 +265,13 @@ impl Vector {
     }
 
     #[inline]
-    pub fn push(self, vm: &mut Vm, value: Value) -> Result<()> {
+    pub(in crate::runtime) fn push(self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<()> {
         self.insert(vm, self.len(), value)
     }
 
     /// `index` is at most its length.
     #[inline]
-    pub fn insert(self, vm: &mut Vm, index: usize, value: Value) -> Result<()> {
+    pub(in crate::runtime) fn insert(self, vm: &mut Mutator<'gc>, index: usize, value: Value<'gc>) -> Result<()> {
         self.open(vm, index, 1, Element::of(value))?;
         self.span(self.len()).put(index, value);
         self.barrier(vm, index, value);
@@ -253,7 +279,7 @@ impl Vector {
     }
 
     /// `index` is at most its length. `source` may be this vector.
-    pub fn insert_all(self, vm: &mut Vm, index: usize, source: Self) -> Result<()> {
+    pub(in crate::runtime) fn insert_all(self, vm: &mut Mutator<'gc>, index: usize, source: Self) -> Result<()> {
         if source.is_empty() {
             return self.check_mutable(vm);
         }
@@ -272,7 +298,12 @@ impl Vector {
         Ok(())
     }
 
-    pub fn push_repeated(self, vm: &mut Vm, count: usize, value: Value) -> Result<()> {
+    pub(in crate::runtime) fn push_repeated(
+        self,
+        vm: &mut Mutator<'gc>,
+        count: usize,
+        value: Value<'gc>,
+    ) -> Result<()> {
         let length = self.len();
         if count > 0 {
             self.open(vm, length, count, Element::of(value))?;
@@ -283,7 +314,7 @@ impl Vector {
     }
 
     /// `range` is within it.
-    pub fn remove(self, vm: &mut Vm, range: Range<usize>) -> Result<()> {
+    pub(in crate::runtime) fn remove(self, vm: &mut Mutator<'gc>, range: Range<usize>) -> Result<()> {
         let (length, count) = (self.len(), range.len());
         let moves_front = range.start < length - range.end;
         // At either end nothing is written, so the elements may stay shared.
@@ -306,7 +337,7 @@ impl Vector {
     }
 
     /// `self @ other`.
-    pub fn joined(self, vm: &mut Vm, other: Elements) -> Result<Self> {
+    pub fn joined(self, vm: &mut Mutator<'gc>, other: Elements<'_, 'gc>) -> Result<Self> {
         let kind = match (self.is_empty(), other.is_empty()) {
             (true, true) if self.kind().is_text() && other.kind().is_text() => Element::Byte,
             (true, true) => Element::Value,
@@ -335,7 +366,7 @@ impl Vector {
     pub(in crate::runtime) fn permanent(heap: &mut Heap, codes: &[u32]) -> Self {
         let kind = if codes.iter().all(|&code| code < 256) { Element::Byte } else { Element::Char };
         let bytes = size_of::<RawVector>() + (codes.len() + 1) * kind.size();
-        let vector = Self(heap.allocate_permanent(KIND_VECTOR, kind as u32, bytes));
+        let vector = Self::of(heap.allocate_permanent(KIND_VECTOR, kind as u32, bytes));
         vector.0.set_flags(FLAG_FROZEN | FLAG_SHARED);
         // SAFETY: it was just made, with the elements after the header.
         let raw = unsafe { &mut *vector.raw() };
@@ -347,29 +378,29 @@ impl Vector {
 }
 
 /// Each of these makes a mutable vector, and throws `enomem` for one that is too large.
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// The caller fills it at once.
     #[inline(always)]
-    pub(super) fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
-        let vector = Vector(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
+    pub(super) fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector<'gc>> {
+        let vector = Vector::of(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
         let room = self.new_room(kind, length, true)?;
         vector.move_into(self, room, 0, length);
         Ok(vector)
     }
 
     /// The same in a store, with as much room again.
-    pub(super) fn growing_vector(&mut self, kind: Element, length: usize) -> Result<Vector> {
+    pub(super) fn growing_vector(&mut self, kind: Element, length: usize) -> Result<Vector<'gc>> {
         let room = self.new_room(kind, (length * 2).min(MAX_VECTOR_LENGTH).max(length), false)?;
-        let vector = Vector(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
+        let vector = Vector::of(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
         vector.move_into(self, room, 0, length);
         Ok(vector)
     }
 
     /// A string that is short enough for the nursery. The commonest vector is made in one step.
     #[inline]
-    pub(super) fn short_string(&mut self, bytes: &[u8]) -> Vector {
+    pub(super) fn short_string(&mut self, bytes: &[u8]) -> Vector<'gc> {
         let capacity = bytes.len().next_multiple_of(16);
-        let string = Vector(self.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>() + capacity));
+        let string = Vector::of(self.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>() + capacity));
         // SAFETY: it was just made, with that much room after it.
         unsafe {
             let (data, raw) = (string.raw().add(1).cast::<u8>(), &mut *string.raw());
@@ -380,8 +411,24 @@ impl Vm {
         string
     }
 
+    /// For a literal that native code has left to the runtime. It goes in the nursery whatever the memory limit says.
+    pub(in crate::runtime) fn short_vector(&mut self, items: &[Value<'gc>]) -> Vector<'gc> {
+        let kind = Elements::Values(items).tightest_kind();
+        let bytes = (items.len() * kind.size()).next_multiple_of(16);
+        let vector = Vector::of(self.allocate(KIND_VECTOR, kind as u32, size_of::<RawVector>() + bytes));
+        // SAFETY: it was just made, with that much room after it.
+        unsafe {
+            let (raw, data) = (&mut *vector.raw(), vector.raw().add(1).cast::<u8>());
+            (raw.length, raw.capacity) = (items.len() as u32, (bytes / kind.size()) as u32);
+            (raw.data, raw.store) = (data.cast(), std::ptr::null_mut());
+            let mut elements = elements_at(data, kind, items.len());
+            items.iter().enumerate().for_each(|(index, &item)| elements.put(index, item));
+        }
+        vector
+    }
+
     /// An empty vector with room for `capacity` elements of `kind`.
-    pub fn vector_with_capacity(&mut self, kind: Element, capacity: usize) -> Result<Vector> {
+    pub fn vector_with_capacity(&mut self, kind: Element, capacity: usize) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(kind, capacity)?;
         vector.resize(0, 0);
         Ok(vector)
@@ -389,21 +436,21 @@ impl Vm {
 
     /// A copy of `elements`, in the same kind.
     #[inline]
-    pub fn new_vector(&mut self, elements: Elements) -> Result<Vector> {
+    pub fn new_vector(&mut self, elements: Elements<'_, 'gc>) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(elements.kind(), elements.len())?;
         vector.span(elements.len()).put_all(0, elements);
         Ok(vector)
     }
 
     /// A copy of `elements`, packed as tightly as they allow.
-    pub fn new_packed_vector(&mut self, elements: Elements) -> Result<Vector> {
+    pub fn new_packed_vector(&mut self, elements: Elements<'_, 'gc>) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(elements.tightest_kind(), elements.len())?;
         vector.span(elements.len()).put_all(0, elements);
         Ok(vector)
     }
 
-    pub fn vector_of(&mut self, values: &[Value]) -> Result<Vector> {
-        fn packed<T: Packed>(vm: &mut Vm, values: &[Value]) -> Result<Vector> {
+    pub fn vector_of(&mut self, values: &[Value<'gc>]) -> Result<Vector<'gc>> {
+        fn packed<'gc, T: Packed<'gc>>(vm: &mut Mutator<'gc>, values: &[Value<'gc>]) -> Result<Vector<'gc>> {
             vm.filled_vector(values.len(), |items| {
                 items.iter_mut().zip(values).for_each(|(item, &value)| *item = T::unboxed(value))
             })
@@ -418,15 +465,37 @@ impl Vm {
         }
     }
 
-    pub fn repeated_vector(&mut self, length: usize, value: Value) -> Result<Vector> {
+    pub fn repeated_vector(&mut self, length: usize, value: Value<'gc>) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(Element::of(value), length)?;
         vector.span(length).fill(0..length, value);
         Ok(vector)
     }
 
+    /// A vector of the first `length` of `items`, or of all if they are fewer.
+    #[inline(always)]
+    pub fn collect_vector<T: Packed<'gc>>(
+        &mut self,
+        length: usize,
+        items: impl Iterator<Item = T>,
+    ) -> Result<Vector<'gc>> {
+        let (vector, mut count) = (self.unfilled_vector(T::ELEMENT, length)?, 0);
+        let first = vector.fields().data.cast::<T>();
+        items.take(length).for_each(|item| {
+            // SAFETY: it was just made with room for so many elements of that type.
+            unsafe { first.add(count).write(item) };
+            count += 1;
+        });
+        vector.resize(0, count);
+        Ok(vector)
+    }
+
     /// A vector whose elements `fill` writes, every one, before it reads any.
     #[inline(always)]
-    pub fn filled_vector<T: Packed>(&mut self, length: usize, fill: impl FnOnce(&mut [T])) -> Result<Vector> {
+    pub(in crate::runtime) fn filled_vector<T: Packed<'gc>>(
+        &mut self,
+        length: usize,
+        fill: impl FnOnce(&mut [T]),
+    ) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(T::ELEMENT, length)?;
         // SAFETY: it was just made with so many elements of that type.
         fill(unsafe { std::slice::from_raw_parts_mut(vector.fields().data.cast(), length) });

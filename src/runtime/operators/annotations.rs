@@ -3,16 +3,16 @@
 use super::{convert, slices};
 use crate::bytecode::{CHECK_ALLOWS_NIL, CHECKS_ARGUMENT};
 use crate::prelude::Class;
-use crate::runtime::{Result, Value, View, Vm};
+use crate::runtime::{Mutator, Result, Value, View};
 
 /// Gives what `accept` makes of `src`, or of each of its elements if it is a slice.
 #[inline]
-fn check(
-    vm: &mut Vm,
-    src: Value,
+fn check<'gc>(
+    vm: &mut Mutator<'gc>,
+    src: Value<'gc>,
     [demand, flags]: [u32; 2],
-    accept: impl Fn(&mut Vm, Value) -> Result<Option<Value>>,
-) -> Result<Value> {
+    accept: impl Fn(&mut Mutator<'gc>, Value<'gc>) -> Result<Option<Value<'gc>>>,
+) -> Result<Value<'gc>> {
     slices::unary(vm, src, |vm, value| match accept(vm, value)? {
         Some(accepted) => Ok(accepted),
         None if value.is_nil() && flags & CHECK_ALLOWS_NIL != 0 => Ok(value),
@@ -26,7 +26,7 @@ fn check(
 
 macro_rules! checks {
     ($($name:ident($vm:pat_param, $value:ident) => $accepted:expr;)*) => {$(
-        pub fn $name(vm: &mut Vm, src: Value, demand: u32, flags: u32) -> Result<Value> {
+        pub fn $name<'gc>(vm: &mut Mutator<'gc>, src: Value<'gc>, demand: u32, flags: u32) -> Result<Value<'gc>> {
             check(vm, src, [demand, flags], |$vm, $value| Ok($accepted))
         }
     )*};
@@ -44,15 +44,33 @@ checks! {
     check_hide(_, value) => matches!(value.view(), View::Hide(_)).then_some(value);
 }
 
-pub fn check_block(vm: &mut Vm, src: Value, block: u32, demand: u32, flags: u32) -> Result<Value> {
+pub fn check_block<'gc>(
+    vm: &mut Mutator<'gc>,
+    src: Value<'gc>,
+    block: u32,
+    demand: u32,
+    flags: u32,
+) -> Result<Value<'gc>> {
     check(vm, src, [demand, flags], |_, value| Ok(value.as_instance().filter(|it| it.block() == block).map(|_| value)))
 }
 
-pub fn check_class(vm: &mut Vm, src: Value, class: u32, demand: u32, flags: u32) -> Result<Value> {
+pub fn check_class<'gc>(
+    vm: &mut Mutator<'gc>,
+    src: Value<'gc>,
+    class: u32,
+    demand: u32,
+    flags: u32,
+) -> Result<Value<'gc>> {
     check(vm, src, [demand, flags], |vm, value| Ok(vm.image.is_instance(value, class).then_some(value)))
 }
 
-pub fn check_instance(vm: &mut Vm, src: Value, class: Value, demand: u32, flags: u32) -> Result<Value> {
+pub fn check_instance<'gc>(
+    vm: &mut Mutator<'gc>,
+    src: Value<'gc>,
+    class: Value<'gc>,
+    demand: u32,
+    flags: u32,
+) -> Result<Value<'gc>> {
     let class = class.as_closure().ok_or_else(|| vm.bad_operand("an annotation", "a class", class))?;
     check_class(vm, src, class.function, demand, flags)
 }

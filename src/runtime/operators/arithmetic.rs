@@ -6,7 +6,7 @@ use rug::{Assign, Integer};
 
 use crate::prelude::Class;
 use crate::runtime::layout::*;
-use crate::runtime::{MAX_LONG_BITS, Number, Result, Thrown, Vm};
+use crate::runtime::{MAX_LONG_BITS, Mutator, Number, Result, Thrown, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -45,7 +45,7 @@ impl Arithmetic {
         }
     }
 
-    pub fn apply(self, vm: &mut Vm, left: Value, right: Value) -> Result<Value> {
+    pub fn apply<'gc>(self, vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<Value<'gc>> {
         match (vm.number_operand(left, self.symbol())?, vm.number_operand(right, self.symbol())?) {
             (Number::Int(left), Number::Int(right)) => {
                 self.on_ints(left, right).map(Value::int).ok_or_else(|| bad_division(vm, right == 0))
@@ -57,7 +57,7 @@ impl Arithmetic {
         }
     }
 
-    fn on_longs(self, vm: &mut Vm, left: &Integer, right: &Integer) -> Result<Value> {
+    fn on_longs<'gc>(self, vm: &mut Mutator<'gc>, left: &Integer, right: &Integer) -> Result<Value<'gc>> {
         let bits = |long: &Integer| long.as_limbs().len() as u64 * 64;
         if matches!(self, Self::Div | Self::Rem) && *right == 0 {
             return Err(bad_division(vm, true));
@@ -88,7 +88,7 @@ fn small(int: i64) -> rug::integer::SmallInteger {
 }
 
 #[cold]
-fn bad_division(vm: &mut Vm, by_zero: bool) -> Thrown {
+fn bad_division(vm: &mut Mutator, by_zero: bool) -> Thrown {
     vm.raise(Class::Sigfpe, if by_zero { "division by zero" } else { "the quotient does not fit in an int" })
 }
 
@@ -115,22 +115,22 @@ impl Bitwise {
         }
     }
 
-    pub fn apply(self, vm: &mut Vm, left: Value, right: Value) -> Result<Value> {
+    pub fn apply<'gc>(self, vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<Value<'gc>> {
         let symbol = ["`&`", "`|`", "`^`", "`<<`", "`>>`", "`>>>`"][self as usize];
         Ok(self.on_ints(bits_operand(vm, left, symbol)?, bits_operand(vm, right, symbol)?).into())
     }
 }
 
 /// The binary bit operators refuse a long.
-fn bits_operand(vm: &mut Vm, value: Value, symbol: &str) -> Result<i64> {
+fn bits_operand<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>, symbol: &str) -> Result<i64> {
     if value.kind() == TAG_LONG { Err(vm.bad_operand(symbol, "an int", value)) } else { vm.int_operand(value, symbol) }
 }
 
-pub fn complement(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn complement<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     Ok((!vm.int_operand(value, "`~`")?).into())
 }
 
-pub fn negate(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn negate<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     Ok(match vm.number_operand(value, "`-`")? {
         Number::Int(int) => int.wrapping_neg().into(),
         Number::Float(float) => (-float).into(),
@@ -139,7 +139,7 @@ pub fn negate(vm: &mut Vm, value: Value) -> Result<Value> {
 }
 
 /// `<`, or `<=`.
-pub fn less(vm: &mut Vm, left: Value, right: Value, or_equal: bool) -> Result<bool> {
+pub fn less<'gc>(vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>, or_equal: bool) -> Result<bool> {
     let order = vm.number_operand(left, "a comparison")?.compare(vm.number_operand(right, "a comparison")?);
     Ok(order == Some(Ordering::Less) || or_equal && order == Some(Ordering::Equal))
 }

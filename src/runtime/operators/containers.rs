@@ -1,9 +1,9 @@
 //! Indexing, membership, length and concatenation, for operands that are not slices.
 
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Table, Thrown, Value, Vector, View, Vm};
+use crate::runtime::{Elements, Mutator, Result, Table, Thrown, Value, Vector, View};
 
-fn position(vm: &mut Vm, vector: Vector, key: Value) -> Result<usize> {
+fn position<'gc>(vm: &mut Mutator<'gc>, vector: Vector<'gc>, key: Value<'gc>) -> Result<usize> {
     let index = vm.to_int(key)?.ok_or_else(|| vm.refuse(Class::Indextype, "an index must be an int, not", key))?;
     let length = vector.len();
     usize::try_from(index).ok().filter(|&index| index < length).ok_or_else(|| {
@@ -11,11 +11,11 @@ fn position(vm: &mut Vm, vector: Vector, key: Value) -> Result<usize> {
     })
 }
 
-fn not_indexable(vm: &mut Vm, value: Value) -> Thrown {
+fn not_indexable<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Thrown {
     vm.refuse(Class::Indexop, "only a vector or a table can be indexed, not", value)
 }
 
-pub fn index(vm: &mut Vm, container: Value, key: Value) -> Result<Value> {
+pub fn index<'gc>(vm: &mut Mutator<'gc>, container: Value<'gc>, key: Value<'gc>) -> Result<Value<'gc>> {
     match container.view() {
         View::Vector(vector) => Ok(vector.get(position(vm, vector, key)?).into()),
         View::Table(table) => table.get(vm, key).ok_or_else(|| vm.refuse(Class::Keyvalue, "the table has no key", key)),
@@ -23,7 +23,12 @@ pub fn index(vm: &mut Vm, container: Value, key: Value) -> Result<Value> {
     }
 }
 
-pub fn set_index(vm: &mut Vm, container: Value, key: Value, item: Value) -> Result<()> {
+pub(in crate::runtime) fn set_index<'gc>(
+    vm: &mut Mutator<'gc>,
+    container: Value<'gc>,
+    key: Value<'gc>,
+    item: Value<'gc>,
+) -> Result<()> {
     match container.view() {
         View::Table(table) => table.insert(vm, key, item).map(drop),
         View::Vector(vector) => {
@@ -37,18 +42,18 @@ pub fn set_index(vm: &mut Vm, container: Value, key: Value, item: Value) -> Resu
 
 /// The right side of `in`.
 #[inline]
-pub fn table_operand(vm: &mut Vm, value: Value) -> Result<Table> {
+pub fn table_operand<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Table<'gc>> {
     value.as_table().ok_or_else(|| vm.refuse(Class::Keyop, "`in` needs a table, not", value))
 }
 
-pub fn length(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn length<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     Ok(match value.as_table() {
         Some(table) => table.len().into(),
         None => vm.to_vector(value)?.ok_or_else(|| vm.bad_operand("`#`", "a vector or a table", value))?.len().into(),
     })
 }
 
-pub fn concat(vm: &mut Vm, left: Value, right: Value) -> Result<Value> {
+pub fn concat<'gc>(vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<Value<'gc>> {
     let left = vm.vector_operand(left, "`@`")?;
     match right.view() {
         View::Char(code @ ..256) => left.joined(vm, Elements::Bytes(&[code as u8])),

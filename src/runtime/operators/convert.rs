@@ -8,17 +8,17 @@ use super::numerals::{self, Numeral};
 use crate::bytecode::{FunctionKind, TypeName};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
-use crate::runtime::{Long, Result, Text, TextBuffer, Thrown, Vector, View, Vm};
+use crate::runtime::{Long, Mutator, Result, Text, TextBuffer, Thrown, Value, Vector, View};
 
 /// The result of an arithmetic conversion.
 #[derive(Clone, Copy)]
-pub enum Number {
+pub enum Number<'gc> {
     Int(i64),
-    Long(Long),
+    Long(Long<'gc>),
     Float(f64),
 }
 
-impl Number {
+impl Number<'_> {
     pub fn to_f64(self) -> f64 {
         match self {
             Self::Int(int) => int as f64,
@@ -43,8 +43,8 @@ impl Number {
     }
 }
 
-impl From<Number> for Value {
-    fn from(number: Number) -> Self {
+impl<'gc> From<Number<'gc>> for Value<'gc> {
+    fn from(number: Number<'gc>) -> Self {
         match number {
             Number::Int(int) => int.into(),
             Number::Long(long) => long.into(),
@@ -58,7 +58,7 @@ pub fn float_to_int(float: f64) -> i64 {
     if float.abs() < 2f64.powi(63) { float as i64 } else { i64::MIN }
 }
 
-impl Value {
+impl Value<'_> {
     /// What `final` does. The top level's instance and the spaces stay as they are.
     #[inline]
     pub fn freeze(self) {
@@ -76,24 +76,24 @@ impl Value {
 }
 
 /// Each conversion gives `None` for a value that it does not apply to.
-impl Vm {
-    pub fn type_of(&self, value: Value) -> TypeName {
+impl<'gc> Mutator<'gc> {
+    pub fn type_of(&self, value: Value<'gc>) -> TypeName {
         match value.as_closure().map(|closure| self.image.function_kind(closure.function)) {
             Some(FunctionKind::Class) => TypeName::Class,
             Some(FunctionKind::Fiber) => TypeName::Fiber,
             _ if value.kind() == TAG_SLICE => TypeName::Vector,
-            _ => Value { tag: TAG_TYPE, bits: value.plain().kind() as i64 }.as_type().unwrap_or(TypeName::Nil),
+            _ => Value::from_words(TAG_TYPE, value.plain().kind() as i64).as_type().unwrap_or(TypeName::Nil),
         }
     }
 
-    fn numeral(&mut self, vector: Vector) -> Result<Option<Numeral>> {
+    fn numeral(&mut self, vector: Vector<'gc>) -> Result<Option<Numeral>> {
         self.need_buffers_for(&[vector.into()])?;
         Ok(vector.as_text(self).and_then(|text| numerals::parse(&text.utf8())))
     }
 
     /// The arithmetic conversion.
     #[inline]
-    pub fn to_number(&mut self, value: Value) -> Result<Option<Number>> {
+    pub fn to_number(&mut self, value: Value<'gc>) -> Result<Option<Number<'gc>>> {
         Ok(Some(match value.view() {
             View::Int(int) => Number::Int(int),
             View::Float(float) => Number::Float(float),
@@ -104,7 +104,7 @@ impl Vm {
         }))
     }
 
-    fn string_to_number(&mut self, vector: Vector) -> Result<Option<Number>> {
+    fn string_to_number(&mut self, vector: Vector<'gc>) -> Result<Option<Number<'gc>>> {
         Ok(match self.numeral(vector)? {
             Some(Numeral::Int(int)) => Some(Number::Int(int)),
             Some(Numeral::Float(float)) => Some(Number::Float(float)),
@@ -116,7 +116,7 @@ impl Vm {
 
     /// The integer conversion.
     #[inline]
-    pub fn to_int(&mut self, value: Value) -> Result<Option<i64>> {
+    pub fn to_int(&mut self, value: Value<'gc>) -> Result<Option<i64>> {
         Ok(match self.to_number(value)? {
             Some(Number::Int(int)) => Some(int),
             Some(Number::Float(float)) => Some(float_to_int(float)),
@@ -130,7 +130,7 @@ impl Vm {
 
     /// The string conversion, after which any vector will do. A string that it makes is frozen.
     #[inline]
-    pub fn to_vector(&mut self, value: Value) -> Result<Option<Vector>> {
+    pub fn to_vector(&mut self, value: Value<'gc>) -> Result<Option<Vector<'gc>>> {
         let text = match value.view() {
             View::Vector(vector) => return Ok(Some(vector)),
             View::Char(code) => self.new_string_of_codes(&[code]),
@@ -150,18 +150,18 @@ impl Vm {
 
     /// The string conversion, which must give a string.
     #[inline]
-    pub fn to_text(&mut self, value: Value) -> Result<Option<Text>> {
+    pub fn to_text(&mut self, value: Value<'gc>) -> Result<Option<Text<'gc>>> {
         Ok(self.to_vector(value)?.and_then(|vector| vector.as_text(self)))
     }
 
     /// A condition.
-    pub fn is_true(&mut self, value: Value) -> Result<bool> {
+    pub fn is_true(&mut self, value: Value<'gc>) -> Result<bool> {
         Ok(!self.number_operand(value, "a condition")?.is_zero())
     }
 
     /// Throws `optype`: `user` wants `wanted`.
     #[cold]
-    pub(in crate::runtime) fn bad_operand(&mut self, user: &str, wanted: &str, found: Value) -> Thrown {
+    pub(in crate::runtime) fn bad_operand(&mut self, user: &str, wanted: &str, found: Value<'gc>) -> Thrown {
         let text = found.as_vector().filter(|text| text.len() < 100).and_then(|text| text.as_text(self));
         let is_decimal = text.is_some_and(|text| text.utf8().trim().parse::<f64>().is_ok_and(f64::is_finite));
         if is_decimal && matches!(wanted, "a number" | "an int") {
@@ -175,29 +175,29 @@ impl Vm {
     }
 
     #[inline]
-    pub(in crate::runtime) fn number_operand(&mut self, value: Value, user: &str) -> Result<Number> {
+    pub(in crate::runtime) fn number_operand(&mut self, value: Value<'gc>, user: &str) -> Result<Number<'gc>> {
         self.to_number(value)?.ok_or_else(|| self.bad_operand(user, "a number", value))
     }
 
     #[inline]
-    pub(in crate::runtime) fn int_operand(&mut self, value: Value, user: &str) -> Result<i64> {
+    pub(in crate::runtime) fn int_operand(&mut self, value: Value<'gc>, user: &str) -> Result<i64> {
         self.to_int(value)?.ok_or_else(|| self.bad_operand(user, "an int", value))
     }
 
     #[inline]
-    pub(in crate::runtime) fn vector_operand(&mut self, value: Value, user: &str) -> Result<Vector> {
+    pub(in crate::runtime) fn vector_operand(&mut self, value: Value<'gc>, user: &str) -> Result<Vector<'gc>> {
         self.to_vector(value)?.ok_or_else(|| self.bad_operand(user, "a vector", value))
     }
 }
 
-pub fn to_char(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn to_char<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     match vm.int_operand(value, "`char`")? {
         code @ 0..=0x10_ffff => Ok(Value::char(code as u32)),
         code => Err(vm.raise(Class::Erange, format_args!("no character has the code {code}"))),
     }
 }
 
-pub fn to_long(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn to_long<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     if let Some(vector) = value.as_vector()
         && let Some(Numeral::TooWide(wide)) = vm.numeral(vector)?
     {
@@ -213,7 +213,7 @@ pub fn to_long(vm: &mut Vm, value: Value) -> Result<Value> {
 }
 
 /// A table gives its keys and values in turn.
-pub fn to_vector(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn to_vector<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     match value.as_table() {
         Some(table) => {
             vm.need_buffers_for(&[value])?;
@@ -224,7 +224,7 @@ pub fn to_vector(vm: &mut Vm, value: Value) -> Result<Value> {
     .map(Value::from)
 }
 
-pub fn to_table(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn to_table<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     if value.kind() == TAG_TAB {
         return Ok(value);
     }
@@ -236,7 +236,7 @@ pub fn to_table(vm: &mut Vm, value: Value) -> Result<Value> {
 }
 
 /// What `new` does.
-pub fn copy(vm: &mut Vm, value: Value) -> Result<Value> {
+pub fn copy<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     Ok(match value.view() {
         View::Vector(vector) => vm.new_vector(vector.elements())?.into(),
         View::Table(table) => table.copy(vm)?.into(),

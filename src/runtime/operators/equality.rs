@@ -6,10 +6,10 @@ use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
 
 use crate::runtime::layout::*;
-use crate::runtime::{BLOCK, Elements, Instance, Padded, Result, Table, Vector, View, Vm};
+use crate::runtime::{BLOCK, Elements, Instance, Mutator, Padded, Result, Table, Value, Vector, View};
 
 /// `===`.
-pub fn identical(left: Value, right: Value) -> bool {
+pub fn identical<'gc>(left: Value<'gc>, right: Value<'gc>) -> bool {
     match (left.view(), right.view()) {
         (View::Long(left), View::Long(right)) => *left.get() == *right.get(),
         (View::Closure(left), View::Closure(right)) => left.function == right.function,
@@ -20,7 +20,7 @@ pub fn identical(left: Value, right: Value) -> bool {
 
 /// How the contents of two containers are compared.
 #[inline]
-fn same_element(left: Value, right: Value) -> bool {
+fn same_element<'gc>(left: Value<'gc>, right: Value<'gc>) -> bool {
     let (left, right) = (left.plain(), right.plain());
     left.tag == right.tag
         && match left.tag {
@@ -33,12 +33,12 @@ fn same_element(left: Value, right: Value) -> bool {
 }
 
 #[inline(never)]
-fn same_tuple_part(left: Value, right: Value) -> bool {
+fn same_tuple_part<'gc>(left: Value<'gc>, right: Value<'gc>) -> bool {
     left.as_tuple_part().zip(right.as_tuple_part()).is_some_and(|(left, right)| same_vector(left, right))
 }
 
 #[inline]
-fn same_vector(left: Vector, right: Vector) -> bool {
+fn same_vector<'gc>(left: Vector<'gc>, right: Vector<'gc>) -> bool {
     left.len() == right.len()
         && match (left.elements(), right.elements()) {
             (Elements::Bytes(left), Elements::Bytes(right)) => left == right,
@@ -49,13 +49,13 @@ fn same_vector(left: Vector, right: Vector) -> bool {
 }
 
 /// For instances of one block. As in the original, only contexts that are objects tell them apart.
-fn same_context(vm: &Vm, left: Instance, right: Instance) -> bool {
+fn same_context<'gc>(vm: &Mutator<'gc>, left: Instance<'gc>, right: Instance<'gc>) -> bool {
     left.context() == right.context() || left.context().is_some_and(|context| !vm.is_object(context))
 }
 
 /// Whether two values of one type are equal, with no conversion. Tables are left to the callers.
 #[inline]
-fn same_shape(vm: &Vm, left: Value, right: Value) -> bool {
+fn same_shape<'gc>(vm: &Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> bool {
     match (left.view(), right.view()) {
         (View::Vector(left), View::Vector(right)) => left == right || same_vector(left, right),
         (View::Instance(left), View::Instance(right)) => {
@@ -71,7 +71,7 @@ fn same_shape(vm: &Vm, left: Value, right: Value) -> bool {
 
 /// Whether two values are one key. All NaNs are one, since their bits depend on the code that computed them.
 #[inline]
-pub fn same_key(vm: &Vm, left: Value, right: Value) -> bool {
+pub fn same_key<'gc>(vm: &Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> bool {
     left.tag == right.tag
         && (left.bits == right.bits
             || match left.as_table().zip(right.as_table()) {
@@ -86,9 +86,14 @@ fn is_nan(value: Value) -> bool {
 
 /// [`same_key`], for a `key` that is a string of these `bytes`.
 #[inline(always)]
-pub(in crate::runtime) fn is_string_key(vm: &Vm, found: Value, key: Value, bytes: Padded) -> bool {
+pub(in crate::runtime) fn is_string_key<'gc>(
+    vm: &Mutator<'gc>,
+    found: Value<'gc>,
+    key: Value<'gc>,
+    bytes: Padded,
+) -> bool {
     #[cold]
-    fn is_same_unpacked(vm: &Vm, found: Value, key: Value) -> bool {
+    fn is_same_unpacked<'gc>(vm: &Mutator<'gc>, found: Value<'gc>, key: Value<'gc>) -> bool {
         same_key(vm, found, key)
     }
     let Some(vector) = found.as_vector() else { return false };
@@ -96,8 +101,8 @@ pub(in crate::runtime) fn is_string_key(vm: &Vm, found: Value, key: Value, bytes
 }
 
 /// Tables as keys nest without bound, so their own keys are compared only when they are not tables.
-fn same_table_key(vm: &Vm, left: Table, right: Table) -> bool {
-    let same_entry = |one: (Value, Value), other: (Value, Value)| {
+fn same_table_key<'gc>(vm: &Mutator<'gc>, left: Table<'gc>, right: Table<'gc>) -> bool {
+    let same_entry = |one: (Value<'gc>, Value<'gc>), other: (Value<'gc>, Value<'gc>)| {
         one.0.tag == other.0.tag && same_shape(vm, one.0, other.0) && same_element(one.1, other.1)
     };
     left.len() == right.len()
@@ -106,7 +111,7 @@ fn same_table_key(vm: &Vm, left: Table, right: Table) -> bool {
 }
 
 /// `==`.
-pub fn equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+pub fn equal<'gc>(vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<bool> {
     let (left, right) = (left.plain(), right.plain());
     let is_number = |value: Value| matches!(value.kind(), TAG_INT | TAG_FLOAT | TAG_CHAR | TAG_LONG);
     let is_string = |value: Value| value.as_vector().is_some_and(Vector::is_string);
@@ -131,14 +136,14 @@ pub fn equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
 }
 
 /// Hashes are seeded afresh in each run, so keys cannot be chosen to collide. No order depends on them.
-impl Vm {
+impl<'gc> Mutator<'gc> {
     #[inline]
     pub(in crate::runtime) fn hash_int(&self, int: i64) -> u32 {
         self.hashing.hash_one(int) as u32
     }
 
     #[inline]
-    pub(in crate::runtime) fn hash_key(&mut self, key: Value) -> u32 {
+    pub(in crate::runtime) fn hash_key(&mut self, key: Value<'gc>) -> u32 {
         if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
             self.hash_bytes(bytes)
         } else if matches!(key.tag, TAG_INT | TAG_CHAR) {
@@ -163,7 +168,7 @@ impl Vm {
         hasher.finish() as u32
     }
 
-    fn hash_other(&mut self, key: Value) -> u32 {
+    fn hash_other(&mut self, key: Value<'gc>) -> u32 {
         let hashing = self.hashing.clone();
         let mut hasher = hashing.build_hasher();
         match key.view() {
@@ -186,7 +191,7 @@ impl Vm {
                 }
             }
             View::Table(table) => {
-                let mut entry_hash = |(inner, value): (Value, Value)| {
+                let mut entry_hash = |(inner, value): (Value<'gc>, Value<'gc>)| {
                     let is_whole = inner.kind() == TAG_TAB || inner.object().is_none();
                     let inner = if is_whole { self.element_word(inner, key) } else { self.hash_key(inner).into() };
                     hashing.hash_one((inner, self.element_word(value, key)))
@@ -204,7 +209,7 @@ impl Vm {
     /// A word that is equal for the values that `same_element` finds equal. A NaN makes the `key` that holds it
     /// equal only to itself.
     #[inline]
-    fn element_word(&mut self, value: Value, key: Value) -> u64 {
+    fn element_word(&mut self, value: Value<'gc>, key: Value<'gc>) -> u64 {
         let payload = match (value.view(), value.object()) {
             (View::Int(int), _) => return int as u64,
             (View::Long(long), _) => self.hashing.hash_one((long.get().cmp0() as i8, long.get().as_limbs())),

@@ -2,9 +2,9 @@
 
 use super::containers;
 use crate::prelude::Class;
-use crate::runtime::{Result, Value, View, Vm};
+use crate::runtime::{Mutator, Result, Value, View};
 
-pub fn join_text(vm: &mut Vm, lhs: Value, rhs: Value) -> Result<Value> {
+pub fn join_text<'gc>(vm: &mut Mutator<'gc>, lhs: Value<'gc>, rhs: Value<'gc>) -> Result<Value<'gc>> {
     for piece in [lhs, rhs] {
         let is_text = match piece.view() {
             View::Vector(vector) => vector.is_string(),

@@ -2,6 +2,8 @@
 
 use rug::Integer;
 
+use crate::system::c_library::format_float;
+
 #[derive(Debug, PartialEq)]
 pub enum Numeral {
     Int(i64),
@@ -69,11 +71,7 @@ pub fn write_float(out: &mut Vec<u8>, value: f64, digits: usize) {
     if write_without_exponent(out, value, digits) {
         return;
     }
-    let mut buffer = [0u8; 48];
-    // SAFETY: the format takes an int and a double, and the size is the buffer's.
-    let length =
-        unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), buffer.len(), c"%.*g".as_ptr(), digits as i32, value) };
-    out.extend_from_slice(&buffer[..(length as usize).min(buffer.len() - 1)]);
+    out.extend_from_slice(format_float(&mut [0; 48], b'g', false, digits, value));
 }
 
 /// `magnitude * 10^decimals`, rounded exactly as C does, if that is quick to find.
@@ -130,12 +128,8 @@ fn write_without_exponent(out: &mut Vec<u8>, value: f64, digits: usize) -> bool 
 mod tests {
     use super::*;
 
-    fn in_c(format: &std::ffi::CStr, precision: usize, value: f64) -> Vec<u8> {
-        let mut buffer = [0u8; 512];
-        // SAFETY: the format takes an int and a double, and the size is the buffer's.
-        let length =
-            unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), 512, format.as_ptr(), precision as i32, value) };
-        buffer[..length as usize].to_vec()
+    fn in_c(letter: u8, precision: usize, value: f64) -> Vec<u8> {
+        format_float(&mut [0; 512], letter, false, precision, value).to_vec()
     }
 
     #[test]
@@ -151,11 +145,11 @@ mod tests {
             for digits in [6, 17] {
                 let mut out = Vec::new();
                 write_float(&mut out, -value, digits);
-                assert_eq!(out, in_c(c"%.*g", digits, -value), "{value:e}");
+                assert_eq!(out, in_c(b'g', digits, -value), "{value:e}");
             }
             for decimals in [0, 1, 2, 9, 22, 23] {
                 let mut out = Vec::new();
-                assert!(!write_fixed(&mut out, value, decimals) || out == in_c(c"%.*f", decimals, value), "{value:e}");
+                assert!(!write_fixed(&mut out, value, decimals) || out == in_c(b'f', decimals, value), "{value:e}");
             }
         }
     }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::arithmetic::{Arithmetic, Bitwise};
-use crate::runtime::{Elements, Packed, Result, Value, Vector, View, Vm};
+use crate::runtime::{Elements, Mutator, Packed, Result, Value, Vector, View};
 
 /// One operand: the elements of a slice, or a number that goes with each of the other's.
 #[derive(Clone, Copy)]
-pub enum Operand {
-    Each(Vector),
-    All(Value),
+pub enum Operand<'gc> {
+    Each(Vector<'gc>),
+    All(Value<'gc>),
 }
 
 /// What an operator does to numbers.
@@ -30,7 +30,7 @@ enum Run<'a, T: Clone> {
     All(T),
 }
 
-impl Operand {
+impl Operand<'_> {
     fn ints(&self) -> Option<Run<'_, i64>> {
         match self {
             Self::All(value) => value.as_int().map(Run::All),
@@ -60,12 +60,15 @@ impl Operand {
 
 /// Runs of both operands are equally long.
 #[inline(always)]
-fn zip<T: Copy, R: Packed>(
-    vm: &mut Vm,
+fn zip<'gc, T: Copy, R: Packed<'gc>>(
+    vm: &mut Mutator<'gc>,
     (left, right): (Run<T>, Run<T>),
     operator: impl Fn(T, T) -> R,
-) -> Option<Result<Vector>> {
-    fn fill<R: Packed>(vm: &mut Vm, items: impl ExactSizeIterator<Item = R>) -> Result<Vector> {
+) -> Option<Result<Vector<'gc>>> {
+    fn fill<'gc, R: Packed<'gc>>(
+        vm: &mut Mutator<'gc>,
+        items: impl ExactSizeIterator<Item = R>,
+    ) -> Result<Vector<'gc>> {
         vm.filled_vector(items.len(), |places| places.iter_mut().zip(items).for_each(|(place, item)| *place = item))
     }
     Some(match (left, right) {
@@ -90,7 +93,12 @@ macro_rules! unswitch {
 
 impl Kernel {
     /// `None` where the elements must go one by one: they are not all numbers of one type, or one may throw.
-    pub fn apply(self, vm: &mut Vm, left: Operand, right: Operand) -> Option<Result<Vector>> {
+    pub fn apply<'gc>(
+        self,
+        vm: &mut Mutator<'gc>,
+        left: Operand<'gc>,
+        right: Operand<'gc>,
+    ) -> Option<Result<Vector<'gc>>> {
         match left.ints().zip(right.ints()) {
             Some(ints) => self.on_ints(vm, ints),
             None if matches!(self, Self::Bitwise(_) | Self::None) => None,
@@ -98,7 +106,7 @@ impl Kernel {
         }
     }
 
-    fn on_ints(self, vm: &mut Vm, runs: (Run<i64>, Run<i64>)) -> Option<Result<Vector>> {
+    fn on_ints<'gc>(self, vm: &mut Mutator<'gc>, runs: (Run<i64>, Run<i64>)) -> Option<Result<Vector<'gc>>> {
         match (self, &runs.1) {
             (Self::Arithmetic(Arithmetic::Rem), &Run::All(divisor @ 1..)) if divisor.count_ones() == 1 => {
                 let bias = |int: i64| (int >> 63) & (divisor - 1);
@@ -122,12 +130,16 @@ impl Kernel {
         }
     }
 
-    fn on_floats(self, vm: &mut Vm, runs: (Run<f64>, Run<f64>)) -> Option<Result<Vector>> {
+    fn on_floats<'gc>(self, vm: &mut Mutator<'gc>, runs: (Run<f64>, Run<f64>)) -> Option<Result<Vector<'gc>>> {
         let Self::Arithmetic(operator) = self else { return self.compare(vm, runs) };
         unswitch!(operator in Arithmetic[Add, Sub, Mul, Div, Rem] => zip(vm, runs, |a, b| OPERATOR.on_floats(a, b)))
     }
 
-    fn compare<T: Copy + PartialOrd>(self, vm: &mut Vm, runs: (Run<T>, Run<T>)) -> Option<Result<Vector>> {
+    fn compare<'gc, T: Copy + PartialOrd>(
+        self,
+        vm: &mut Mutator<'gc>,
+        runs: (Run<T>, Run<T>),
+    ) -> Option<Result<Vector<'gc>>> {
         match self {
             Self::Less => zip(vm, runs, |a, b| i64::from(a < b)),
             Self::LessEqual => zip(vm, runs, |a, b| i64::from(a <= b)),
@@ -138,7 +150,7 @@ impl Kernel {
     }
 
     /// Combines `total` with each element in turn, if they are numbers that allow that here.
-    pub fn fold(self, total: Value, vector: Vector) -> Option<Value> {
+    pub fn fold<'gc>(self, total: Value<'gc>, vector: Vector<'gc>) -> Option<Value<'gc>> {
         let float_total = || total.as_float().or(total.as_int().map(|int| int as f64));
         Some(match (self, vector.elements()) {
             (Self::Arithmetic(Arithmetic::Add), Elements::Floats(floats @ [_, ..])) => {

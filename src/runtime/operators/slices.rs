@@ -5,7 +5,7 @@
 use super::packed::{Kernel, Operand};
 use crate::prelude::Class;
 use crate::runtime::layout::*;
-use crate::runtime::{Result, Vector, View, Vm};
+use crate::runtime::{Mutator, Result, Value, Vector, View};
 
 /// The most dimensions of a slice, which bounds the recursion here.
 pub const MAX_DIMENSIONS: usize = 256;
@@ -20,7 +20,7 @@ pub struct Selection {
 
 impl Selection {
     /// `bounds` starts with the start, the bound and the step.
-    pub fn new(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<(Vector, Self)> {
+    pub fn new<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>, bounds: &[Value<'gc>]) -> Result<(Vector<'gc>, Self)> {
         let vector = value.as_vector();
         let vector = vector.ok_or_else(|| vm.refuse(Class::Sliceform, "only a vector can be sliced, not", value))?;
         let mut numbers = [0, -1, 1];
@@ -47,27 +47,27 @@ impl Selection {
 }
 
 /// A value that is no slice has no dimensions.
-fn open(value: Value) -> (Value, u32) {
+fn open<'gc>(value: Value<'gc>) -> (Value<'gc>, u32) {
     match value.view() {
         View::Slice(elements, depth) => (elements.into(), depth),
         _ => (value, 0),
     }
 }
 
-fn close(value: Value, depth: u32) -> Value {
+fn close<'gc>(value: Value<'gc>, depth: u32) -> Value<'gc> {
     value.as_vector().filter(|_| depth > 0).map_or(value, |elements| Value::slice(elements, depth))
 }
 
-fn level(vm: &mut Vm, value: Value) -> Result<Vector> {
+fn level<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Vector<'gc>> {
     value.as_vector().ok_or_else(|| vm.refuse(Class::Vecform, "a slice's dimension must be a vector, not", value))
 }
 
 /// No collection comes between the elements, so the memory limit is looked to here.
-fn collect(
-    vm: &mut Vm,
+fn collect<'gc>(
+    vm: &mut Mutator<'gc>,
     indexes: impl ExactSizeIterator<Item = usize>,
-    mut each: impl FnMut(&mut Vm, usize) -> Result<Value>,
-) -> Result<Vec<Value>> {
+    mut each: impl FnMut(&mut Mutator<'gc>, usize) -> Result<Value<'gc>>,
+) -> Result<Vec<Value<'gc>>> {
     let bytes = indexes.len() * size_of::<Value>();
     vm.need_buffers(bytes)?;
     let mut values = Vec::with_capacity(indexes.len());
@@ -79,12 +79,16 @@ fn collect(
 }
 
 /// A vector of what `each` gives for the indexes of `model`.
-fn gather(vm: &mut Vm, model: Vector, mut each: impl FnMut(&mut Vm, usize) -> Result<Value>) -> Result<Value> {
+fn gather<'gc>(
+    vm: &mut Mutator<'gc>,
+    model: Vector<'gc>,
+    mut each: impl FnMut(&mut Mutator<'gc>, usize) -> Result<Value<'gc>>,
+) -> Result<Value<'gc>> {
     let values = collect(vm, 0..model.len(), &mut each)?;
     if values.is_empty() { vm.new_vector(model.elements()) } else { vm.vector_of(&values) }.map(Value::from)
 }
 
-fn extract(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
+fn extract<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>, bounds: &[Value<'gc>]) -> Result<Value<'gc>> {
     let (vector, selection) = Selection::new(vm, value, bounds)?;
     let rest = bounds.get(3..).unwrap_or_default();
     if selection.count == 0 || selection.step == 1 && rest.is_empty() {
@@ -97,20 +101,25 @@ fn extract(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
     Ok(vm.vector_of(&values)?.into())
 }
 
-fn dimensions(vm: &mut Vm, outer: u32, bounds: &[Value]) -> Result<u32> {
+fn dimensions<'gc>(vm: &mut Mutator<'gc>, outer: u32, bounds: &[Value<'gc>]) -> Result<u32> {
     match outer as usize + bounds.len().div_ceil(3).max(1) {
         count @ ..=MAX_DIMENSIONS => Ok(count as u32),
         _ => Err(vm.raise(Class::Sliceform, format_args!("a slice has at most {MAX_DIMENSIONS} dimensions"))),
     }
 }
 
-pub fn slice(vm: &mut Vm, value: Value, bounds: &[Value]) -> Result<Value> {
+pub fn slice<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>, bounds: &[Value<'gc>]) -> Result<Value<'gc>> {
     let (value, depth) = open(value);
     let total = dimensions(vm, depth, bounds)?;
     Ok(close(map_level(vm, value, depth, &|vm, inner| extract(vm, inner, bounds))?, total))
 }
 
-pub fn set_slice(vm: &mut Vm, target: Value, source: Value, bounds: &[Value]) -> Result<()> {
+pub(in crate::runtime) fn set_slice<'gc>(
+    vm: &mut Mutator<'gc>,
+    target: Value<'gc>,
+    source: Value<'gc>,
+    bounds: &[Value<'gc>],
+) -> Result<()> {
     let ((source, depth), wanted) = (open(source), dimensions(vm, 0, bounds)?);
     if depth != 0 && depth < wanted {
         return Err(different_depths(vm, wanted, depth));
@@ -118,7 +127,13 @@ pub fn set_slice(vm: &mut Vm, target: Value, source: Value, bounds: &[Value]) ->
     assign(vm, target, source, depth > 0, bounds)
 }
 
-fn assign(vm: &mut Vm, target: Value, source: Value, is_slice: bool, bounds: &[Value]) -> Result<()> {
+fn assign<'gc>(
+    vm: &mut Mutator<'gc>,
+    target: Value<'gc>,
+    source: Value<'gc>,
+    is_slice: bool,
+    bounds: &[Value<'gc>],
+) -> Result<()> {
     let (vector, selection) = Selection::new(vm, target, bounds)?;
     let rest = bounds.get(3..).unwrap_or_default();
     let items = is_slice.then(|| level(vm, source)).transpose()?;
@@ -144,21 +159,26 @@ fn assign(vm: &mut Vm, target: Value, source: Value, is_slice: bool, bounds: &[V
     Ok(())
 }
 
-fn different_depths(vm: &mut Vm, left: u32, right: u32) -> crate::runtime::Thrown {
+fn different_depths(vm: &mut Mutator, left: u32, right: u32) -> crate::runtime::Thrown {
     vm.raise(Class::Vecform, format_args!("the slices have {left} and {right} dimensions"))
 }
 
-fn check_lengths(vm: &mut Vm, class: Class, left: usize, right: usize) -> Result<()> {
+fn check_lengths(vm: &mut Mutator, class: Class, left: usize, right: usize) -> Result<()> {
     if left == right {
         return Ok(());
     }
     Err(vm.raise(class, format_args!("the slices have {left} and {right} elements")))
 }
 
-type Unary<'a> = &'a dyn Fn(&mut Vm, Value) -> Result<Value>;
-type Binary<'a> = &'a dyn Fn(&mut Vm, Value, Value) -> Result<Value>;
+type Unary<'a, 'gc> = &'a dyn Fn(&mut Mutator<'gc>, Value<'gc>) -> Result<Value<'gc>>;
+type Binary<'a, 'gc> = &'a dyn Fn(&mut Mutator<'gc>, Value<'gc>, Value<'gc>) -> Result<Value<'gc>>;
 
-fn map_level(vm: &mut Vm, value: Value, depth: u32, operator: Unary) -> Result<Value> {
+fn map_level<'gc>(
+    vm: &mut Mutator<'gc>,
+    value: Value<'gc>,
+    depth: u32,
+    operator: Unary<'_, 'gc>,
+) -> Result<Value<'gc>> {
     if depth == 0 {
         return operator(vm, value);
     }
@@ -168,7 +188,11 @@ fn map_level(vm: &mut Vm, value: Value, depth: u32, operator: Unary) -> Result<V
 
 /// Applies `operator` to a value, or to each element of a slice.
 #[inline]
-pub fn unary(vm: &mut Vm, operand: Value, operator: impl Fn(&mut Vm, Value) -> Result<Value>) -> Result<Value> {
+pub fn unary<'gc>(
+    vm: &mut Mutator<'gc>,
+    operand: Value<'gc>,
+    operator: impl Fn(&mut Mutator<'gc>, Value<'gc>) -> Result<Value<'gc>>,
+) -> Result<Value<'gc>> {
     match open(operand) {
         (value, 0) => operator(vm, value),
         (value, depth) => Ok(close(map_level(vm, value, depth, &operator)?, depth)),
@@ -177,10 +201,15 @@ pub fn unary(vm: &mut Vm, operand: Value, operator: impl Fn(&mut Vm, Value) -> R
 
 /// An operator on two values, and its quick way through packed numbers.
 #[derive(Clone, Copy)]
-pub struct Operator<'a>(pub Kernel, pub Binary<'a>);
+pub struct Operator<'a, 'gc>(pub Kernel, pub Binary<'a, 'gc>);
 
 /// An operand has `depth` dimensions, or none.
-fn zip_level(vm: &mut Vm, operands: [(Value, bool); 2], depth: u32, operator: Operator) -> Result<Value> {
+fn zip_level<'gc>(
+    vm: &mut Mutator<'gc>,
+    operands: [(Value<'gc>, bool); 2],
+    depth: u32,
+    operator: Operator<'_, 'gc>,
+) -> Result<Value<'gc>> {
     if depth == 0 {
         return operator.1(vm, operands[0].0, operands[1].0);
     }
@@ -211,20 +240,25 @@ fn zip_level(vm: &mut Vm, operands: [(Value, bool); 2], depth: u32, operator: Op
 
 /// Applies `operator` to two values, or element by element where either is a slice.
 #[inline]
-pub fn binary(
-    vm: &mut Vm,
-    left: Value,
-    right: Value,
+pub fn binary<'gc>(
+    vm: &mut Mutator<'gc>,
+    left: Value<'gc>,
+    right: Value<'gc>,
     kernel: Kernel,
-    operator: impl Fn(&mut Vm, Value, Value) -> Result<Value>,
-) -> Result<Value> {
+    operator: impl Fn(&mut Mutator<'gc>, Value<'gc>, Value<'gc>) -> Result<Value<'gc>>,
+) -> Result<Value<'gc>> {
     if left.kind() != TAG_SLICE && right.kind() != TAG_SLICE {
         return operator(vm, left, right);
     }
     binary_on_slices(vm, left, right, Operator(kernel, &operator))
 }
 
-fn binary_on_slices(vm: &mut Vm, left: Value, right: Value, operator: Operator) -> Result<Value> {
+fn binary_on_slices<'gc>(
+    vm: &mut Mutator<'gc>,
+    left: Value<'gc>,
+    right: Value<'gc>,
+    operator: Operator<'_, 'gc>,
+) -> Result<Value<'gc>> {
     let ((left, depth), (right, other)) = (open(left), open(right));
     if depth != other && depth.min(other) > 0 {
         return Err(different_depths(vm, depth, other));
@@ -234,14 +268,25 @@ fn binary_on_slices(vm: &mut Vm, left: Value, right: Value, operator: Operator) 
 }
 
 /// Combines all the elements of a slice, from the left.
-pub fn fold(vm: &mut Vm, operand: Value, start: Value, operator: Operator) -> Result<Value> {
+pub fn fold<'gc>(
+    vm: &mut Mutator<'gc>,
+    operand: Value<'gc>,
+    start: Value<'gc>,
+    operator: Operator<'_, 'gc>,
+) -> Result<Value<'gc>> {
     match open(operand) {
         (value, 0) => Err(vm.refuse(Class::Vecform, "a fold needs a slice, not", value)),
         (value, depth) => fold_level(vm, value, depth, start, operator),
     }
 }
 
-fn fold_level(vm: &mut Vm, value: Value, depth: u32, total: Value, operator: Operator) -> Result<Value> {
+fn fold_level<'gc>(
+    vm: &mut Mutator<'gc>,
+    value: Value<'gc>,
+    depth: u32,
+    total: Value<'gc>,
+    operator: Operator<'_, 'gc>,
+) -> Result<Value<'gc>> {
     if depth == 0 {
         vm.need_buffers(0)?;
         return operator.1(vm, total, value);

@@ -15,19 +15,20 @@ pub use code::outer_assignment;
 pub use pack::{Crossing, Packing};
 pub use unpack::Unpacker;
 
-use super::{SharedElements, Value, Vm};
+use super::layout::Words;
+use super::{Mutator, SharedElements, Value};
 
 /// What stands for a hideblock on its way.
 pub trait Portable: Send + Sync {
-    fn arrive(self: Arc<Self>, vm: &mut Vm) -> Value;
+    fn arrive<'gc>(self: Arc<Self>, vm: &mut Mutator<'gc>) -> Value<'gc>;
 }
 
 /// A value whose payload, if it points into the heap, is the index of a node.
 #[derive(Clone, Copy)]
-struct Item(Value);
+struct Item(Words);
 
 impl Item {
-    const UNASSIGNED: Self = Self(Value::UNASSIGNED);
+    const UNASSIGNED: Self = Self(Value::UNASSIGNED.words());
 
     fn node(self) -> Option<usize> {
         (self.0.tag & 8 != 0).then_some(self.0.bits as usize)

@@ -10,14 +10,15 @@ use crate::bytecode::{BlockId, FunctionId, Member, NameId, TOP_LEVEL};
 use crate::prelude::{Class, LibraryKind};
 use crate::runtime::image::{Callee, FIRST_PROGRAM_BLOCK, Home};
 use crate::runtime::layout::FLAG_FROZEN;
-use crate::runtime::{Elements, Instance, Opaque, Result, Value, View, Vm, print};
+use crate::runtime::layout::Words;
+use crate::runtime::{Elements, Instance, Mutator, Opaque, Result, Value, View, print};
 
 /// What the library knows of its own objects.
 #[derive(Clone, Copy)]
 pub struct Crossing {
     /// Readies an instance for being copied, and tells whether it is a way to receive more values later.
-    pub instance: fn(&mut Vm, Instance) -> Result<bool>,
-    pub hideblock: fn(&mut Vm, Opaque) -> Option<Arc<dyn Portable>>,
+    pub instance: for<'gc> fn(&mut Mutator<'gc>, Instance<'gc>) -> Result<bool>,
+    pub hideblock: for<'gc> fn(&mut Mutator<'gc>, Opaque<'gc>) -> Option<Arc<dyn Portable>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,17 +33,17 @@ pub enum Packing {
     Exception,
 }
 
-struct Packer<'a> {
-    vm: &'a mut Vm,
+struct Packer<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     crossing: Crossing,
     parcel: Parcel,
     /// By address.
     known: HashMap<i64, usize>,
     /// Nodes whose contents are yet to be copied, with the variable that led to each.
-    unfilled: Vec<(usize, Value, Option<NameId>)>,
+    unfilled: Vec<(usize, Value<'gc>, Option<NameId>)>,
     /// The instances that have all their slots copied. Others are only the contexts of something.
     whole: HashSet<usize>,
-    contexts: HashMap<BlockId, Vec<(usize, Instance)>>,
+    contexts: HashMap<BlockId, Vec<(usize, Instance<'gc>)>>,
     unread: Vec<FunctionId>,
     functions: HashSet<FunctionId>,
     slots: HashMap<BlockId, HashSet<u32>>,
@@ -52,7 +53,7 @@ struct Packer<'a> {
     /// The members of those blocks whose names nothing has asked for.
     unasked: HashMap<NameId, Vec<(BlockId, Member)>>,
     /// Slots of contexts to be copied.
-    wanted: Vec<(usize, Instance, u32)>,
+    wanted: Vec<(usize, Instance<'gc>, u32)>,
     takes_globals: bool,
     /// What is being copied now may never be used, so a variable that cannot cross is no error.
     is_lenient: bool,
@@ -61,12 +62,12 @@ struct Packer<'a> {
     variable: Option<NameId>,
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// Throws `partype` for what cannot cross.
-    pub fn pack(&mut self, roots: &[Value], packing: Packing, crossing: Crossing) -> Result<Parcel> {
+    pub fn pack(&mut self, roots: &[Value<'gc>], packing: Packing, crossing: Crossing) -> Result<Parcel> {
         let is_plain = |root: &Value| root.object().is_none() && !matches!(root.view(), View::Hide(_));
         if roots.iter().all(is_plain) {
-            return Ok(Parcel { roots: roots.iter().copied().map(Item).collect(), ..Parcel::default() });
+            return Ok(Parcel { roots: roots.iter().map(|root| Item(root.words())).collect(), ..Parcel::default() });
         }
         let mut packer = Packer {
             vm: self,
@@ -99,7 +100,7 @@ impl Vm {
     }
 }
 
-impl Packer<'_> {
+impl<'gc> Packer<'_, 'gc> {
     fn copy_library_variables(&mut self) -> Result<()> {
         for (index, value) in self.vm.library_variables.clone() {
             if self.vm.image.builtins[index as usize].info.kind == (LibraryKind::Variable { assignable: true }) {
@@ -180,7 +181,7 @@ impl Packer<'_> {
             return;
         }
         if block == TOP_LEVEL && self.takes_globals {
-            self.wanted.push((usize::MAX, self.vm.image.globals, slot));
+            self.wanted.push((usize::MAX, self.vm.globals(), slot));
         }
         let contexts = self.contexts.get(&block).into_iter().flatten();
         self.wanted.extend(contexts.map(|&(node, instance)| (node, instance, slot)));
@@ -206,7 +207,7 @@ impl Packer<'_> {
         }
     }
 
-    fn copy_slot(&mut self, node: usize, instance: Instance, slot: u32) -> Result<()> {
+    fn copy_slot(&mut self, node: usize, instance: Instance<'gc>, slot: u32) -> Result<()> {
         let Some(&value) = instance.slots(self.vm).get(slot as usize) else { return Ok(()) };
         self.variable = self.vm.image.block(instance.block()).map(|block| block.slots[slot as usize]);
         let item = self.slot_item(value)?;
@@ -217,11 +218,11 @@ impl Packer<'_> {
         Ok(())
     }
 
-    fn slot_item(&mut self, value: Value) -> Result<Item> {
+    fn slot_item(&mut self, value: Value<'gc>) -> Result<Item> {
         if self.is_lenient && !self.can_cross(value) { Ok(Item::UNASSIGNED) } else { self.item(value) }
     }
 
-    fn can_cross(&mut self, value: Value) -> bool {
+    fn can_cross(&mut self, value: Value<'gc>) -> bool {
         match value.view() {
             View::Hide(_) | View::Thread(_) => false,
             View::Hideblock(opaque) => (self.crossing.hideblock)(self.vm, opaque).is_some(),
@@ -230,16 +231,16 @@ impl Packer<'_> {
         }
     }
 
-    fn items(&mut self, values: impl Iterator<Item = Value>) -> Result<Box<[Item]>> {
+    fn items(&mut self, values: impl Iterator<Item = Value<'gc>>) -> Result<Box<[Item]>> {
         values.map(|value| self.item(value)).collect()
     }
 
-    fn item(&mut self, value: Value) -> Result<Item> {
+    fn item(&mut self, value: Value<'gc>) -> Result<Item> {
         if !self.can_cross(value) {
             return Err(self.refuse(value));
         }
         let node = match value.view() {
-            _ if value.object().is_none() => return Ok(Item(value)),
+            _ if value.object().is_none() => return Ok(Item(value.words())),
             View::Closure(closure) => {
                 if let Callee::Program(function) = self.vm.image.callee(closure.function) {
                     self.has_function = true;
@@ -254,11 +255,11 @@ impl Packer<'_> {
                 None => self.container(value)?,
             },
         };
-        Ok(Item(Value { tag: value.tag, bits: node as i64 }))
+        Ok(Item(Words { tag: value.tag, bits: node as i64 }))
     }
 
     #[cold]
-    fn refuse(&mut self, value: Value) -> crate::runtime::Thrown {
+    fn refuse(&mut self, value: Value<'gc>) -> crate::runtime::Thrown {
         let what = match value.view() {
             View::Instance(_) => "an open file".to_owned(),
             View::Thread(_) => "a fiber".to_owned(),
@@ -270,7 +271,7 @@ impl Packer<'_> {
         self.vm.raise(Class::Partype, format_args!("{what} cannot be copied from one worker to another{name}"))
     }
 
-    fn add(&mut self, value: Value, node: Node, bytes: usize) -> Result<usize> {
+    fn add(&mut self, value: Value<'gc>, node: Node, bytes: usize) -> Result<usize> {
         self.parcel.bytes += bytes + 4 * size_of::<Node>();
         self.vm.need_buffers(self.parcel.bytes)?;
         let is_frozen = value.object().is_some_and(|object| object.has(FLAG_FROZEN));
@@ -279,7 +280,7 @@ impl Packer<'_> {
         Ok(self.parcel.nodes.len() - 1)
     }
 
-    fn container(&mut self, value: Value) -> Result<usize> {
+    fn container(&mut self, value: Value<'gc>) -> Result<usize> {
         let (node, bytes) = match value.view() {
             View::Long(long) => (Node::Long((*long.get()).clone()), size_of_val(long.get().as_limbs())),
             View::Hideblock(opaque) => match (self.crossing.hideblock)(self.vm, opaque) {
@@ -312,7 +313,7 @@ impl Packer<'_> {
     }
 
     /// Its recursion is as deep as blocks nest.
-    fn instance(&mut self, instance: Instance, is_value: bool) -> Result<usize> {
+    fn instance(&mut self, instance: Instance<'gc>, is_value: bool) -> Result<usize> {
         let (value, id) = (Value::from(instance), instance.block());
         let is_fixed = id == FIRST_PROGRAM_BLOCK + TOP_LEVEL || matches!(self.vm.image.home(id), Home::Space(_));
         let mut is_whole = is_value;
@@ -357,7 +358,7 @@ impl Packer<'_> {
         }
     }
 
-    fn fill(&mut self, node: usize, value: Value) -> Result<()> {
+    fn fill(&mut self, node: usize, value: Value<'gc>) -> Result<()> {
         self.vm.check_signal()?;
         let items = match value.view() {
             View::Table(table) => self.items(table.iter().flat_map(|(key, value)| [key, value]))?,

@@ -6,44 +6,43 @@ use super::{Item, Node, Parcel};
 use crate::prelude::Class;
 use crate::runtime::image::Home;
 use crate::runtime::layout::FLAG_FROZEN;
-use crate::runtime::{Element, Elements, Instance, Kept, NO_IDENTITY, Result, Value, Vector, Vm};
+use crate::runtime::{Element, Elements, Instance, Kept, Mutator, NO_IDENTITY, Result, Value, Vector};
 
 /// Takes the roots of one parcel a few at a time. What they share is copied once.
 pub struct Unpacker(Kept);
 
 impl Unpacker {
-    pub fn new(vm: &mut Vm, parcel: &Parcel) -> Result<Self> {
+    pub fn new(vm: &mut Mutator, parcel: &Parcel) -> Result<Self> {
         let made = no_nodes_yet(vm, parcel)?;
         Ok(Self(vm.keep(made.into())))
     }
 
-    pub fn take(&self, vm: &mut Vm, parcel: &Parcel, roots: Range<usize>) -> Result<Vec<Value>> {
+    pub fn take<'gc>(&self, vm: &mut Mutator<'gc>, parcel: &Parcel, roots: Range<usize>) -> Result<Vec<Value<'gc>>> {
         let made = vm.kept(self.0).as_vector().expect("it is kept until the end");
         Copier { vm, parcel, made, unfilled: Vec::new() }.roots(roots)
     }
 
-    pub fn end(self, vm: &mut Vm) {
+    pub fn end(self, vm: &mut Mutator) {
         vm.release(self.0);
     }
 }
 
-fn no_nodes_yet(vm: &mut Vm, parcel: &Parcel) -> Result<Vector> {
+fn no_nodes_yet<'gc>(vm: &mut Mutator<'gc>, parcel: &Parcel) -> Result<Vector<'gc>> {
     vm.repeated_vector(parcel.nodes.len(), Value::NIL)
 }
 
-impl Vm {
+impl<'gc> Mutator<'gc> {
     /// The first root of `parcel`.
-    pub fn unpack(&mut self, parcel: &Parcel) -> Result<Value> {
+    pub fn unpack(&mut self, parcel: &Parcel) -> Result<Value<'gc>> {
         if parcel.nodes.is_empty() {
-            return Ok(parcel.roots[0].0);
+            return Ok(Value::from_words(parcel.roots[0].0.tag, parcel.roots[0].0.bits));
         }
         let made = no_nodes_yet(self, parcel)?;
         Ok(Copier { vm: self, parcel, made, unfilled: Vec::new() }.roots(0..1)?[0])
     }
 
-    /// Takes away what a worker's last job has left in the program's variables.
-    pub fn forget_variables(&mut self) {
-        let globals = self.image.globals;
+    pub(in crate::runtime) fn forget_variables(&mut self) {
+        let globals = self.globals();
         globals.0.clear_flags(FLAG_FROZEN);
         globals.fill(self, std::iter::repeat(Value::UNASSIGNED));
         self.memories.fill(Value::NIL);
@@ -51,16 +50,16 @@ impl Vm {
     }
 }
 
-struct Copier<'a> {
-    vm: &'a mut Vm,
+struct Copier<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     parcel: &'a Parcel,
     /// By node: its copy, or nil.
-    made: Vector,
+    made: Vector<'gc>,
     unfilled: Vec<usize>,
 }
 
-impl Copier<'_> {
-    fn roots(mut self, range: Range<usize>) -> Result<Vec<Value>> {
+impl<'gc> Copier<'_, 'gc> {
+    fn roots(mut self, range: Range<usize>) -> Result<Vec<Value<'gc>>> {
         let parcel = self.parcel;
         if parcel.functions > self.vm.image.program.functions.len() {
             return Err(self.too_new());
@@ -110,7 +109,7 @@ impl Copier<'_> {
 
     /// A variable that the receiver has already keeps its value.
     fn set_variables(&mut self) -> Result<()> {
-        let (parcel, globals) = (self.parcel, self.vm.image.globals);
+        let (parcel, globals) = (self.parcel, self.vm.globals());
         for &(slot, item) in parcel.globals.iter().filter(|_| self.vm.alarm.is_worker()).collect::<Vec<_>>() {
             if globals.slots(self.vm).get(slot as usize).is_some_and(|value| value.is_unassigned()) {
                 let value = self.value(item)?;
@@ -124,19 +123,20 @@ impl Copier<'_> {
         Ok(())
     }
 
-    fn values(&mut self, items: &[Item]) -> Result<Vec<Value>> {
+    fn values(&mut self, items: &[Item]) -> Result<Vec<Value<'gc>>> {
         items.iter().map(|&item| self.value(item)).collect()
     }
 
-    fn value(&mut self, item: Item) -> Result<Value> {
-        item.node().map_or(Ok(item.0), |node| Ok(Value { tag: item.0.tag, bits: self.copy(node)?.bits }))
+    fn value(&mut self, item: Item) -> Result<Value<'gc>> {
+        let bits = item.node().map_or(Ok(item.0.bits), |node| self.copy(node).map(|copy| copy.bits))?;
+        Ok(Value::from_words(item.0.tag, bits))
     }
 
-    fn context(&mut self, node: usize) -> Result<Instance> {
+    fn context(&mut self, node: usize) -> Result<Instance<'gc>> {
         Ok(self.copy(node)?.as_instance().expect("a context is an instance"))
     }
 
-    fn copy(&mut self, node: usize) -> Result<Value> {
+    fn copy(&mut self, node: usize) -> Result<Value<'gc>> {
         if let Some(copy) = self.made.get(node).filter(|copy| !copy.is_nil()) {
             return Ok(copy);
         }
@@ -157,7 +157,7 @@ impl Copier<'_> {
             Node::Table(_) => self.vm.new_table().into(),
             &Node::Fixed(block) => match self.vm.image.home(block) {
                 Home::Space(space) => self.vm.image.space_instance(space).into(),
-                _ => self.vm.image.globals.into(),
+                _ => self.vm.globals().into(),
             },
             &Node::Instance { block, .. } if block as usize >= self.vm.image.slot_counts.len() => {
                 return Err(self.too_new());
@@ -166,7 +166,7 @@ impl Copier<'_> {
                 let context = self.context(context)?;
                 let instance = self.vm.new_instance(block, context, &[]);
                 // Only the original is destroyed.
-                self.vm.heap.mortal.pop_if(|last| *last == instance);
+                self.vm.heap.mortal.pop_if(|last| last.0 == instance.0);
                 instance.into()
             }
         };

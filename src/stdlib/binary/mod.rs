@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::bytes::Bytes;
 use super::search::malformed;
 use super::state_of;
-use crate::runtime::{Opaque, Result, Text, Vm};
+use crate::runtime::{Mutator, Opaque, Result, Text};
 
 /// The characters of `text` but its white space, each with its index. One that is not ASCII becomes a `?`.
 fn without_spaces(text: &Text) -> impl Iterator<Item = (usize, u8)> {
@@ -19,7 +19,7 @@ fn without_spaces(text: &Text) -> impl Iterator<Item = (usize, u8)> {
     ascii.enumerate().filter(|character| !character.1.is_ascii_whitespace())
 }
 
-fn bytes_of_base64(vm: &mut Vm, text: Text) -> Result<Vec<u8>> {
+fn bytes_of_base64<'gc>(vm: &mut Mutator<'gc>, text: Text<'gc>) -> Result<Vec<u8>> {
     use base64::DecodeError::*;
     let standard = |digit| match digit {
         b'-' => b'+',

@@ -4,7 +4,7 @@ use rug::Integer;
 
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
-use crate::runtime::{Result, Text, Value, Vector, View, Vm};
+use crate::runtime::{Mutator, Result, Text, Value, Vector, View};
 use crate::stdlib::bytes::{Bytes, check_room};
 use crate::stdlib::search::check_pieces;
 
@@ -72,10 +72,10 @@ impl Layout {
     }
 }
 
-impl Parameter for Layout {
+impl<'gc> Parameter<'gc> for Layout {
     const WANTED: &'static str = "a format";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         vm.need_buffers_for(&[value])?;
         let Some(format) = vm.to_text(value)? else { return Ok(None) };
         Self::parse(&format.utf8()).map(Some).map_err(|fault| vm.refuse(Class::Invfmt, &fault, value))
@@ -83,7 +83,7 @@ impl Parameter for Layout {
 }
 
 /// The bits of a number in `field`. `argument` is its place in the call.
-fn bits_of(vm: &mut Vm, field: Run, value: Value, argument: usize) -> Result<u64> {
+fn bits_of<'gc>(vm: &mut Mutator<'gc>, field: Run, value: Value<'gc>, argument: usize) -> Result<u64> {
     let bits = if field.kind == Kind::Float {
         let float: f64 = vm.argument("pack", argument, value)?;
         let narrow = Some(float as f32).filter(|narrow| narrow.is_finite() == float.is_finite());
@@ -104,7 +104,7 @@ fn bits_of(vm: &mut Vm, field: Run, value: Value, argument: usize) -> Result<u64
     })
 }
 
-fn number_of(vm: &mut Vm, field: Run, bits: u64) -> Value {
+fn number_of<'gc>(vm: &mut Mutator<'gc>, field: Run, bits: u64) -> Value<'gc> {
     let unused = 64 - 8 * field.size;
     match field.kind {
         Kind::Float if field.size == 4 => f64::from(f32::from_bits(bits as u32)).into(),

@@ -8,7 +8,7 @@ use reader::{Fields, Reader};
 use super::search::{check_pieces, without_mark};
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
-use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Value, Vector, Vm};
+use crate::runtime::{Element, Elements, Mutator, Result, Text, TextBuffer, Value, Vector, VectorBuilder};
 
 const QUOTE: u32 = '"' as u32;
 const CR: u32 = '\r' as u32;
@@ -17,10 +17,10 @@ const LF: u32 = '\n' as u32;
 #[derive(Clone, Copy)]
 struct Separator(u32);
 
-impl Parameter for Separator {
+impl<'gc> Parameter<'gc> for Separator {
     const WANTED: &'static str = "one character";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         match vm.to_text(value)?.filter(|text| text.len() == 1).and_then(|text| text.codes().next()) {
             Some(QUOTE | CR | LF) => Err(vm.refuse(Class::Parvalue, "fields cannot be separated by", value)),
             code => Ok(code.map(Self)),
@@ -35,8 +35,8 @@ impl Separator {
     }
 }
 
-fn all_rows<T: Copy + Into<u32>>(vm: &mut Vm, mut reader: Reader<T>) -> Result<Vector> {
-    let (rows, mut fields, mut count) = (vm.vector_with_capacity(Element::Value, 0)?, Fields::new(), 0);
+fn all_rows<'gc, T: Copy + Into<u32>>(vm: &mut Mutator<'gc>, mut reader: Reader<'_, 'gc, T>) -> Result<Vector<'gc>> {
+    let (mut rows, mut fields, mut count) = (VectorBuilder::with_capacity(vm, Element::Value, 0)?, Fields::new(), 0);
     while reader.skip_line_ends() {
         reader.row(vm, &mut fields).map_err(|fault| fault.throw(vm, "CSV", reader.text, 1))?;
         count += fields.len() + 1;
@@ -44,12 +44,12 @@ fn all_rows<T: Copy + Into<u32>>(vm: &mut Vm, mut reader: Reader<T>) -> Result<V
         let row = vm.new_vector(Elements::Values(&fields))?;
         rows.push(vm, row.into())?;
     }
-    Ok(rows)
+    Ok(rows.finish())
 }
 
 /// `is_delicate` tells that it would be lost, as a blank line or a byte-order mark, without quotes.
 fn write_field(out: &mut TextBuffer, field: Elements, separator: Separator, is_delicate: bool) {
-    let codes = field.iter().map(|character| character.bits as u32);
+    let codes = field.iter().map(|character| character.bits() as u32);
     if !is_delicate && !codes.clone().any(|code| code == QUOTE || separator.ends_field(code)) {
         return out.push_all(field);
     }
@@ -78,7 +78,7 @@ crate::builtins! { Csv;
     /// The CSV text of rows of strings, characters and numbers; nil is an empty field.
     #[addition]
     fn write(vm, rows: Value, separator: Option<Separator>) -> Text {
-        let as_list = |value: Value| value.as_vector().filter(|vector| !vector.is_string());
+        let as_list = |value: Value<'gc>| value.as_vector().filter(|vector| !vector.is_string());
         let rows = as_list(rows).ok_or_else(|| vm.bad_argument("write", 1, "a vector of rows", rows))?;
         let separator = separator.unwrap_or(Separator(','.into()));
         let (mut out, mut field) = (TextBuffer::default(), TextBuffer::default());

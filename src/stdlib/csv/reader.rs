@@ -1,12 +1,12 @@
 //! Cuts CSV text into rows and fields.
 
 use super::{CR, LF, QUOTE, Separator};
-use crate::runtime::{Elements, Text, TextBuffer, Thrown, Value, Vector, Vm};
+use crate::runtime::{Elements, Mutator, Text, TextBuffer, Thrown, Value, Vector};
 use crate::stdlib::search::{check_pieces, malformed_from, substring};
 
 const SPACE: u32 = ' ' as u32;
 
-pub type Fields = smallvec::SmallVec<[Value; 16]>;
+pub type Fields<'gc> = smallvec::SmallVec<[Value<'gc>; 16]>;
 
 pub enum Fault {
     /// The quote at this index is not closed within the text.
@@ -23,7 +23,13 @@ impl From<Thrown> for Fault {
 
 impl Fault {
     #[cold]
-    pub fn throw(self, vm: &mut Vm, notation: &str, text: Elements, first_line: usize) -> Thrown {
+    pub fn throw<'gc>(
+        self,
+        vm: &mut Mutator<'gc>,
+        notation: &str,
+        text: Elements<'_, 'gc>,
+        first_line: usize,
+    ) -> Thrown {
         let (index, fault) = match self {
             Self::Unclosed(index) => (index, "this quote is never closed"),
             Self::AfterQuote(index) => (index, "a field goes on after its closing quote"),
@@ -34,17 +40,17 @@ impl Fault {
 }
 
 /// `codes` and `text` are the same characters.
-pub struct Reader<'a, T> {
+pub struct Reader<'a, 'gc, T> {
     codes: &'a [T],
-    pub text: Elements<'a>,
+    pub text: Elements<'a, 'gc>,
     separator: Separator,
     /// Whether a field without quotes loses the white space around it.
     pub trims: bool,
     pub next: usize,
 }
 
-impl<'a, T: Copy + Into<u32>> Reader<'a, T> {
-    pub fn new(codes: &'a [T], text: Elements<'a>, separator: Separator) -> Self {
+impl<'a, 'gc, T: Copy + Into<u32>> Reader<'a, 'gc, T> {
+    pub fn new(codes: &'a [T], text: Elements<'a, 'gc>, separator: Separator) -> Self {
         Self { codes, text, separator, trims: false, next: 0 }
     }
 
@@ -75,7 +81,7 @@ impl<'a, T: Copy + Into<u32>> Reader<'a, T> {
 
     /// Stops at the row's line end.
     #[inline]
-    pub fn row(&mut self, vm: &mut Vm, fields: &mut Fields) -> Result<(), Fault> {
+    pub fn row(&mut self, vm: &mut Mutator<'gc>, fields: &mut Fields<'gc>) -> Result<(), Fault> {
         fields.clear();
         loop {
             if fields.spilled() {
@@ -90,7 +96,7 @@ impl<'a, T: Copy + Into<u32>> Reader<'a, T> {
     }
 
     #[inline]
-    fn field(&mut self, vm: &mut Vm) -> Result<Vector, Fault> {
+    fn field(&mut self, vm: &mut Mutator<'gc>) -> Result<Vector<'gc>, Fault> {
         let (start, separator) = (self.next, self.separator);
         self.skip_spaces();
         let opening = self.next;
@@ -113,7 +119,7 @@ impl<'a, T: Copy + Into<u32>> Reader<'a, T> {
         Ok(substring(vm, self.text, first..end.max(first))?)
     }
 
-    fn quoted(&mut self, vm: &mut Vm) -> Result<Text, Fault> {
+    fn quoted(&mut self, vm: &mut Mutator<'gc>) -> Result<Text<'gc>, Fault> {
         let opening = self.next;
         let (mut field, mut copied) = (TextBuffer::default(), opening + 1);
         while self.peek() == Some(QUOTE) {

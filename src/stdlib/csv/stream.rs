@@ -6,7 +6,7 @@ use super::reader::{Fault, Fields, Reader};
 use super::{CR, LF, QUOTE, Separator};
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Elements, Opaque, Result, Table, Text, Value, Vector, Vm};
+use crate::runtime::{Elements, Mutator, Opaque, Result, Table, Text, Value, Vector};
 use crate::stdlib::bytes::check_room;
 use crate::stdlib::options::{OrNil, given, named};
 use crate::stdlib::search::without_mark;
@@ -37,7 +37,7 @@ fn separator_of(header: Elements) -> Separator {
     let (mut counts, mut is_quoted) = ([('\t', 0), (';', 0), (',', 0)], false);
     for code in header
         .iter()
-        .map(|character| character.bits as u32)
+        .map(|character| character.bits() as u32)
         .skip_while(|&code| code == CR)
         .take_while(|&code| code != CR)
     {
@@ -54,7 +54,12 @@ fn line_ends(codes: &[u32], end: usize) -> usize {
 impl Rows {
     /// Tells whether `line` is exactly one row.
     #[inline]
-    fn whole_row<T: Copy + Into<u32>>(&self, vm: &mut Vm, mut line: Reader<T>, fields: &mut Fields) -> Result<bool> {
+    fn whole_row<'gc, T: Copy + Into<u32>>(
+        &self,
+        vm: &mut Mutator<'gc>,
+        mut line: Reader<'_, 'gc, T>,
+        fields: &mut Fields<'gc>,
+    ) -> Result<bool> {
         line.trims = self.trims;
         match line.row(vm, fields) {
             Ok(()) => Ok(line.next > 0 && line.next + 1 >= line.text.len()),
@@ -65,7 +70,7 @@ impl Rows {
 
     /// Tells whether there is a row now.
     #[inline]
-    fn add_line(&mut self, vm: &mut Vm, line: Text, fields: &mut Fields) -> Result<bool> {
+    fn add_line<'gc>(&mut self, vm: &mut Mutator<'gc>, line: Text<'gc>, fields: &mut Fields<'gc>) -> Result<bool> {
         let text = if self.next_line == 1 && self.pending.is_empty() {
             without_mark(line.elements())
         } else {
@@ -79,11 +84,17 @@ impl Rows {
     }
 
     #[cold]
-    fn add_first_line(&mut self, vm: &mut Vm, text: Elements, fields: &mut Fields) -> Result<bool> {
-        let start: String = text.iter().take(8).filter_map(|character| char::from_u32(character.bits as u32)).collect();
+    fn add_first_line<'gc>(
+        &mut self,
+        vm: &mut Mutator<'gc>,
+        text: Elements<'_, 'gc>,
+        fields: &mut Fields<'gc>,
+    ) -> Result<bool> {
+        let start: String =
+            text.iter().take(8).filter_map(|character| char::from_u32(character.bits() as u32)).collect();
         // Spreadsheets take a first line such as `sep=;` to name the separator.
         let named = start.trim_end_matches('\r').strip_prefix("sep=").and_then(|rest| rest.parse::<char>().ok());
-        if named.is_some() || text.iter().all(|character| matches!(character.bits, 0x20 | 0x0d)) {
+        if named.is_some() || text.iter().all(|character| matches!(character.bits(), 0x20 | 0x0d)) {
             self.separator = named.filter(|&named| named != '"').map(|named| Separator(named.into()));
             self.next_line += 1;
             return Ok(false);
@@ -93,7 +104,13 @@ impl Rows {
     }
 
     #[inline]
-    fn add_text(&mut self, vm: &mut Vm, text: Elements, separator: Separator, fields: &mut Fields) -> Result<bool> {
+    fn add_text<'gc>(
+        &mut self,
+        vm: &mut Mutator<'gc>,
+        text: Elements<'_, 'gc>,
+        separator: Separator,
+        fields: &mut Fields<'gc>,
+    ) -> Result<bool> {
         let is_row = match text {
             _ if !self.pending.is_empty() => false,
             Elements::Bytes(codes) => self.whole_row(vm, Reader::new(codes, text, separator), fields)?,
@@ -106,12 +123,12 @@ impl Rows {
         }
         check_room(vm, 4 * (self.pending.len() + text.len()))?;
         self.pending.drain(..std::mem::take(&mut self.used));
-        self.pending.extend(text.iter().map(|character| character.bits as u32).chain([LF]));
+        self.pending.extend(text.iter().map(|character| character.bits() as u32).chain([LF]));
         self.pending_row(vm, fields, false)
     }
 
     /// Tells whether there is one. After `is_last`, no more lines will come.
-    fn pending_row(&mut self, vm: &mut Vm, fields: &mut Fields, is_last: bool) -> Result<bool> {
+    fn pending_row<'gc>(&mut self, vm: &mut Mutator<'gc>, fields: &mut Fields<'gc>, is_last: bool) -> Result<bool> {
         let codes = &self.pending[self.used..];
         let Some(separator) =
             self.separator.filter(|_| is_last || codes.len() < SHORT_ROW || codes.len() >= 2 * self.tried)
@@ -142,9 +159,15 @@ impl Rows {
     }
 
     /// `None` for a row with nothing in it. `names` has nil for a column that is not wanted.
-    fn record(&self, vm: &mut Vm, fields: &[Value], names: Vector) -> Result<Option<Table>> {
-        let is_blank =
-            |field: &Value| field.as_vector().is_some_and(|field| field.iter().all(|character| character.bits == 0x20));
+    fn record<'gc>(
+        &self,
+        vm: &mut Mutator<'gc>,
+        fields: &[Value<'gc>],
+        names: Vector<'gc>,
+    ) -> Result<Option<Table<'gc>>> {
+        let is_blank = |field: &Value| {
+            field.as_vector().is_some_and(|field| field.iter().all(|character| character.bits() == 0x20))
+        };
         if fields.iter().all(is_blank) {
             return Ok(None);
         }

@@ -10,7 +10,7 @@ use crate::encoding::{self, Converter, Stop};
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
-use crate::runtime::{Elements, Result, Text, TextBuffer, Value, Vector, Vm};
+use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Value, Vector};
 
 /// How iconv names a `u32` code.
 const CODES: &str = if cfg!(target_endian = "little") { "UCS-4LE" } else { "UCS-4BE" };
@@ -130,7 +130,7 @@ impl Codec {
 
     /// The error is the first character that the encoding lacks.
     pub fn encode(&mut self, text: Elements, out: &mut Vec<u8>) -> std::result::Result<(), u32> {
-        let mut codes = text.iter().map(|character| character.bits as u32);
+        let mut codes = text.iter().map(|character| character.bits() as u32);
         let escaped = |code: u32| ESCAPED_BYTES.contains(&code).then_some(code as u8).ok_or(code);
         match &mut self.scheme {
             Scheme::Utf8 => codes.try_for_each(|code| {
@@ -206,7 +206,12 @@ impl Codec {
     }
 
     /// Like [`Self::encode`], but throws `invencoding`.
-    pub fn encode_or_throw(&mut self, vm: &mut Vm, text: Elements, out: &mut Vec<u8>) -> Result<()> {
+    pub fn encode_or_throw<'gc>(
+        &mut self,
+        vm: &mut Mutator<'gc>,
+        text: Elements<'_, 'gc>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         self.encode(text, out).map_err(|code| {
             vm.refuse(Class::Invencoding, &format!("the encoding {} does not have", self.name), Value::char(code))
         })
@@ -223,12 +228,12 @@ impl Default for CurrentEncoding {
     }
 }
 
-pub fn current_codec(vm: &mut Vm) -> Codec {
+pub fn current_codec(vm: &mut Mutator) -> Codec {
     Codec::new(&vm.state::<CurrentEncoding>().0).unwrap_or_default()
 }
 
 /// An immutable string for a name that the system gave, which stands for the same bytes when it is given back.
-pub fn from_system(vm: &mut Vm, mut bytes: &[u8]) -> Result<Vector> {
+pub fn from_system<'gc>(vm: &mut Mutator<'gc>, mut bytes: &[u8]) -> Result<Vector<'gc>> {
     if bytes.is_ascii() {
         return Ok(vm.new_latin1(bytes)?.frozen());
     }
@@ -243,13 +248,13 @@ pub fn from_system(vm: &mut Vm, mut bytes: &[u8]) -> Result<Vector> {
 }
 
 /// A parameter that the system will read: a path, a command or a mode.
-pub struct SystemText {
+pub struct SystemText<'gc> {
     bytes: CString,
-    text: Text,
+    text: Text<'gc>,
 }
 
-impl SystemText {
-    pub fn new(vm: &mut Vm, text: Text) -> Result<Self> {
+impl<'gc> SystemText<'gc> {
+    pub fn new(vm: &mut Mutator<'gc>, text: Text<'gc>) -> Result<Self> {
         let (mut codec, mut bytes) = (current_codec(vm), Vec::new());
         codec.encode_or_throw(vm, text.elements(), &mut bytes)?;
         codec.finish(&mut bytes);
@@ -266,15 +271,15 @@ impl SystemText {
     }
 
     /// For a message. A path is shown whole, unless it is too long to be one.
-    pub fn quoted(&self, vm: &mut Vm) -> String {
+    pub fn quoted(&self, vm: &mut Mutator<'gc>) -> String {
         if self.text.len() > 1024 { brief(vm, self.text.into()) } else { format!("{:?}", self.text.utf8()) }
     }
 }
 
-impl Parameter for SystemText {
+impl<'gc> Parameter<'gc> for SystemText<'gc> {
     const WANTED: &'static str = Text::WANTED;
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         vm.to_text(value)?.map(|text| Self::new(vm, text)).transpose()
     }
 }

@@ -12,9 +12,9 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{OFlags, SeekFrom};
 use rustix::io::Errno;
 
-use super::standard::Standard;
 use crate::runtime::Sink;
 use crate::runtime::alarm::locked;
+use crate::system::stdio::Standard;
 
 /// Reads start small, which suits a seek to a short record, and double up to the second size.
 const FIRST_READ: usize = 1 << 12;

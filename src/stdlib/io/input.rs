@@ -1,30 +1,30 @@
 //! The functions that read.
 
-use super::standard::Standard;
 use super::stream::Stream;
 use super::{File, scan, standard};
 use crate::prelude::Class;
-use crate::runtime::{Result, Thrown, Value, Vector, Vm};
+use crate::runtime::{Mutator, Result, Thrown, Value, Vector};
 use crate::stdlib::search::{Pieces, find_character, substring};
+use crate::system::stdio::Standard;
 
 #[cold]
-pub(super) fn at_end(vm: &mut Vm, stream: &Stream) -> Thrown {
+pub(super) fn at_end(vm: &mut Mutator, stream: &Stream) -> Thrown {
     vm.raise(Class::Eof, format_args!("there is nothing more to read in {}", stream.name))
 }
 
-fn character(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+fn character<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream) -> Result<Value<'gc>> {
     stream.read_character(vm)?.map(Value::char).ok_or_else(|| at_end(vm, stream))
 }
 
-pub(super) fn next_line(vm: &mut Vm, stream: &mut Stream) -> Result<Option<Vector>> {
+pub(super) fn next_line<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream) -> Result<Option<Vector<'gc>>> {
     Ok(stream.read_line(vm)?.map(|line| line.frozen()))
 }
 
-fn line(vm: &mut Vm, stream: &mut Stream) -> Result<Vector> {
+fn line<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream) -> Result<Vector<'gc>> {
     next_line(vm, stream)?.ok_or_else(|| at_end(vm, stream))
 }
 
-fn rest(vm: &mut Vm, stream: &mut Stream, as_lines: bool) -> Result<Vector> {
+fn rest<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream, as_lines: bool) -> Result<Vector<'gc>> {
     let text = stream.read_rest(vm)?;
     if text.is_empty() {
         return Err(at_end(vm, stream));
@@ -44,7 +44,10 @@ fn rest(vm: &mut Vm, stream: &mut Stream, as_lines: bool) -> Result<Vector> {
 }
 
 #[inline]
-fn from_input<T>(vm: &mut Vm, read: impl FnOnce(&mut Vm, &mut Stream) -> Result<T>) -> Result<T> {
+fn from_input<'gc, T>(
+    vm: &mut Mutator<'gc>,
+    read: impl FnOnce(&mut Mutator<'gc>, &mut Stream) -> Result<T>,
+) -> Result<T> {
     let input = standard(vm, Standard::Input);
     read(vm, &mut input.stream())
 }

@@ -9,7 +9,6 @@ pub mod output;
 pub mod paths;
 pub mod raw;
 mod scan;
-mod standard;
 mod stream;
 
 use std::cell::RefCell;
@@ -22,7 +21,6 @@ use codec::{Codec, CurrentEncoding, SystemText, current_codec};
 use command::Command;
 use device::{Device, Target};
 use rustix::fs::SeekFrom;
-use standard::Standard;
 use stream::{Leftovers, Stream, send_now};
 
 use super::errors::system_error;
@@ -30,7 +28,9 @@ use crate::encoding;
 use crate::prelude::Class;
 use crate::runtime::builtin::{Parameter, Strict};
 use crate::runtime::transfer::Portable;
-use crate::runtime::{Instance, Opaque, Result, Text, Value, Vector, Vm, Wait, signals};
+use crate::runtime::{Instance, Mutator, Opaque, Result, Text, Value, Vector, Wait};
+use crate::system::signals;
+use crate::system::stdio::{self, Standard};
 
 /// With this many more files open, a collection closes those that the program has dropped.
 const OPEN_FILES_PER_COLLECTION: usize = 48;
@@ -49,17 +49,17 @@ impl File {
         self.0.borrow_mut()
     }
 
-    fn into_instance(self, vm: &mut Vm) -> Instance {
+    fn into_instance<'gc>(self, vm: &mut Mutator<'gc>) -> Instance<'gc> {
         let opaque = vm.new_opaque(self, STREAM_BYTES);
         vm.new_standard_instance(Class::File, opaque.into())
     }
 }
 
-impl Parameter for File {
+impl<'gc> Parameter<'gc> for File {
     const WANTED: &'static str = "a file";
 
     #[inline]
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let instance = value.as_instance().filter(|instance| instance.block() == Class::File as u32);
         Ok(instance.and_then(|instance| instance.slots(vm)[0].as_hideblock()?.get().cloned()))
     }
@@ -100,12 +100,12 @@ thread_local! {
 }
 
 #[inline]
-fn standard(vm: &mut Vm, which: Standard) -> File {
+fn standard(vm: &mut Mutator, which: Standard) -> File {
     vm.state::<Files>().standard[which as usize].clone().unwrap_or_else(|| open_standard(vm, which))
 }
 
 #[cold]
-fn open_standard(vm: &mut Vm, which: Standard) -> File {
+fn open_standard(vm: &mut Mutator, which: Standard) -> File {
     let name = STANDARD_NAMES[which as usize];
     let sink = [&None, &vm.settings.output, &vm.settings.errors][which as usize].clone();
     let mut device = Device::new(sink.map_or(Target::Standard(which), Target::Sink), which != Standard::Input);
@@ -116,15 +116,15 @@ fn open_standard(vm: &mut Vm, which: Standard) -> File {
 }
 
 /// From now on other threads write to the standard streams too, so each gives them whole lines.
-pub fn share_standard_streams(vm: &mut Vm) {
-    standard::expect_threads();
+pub fn share_standard_streams(vm: &mut Mutator) {
+    stdio::expect_threads();
     let files = vm.state::<Files>();
     files.holds_lines = true;
     files.standard.iter().flatten().for_each(|file| file.stream().hold_lines());
 }
 
 /// Gives the other threads' streams all that this one has written, even half a line.
-pub fn pass_on_output(vm: &mut Vm) {
+pub fn pass_on_output(vm: &mut Mutator) {
     for file in vm.state::<Files>().standard.iter().skip(1).flatten() {
         let _ = file.0.try_borrow_mut().map(|mut stream| stream.pass_on());
     }
@@ -132,7 +132,7 @@ pub fn pass_on_output(vm: &mut Vm) {
 
 /// Whether the program has used any stream.
 #[inline]
-pub fn has_files(vm: &mut Vm) -> bool {
+pub fn has_files(vm: &mut Mutator) -> bool {
     let files = vm.state::<Files>();
     files.standard.iter().any(Option::is_some) || !files.opened.borrow().is_empty()
 }
@@ -145,14 +145,14 @@ pub(super) fn portable(opaque: Opaque) -> Option<Arc<dyn Portable>> {
 }
 
 impl Portable for Standard {
-    fn arrive(self: Arc<Self>, vm: &mut Vm) -> Value {
+    fn arrive<'gc>(self: Arc<Self>, vm: &mut Mutator<'gc>) -> Value<'gc> {
         let file = standard(vm, *self);
         vm.new_opaque(file, 0).into()
     }
 }
 
 /// Writes out as much of the standard output as can be written now. A failure is reported by a later write or flush.
-pub fn send_standard_output(vm: &mut Vm) {
+pub fn send_standard_output(vm: &mut Mutator) {
     if let Ok(mut stream) = standard(vm, Standard::Output).0.try_borrow_mut() {
         while let Err(error) = stream.send_without_waiting()
             && error.kind() == ErrorKind::WouldBlock
@@ -161,12 +161,12 @@ pub fn send_standard_output(vm: &mut Vm) {
     }
 }
 
-fn open_files(vm: &mut Vm) -> Vec<File> {
+fn open_files(vm: &mut Mutator) -> Vec<File> {
     vm.state::<Files>().opened.borrow().iter().rev().filter_map(Weak::upgrade).map(File).collect()
 }
 
 /// What the program has written comes before what a command writes, and is there for it to read.
-pub fn prepare_for_child(vm: &mut Vm) {
+pub fn prepare_for_child(vm: &mut Mutator) {
     if signals::are_ours() {
         // A write to a closed pipe then fails rather than end the process.
         signals::disarm(libc::SIGPIPE);
@@ -175,7 +175,7 @@ pub fn prepare_for_child(vm: &mut Vm) {
 }
 
 /// Writes out what can be written without waiting for a command.
-pub fn flush_all(vm: &mut Vm) {
+pub fn flush_all(vm: &mut Mutator) {
     send_standard_output(vm);
     open_files(vm).iter().for_each(|file| _ = file.0.try_borrow_mut().map(|mut stream| stream.send_without_waiting()));
     let leftovers = &mut *vm.state::<Files>().leftovers.borrow_mut();
@@ -183,7 +183,7 @@ pub fn flush_all(vm: &mut Vm) {
     leftovers.commands.retain_mut(|command| command.0.is_running());
 }
 
-fn adopt(vm: &mut Vm, device: Device, command: Option<Command>, name: String) -> Instance {
+fn adopt<'gc>(vm: &mut Mutator<'gc>, device: Device, command: Option<Command>, name: String) -> Instance<'gc> {
     let codec = current_codec(vm);
     let files = vm.state::<Files>();
     let file = File(Rc::new(Stream::new(device, name, codec, files.leftovers.clone()).into()));
@@ -209,7 +209,7 @@ fn adopt(vm: &mut Vm, device: Device, command: Option<Command>, name: String) ->
 }
 
 /// Runs a shell command, and gives its wait status.
-pub fn run_command(vm: &mut Vm, line: &SystemText) -> Result<std::io::Result<i32>> {
+pub fn run_command<'gc>(vm: &mut Mutator<'gc>, line: &SystemText<'gc>) -> Result<std::io::Result<i32>> {
     let started = vm.take_progress().map(Ok).unwrap_or_else(|| {
         prepare_for_child(vm);
         Command::start(line.os_str(), Stdio::inherit(), Stdio::inherit())
@@ -227,7 +227,7 @@ pub fn run_command(vm: &mut Vm, line: &SystemText) -> Result<std::io::Result<i32
 }
 
 /// The next line of the standard input as it is, for the REPL. It is empty at the end, and stays there unless `takes`.
-pub fn raw_input_line(vm: &mut Vm, takes: bool) -> Result<Vec<u8>> {
+pub fn raw_input_line(vm: &mut Mutator, takes: bool) -> Result<Vec<u8>> {
     let input = standard(vm, Standard::Input);
     let mut stream = input.stream();
     let length = if stream.is_open() { vm.without_fibers(|vm| stream.buffer_line(vm))? } else { 0 };
@@ -237,7 +237,7 @@ pub fn raw_input_line(vm: &mut Vm, takes: bool) -> Result<Vec<u8>> {
 }
 
 /// Writes out all buffered output at the end of a program, and throws for the first that could not be written.
-pub fn finish(vm: &mut Vm) -> Result<()> {
+pub fn finish(vm: &mut Mutator) -> Result<()> {
     let mut files = open_files(vm);
     files.extend([Standard::Output, Standard::Errors].map(|which| standard(vm, which)));
     let shared = vm.state::<Files>().leftovers.clone();
@@ -267,7 +267,7 @@ pub fn finish(vm: &mut Vm) -> Result<()> {
     }
 }
 
-fn codec_named(vm: &mut Vm, name: Text) -> Result<Codec> {
+fn codec_named<'gc>(vm: &mut Mutator<'gc>, name: Text<'gc>) -> Result<Codec> {
     Codec::new(&name.utf8()).ok_or_else(|| vm.refuse(Class::Parvalue, "no encoding is named by", name.into()))
 }
 

@@ -1,24 +1,24 @@
 //! The functions that write. Each makes all its text first, so one that throws has written nothing.
 
-use super::standard::Standard;
 use super::{File, standard};
 use crate::prelude::Class;
 use crate::runtime::format::write_formatted;
 use crate::runtime::print::write_value;
-use crate::runtime::{Result, Text, TextBuffer, Value, Vector, Vm};
+use crate::runtime::{Mutator, Result, Text, TextBuffer, Value, Vector};
+use crate::system::stdio::Standard;
 
 /// What is to be written.
 #[derive(Clone, Copy)]
-enum Form<'a> {
-    Converted(&'a [Value]),
-    Printed(&'a [Value]),
-    Formatted(Text, &'a [Value]),
+enum Form<'a, 'gc> {
+    Converted(&'a [Value<'gc>]),
+    Printed(&'a [Value<'gc>]),
+    Formatted(Text<'gc>, &'a [Value<'gc>]),
 }
 use Form::{Converted, Formatted, Printed};
 
-impl Form<'_> {
+impl<'gc> Form<'_, 'gc> {
     #[inline(always)]
-    fn render(self, vm: &mut Vm, ending: &[u8]) -> Result<TextBuffer> {
+    fn render(self, vm: &mut Mutator<'gc>, ending: &[u8]) -> Result<TextBuffer> {
         let mut out = TextBuffer::default();
         match self {
             Converted(values) => push_converted(vm, &mut out, values)?,
@@ -30,7 +30,7 @@ impl Form<'_> {
     }
 
     #[inline(always)]
-    fn into_file(self, vm: &mut Vm, file: File, ending: &[u8]) -> Result<()> {
+    fn into_file(self, vm: &mut Mutator<'gc>, file: File, ending: &[u8]) -> Result<()> {
         if vm.has_waited() {
             return file.stream().send(vm);
         }
@@ -39,18 +39,18 @@ impl Form<'_> {
     }
 
     #[inline(always)]
-    fn into_output(self, vm: &mut Vm, ending: &[u8]) -> Result<()> {
+    fn into_output(self, vm: &mut Mutator<'gc>, ending: &[u8]) -> Result<()> {
         let output = standard(vm, Standard::Output);
         self.into_file(vm, output, ending)
     }
 
     #[inline(always)]
-    fn into_string(self, vm: &mut Vm, ending: &[u8]) -> Result<Vector> {
+    fn into_string(self, vm: &mut Mutator<'gc>, ending: &[u8]) -> Result<Vector<'gc>> {
         Ok(self.render(vm, ending)?.to_text(vm)?.frozen())
     }
 }
 
-fn push_converted(vm: &mut Vm, out: &mut TextBuffer, values: &[Value]) -> Result<()> {
+fn push_converted<'gc>(vm: &mut Mutator<'gc>, out: &mut TextBuffer, values: &[Value<'gc>]) -> Result<()> {
     for &value in values {
         if !out.push_converted(vm, value)? {
             let message = "the `put` functions take strings, characters and numbers (`print` takes any value), not";

@@ -9,9 +9,10 @@ use super::File;
 use super::codec::{SystemText, from_system};
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
-use crate::runtime::{Result, Text, Value, Vector, Vm};
+use crate::runtime::{Mutator, Result, Text, Value, Vector};
 use crate::stdlib::errors::system_error;
-use crate::stdlib::{strings_from_system, sys};
+use crate::stdlib::strings_from_system;
+use crate::system::databases;
 
 /// The letters of one class of users' rights, and their bits.
 type Rights = &'static [(u8, u32)];
@@ -19,17 +20,17 @@ const OWNER: Rights = &[(b's', libc::S_ISVTX), (b'r', 0o400), (b'w', 0o200), (b'
 const GROUP: Rights = &[(b'r', 0o40), (b'w', 0o20), (b'x', 0o10)];
 const OTHERS: Rights = &[(b'r', 0o4), (b'w', 0o2), (b'x', 0o1)];
 
-fn on_path<T>(vm: &mut Vm, action: &str, path: &SystemText, result: io::Result<T>) -> Result<T> {
+fn on_path<'gc, T>(vm: &mut Mutator<'gc>, action: &str, path: &SystemText<'gc>, result: io::Result<T>) -> Result<T> {
     result.map_err(|error| {
         let path = path.quoted(vm);
         system_error(vm, format_args!("{action} {path}"), error)
     })
 }
 
-impl Parameter for Metadata {
+impl<'gc> Parameter<'gc> for Metadata {
     const WANTED: &'static str = "a file or a path";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         if let Some(file) = File::convert(vm, value)? {
             let mut stream = file.stream();
             let copy = stream.descriptor(vm)?.map_or(Err(rustix::io::Errno::BADF.into()), |it| it.try_clone_to_owned());
@@ -42,12 +43,12 @@ impl Parameter for Metadata {
     }
 }
 
-fn letters(vm: &mut Vm, file: &Metadata, rights: Rights) -> Result<Vector> {
+fn letters<'gc>(vm: &mut Mutator<'gc>, file: &Metadata, rights: Rights) -> Result<Vector<'gc>> {
     let granted = rights.iter().filter(|right| file.mode() & right.1 != 0).map(|right| right.0);
     from_system(vm, &granted.collect::<Vec<_>>())
 }
 
-fn set_rights(vm: &mut Vm, path: &SystemText, letters: Text, rights: Rights) -> Result<()> {
+fn set_rights<'gc>(vm: &mut Mutator<'gc>, path: &SystemText<'gc>, letters: Text<'gc>, rights: Rights) -> Result<()> {
     let apply = |mode: u32, &(letter, bit): &(u8, u32)| {
         if letters.codes().any(|code| code == u32::from(letter)) { mode | bit } else { mode & !bit }
     };
@@ -119,10 +120,10 @@ crate::builtins! { Io;
     }
 
     /// The name of a file's owner.
-    fn fuidn(vm, file: Metadata) -> Vector { from_system(vm, &sys::user_name(file.uid())) }
+    fn fuidn(vm, file: Metadata) -> Vector { from_system(vm, &databases::user_name(file.uid())) }
 
     /// The name of a file's group.
-    fn fgrpn(vm, file: Metadata) -> Vector { from_system(vm, &sys::group_name(file.gid())) }
+    fn fgrpn(vm, file: Metadata) -> Vector { from_system(vm, &databases::group_name(file.gid())) }
 
     /// A file's size in bytes.
     fn fsize(_vm, file: Metadata) -> i64 { Ok(file.size() as i64) }

@@ -7,16 +7,16 @@ use super::device::Wanted;
 use super::input::at_end;
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
-use crate::runtime::{Result, Text, Value, Vm};
+use crate::runtime::{Mutator, Result, Text, Value};
 use crate::stdlib::bytes::Bytes;
 
 /// A parameter that is an open file: a copy of its descriptor, at the position that the program has reached.
 pub struct Descriptor(pub OwnedFd);
 
-impl Parameter for Descriptor {
+impl<'gc> Parameter<'gc> for Descriptor {
     const WANTED: &'static str = File::WANTED;
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let Some(file) = File::convert(vm, value)? else { return Ok(None) };
         let mut stream = file.stream();
         stream.settle(vm)?;

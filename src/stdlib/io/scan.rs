@@ -5,28 +5,28 @@ use super::stream::Stream;
 use crate::prelude::Class;
 use crate::runtime::operators::numerals::{self, Numeral};
 use crate::runtime::print::brief;
-use crate::runtime::{Element, Result, TextBuffer, Thrown, Value, Vector, Vm};
+use crate::runtime::{Element, Mutator, Result, TextBuffer, Thrown, Value, VectorBuilder};
 use crate::stdlib::search::check_pieces;
 use crate::stdlib::{MAX_NESTING, with_stack};
 
-struct Scanner<'a> {
-    vm: &'a mut Vm,
+struct Scanner<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
     stream: &'a mut Stream,
     depth: usize,
     values_read: usize,
 }
 
-fn next_value(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+fn next_value<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream) -> Result<Value<'gc>> {
     let mut scanner = Scanner { vm, stream, depth: 0, values_read: 0 };
     if scanner.skip_space()?.is_none() { Err(at_end(vm, stream)) } else { scanner.value() }
 }
 
 /// Waits for the first character before anything is used up, so that the wait is always the fiber's own.
-fn scanning(
-    vm: &mut Vm,
+fn scanning<'gc>(
+    vm: &mut Mutator<'gc>,
     stream: &mut Stream,
-    scan: impl FnOnce(&mut Vm, &mut Stream) -> Result<Value>,
-) -> Result<Value> {
+    scan: impl FnOnce(&mut Mutator<'gc>, &mut Stream) -> Result<Value<'gc>>,
+) -> Result<Value<'gc>> {
     loop {
         match stream.peek(vm)? {
             None => return Err(at_end(vm, stream)),
@@ -36,11 +36,11 @@ fn scanning(
     }
 }
 
-pub fn value(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+pub fn value<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream) -> Result<Value<'gc>> {
     scanning(vm, stream, next_value)
 }
 
-pub fn value_and_line(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
+pub fn value_and_line<'gc>(vm: &mut Mutator<'gc>, stream: &mut Stream) -> Result<Value<'gc>> {
     scanning(vm, stream, |vm, stream| {
         let result = next_value(vm, stream);
         if result.is_ok() || !vm.is_about_to_wait() && vm.image.is_instance(vm.exception(), Class::Invinput as u32) {
@@ -52,7 +52,7 @@ pub fn value_and_line(vm: &mut Vm, stream: &mut Stream) -> Result<Value> {
     })
 }
 
-impl Scanner<'_> {
+impl<'gc> Scanner<'_, 'gc> {
     #[inline]
     fn peek(&mut self) -> Result<Option<char>> {
         Ok(self.stream.peek(self.vm)?.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)))
@@ -98,7 +98,7 @@ impl Scanner<'_> {
         self.take_if(|next| next == wanted)?.map(drop).ok_or_else(|| self.unexpected(name))
     }
 
-    fn value(&mut self) -> Result<Value> {
+    fn value(&mut self) -> Result<Value<'gc>> {
         self.values_read += 1;
         check_pieces(self.vm, self.values_read)?;
         match self.skip_space()? {
@@ -128,7 +128,7 @@ impl Scanner<'_> {
         Ok(self.take_if(test)?.map(|taken| text.push(taken.into())).is_some())
     }
 
-    fn number(&mut self) -> Result<Value> {
+    fn number(&mut self) -> Result<Value<'gc>> {
         let text = &mut TextBuffer::default();
         let is_sign = |next| matches!(next, '+' | '-');
         self.take_one_of(text, is_sign)?;
@@ -196,7 +196,7 @@ impl Scanner<'_> {
         Ok(code)
     }
 
-    fn string(&mut self) -> Result<Value> {
+    fn string(&mut self) -> Result<Value<'gc>> {
         self.expect('"', "a string")?;
         let mut text = TextBuffer::default();
         while let Some(code) = self.character('"')? {
@@ -207,7 +207,7 @@ impl Scanner<'_> {
         Ok(text.to_text(self.vm)?.frozen().into())
     }
 
-    fn raw_string(&mut self) -> Result<Value> {
+    fn raw_string(&mut self) -> Result<Value<'gc>> {
         self.expect('`', "a string")?;
         let mut text = TextBuffer::default();
         loop {
@@ -222,7 +222,7 @@ impl Scanner<'_> {
     }
 
     /// Reads `[a, b : c]`, and hands each item to `add`.
-    fn items(&mut self, mut add: impl FnMut(&mut Self, Value, Option<Value>) -> Result<()>) -> Result<()> {
+    fn items(&mut self, mut add: impl FnMut(&mut Self, Value<'gc>, Option<Value<'gc>>) -> Result<()>) -> Result<()> {
         self.skip_space()?;
         self.expect('[', "`[`")?;
         self.depth += 1;
@@ -239,20 +239,21 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn vector(&mut self) -> Result<Value> {
-        let vector: Vector = self.vm.vector_with_capacity(Element::Value, 0)?;
+    fn vector(&mut self) -> Result<Value<'gc>> {
+        let mut vector = VectorBuilder::with_capacity(self.vm, Element::Value, 0)?;
         self.items(|scanner, first, repeated| {
             let Some(element) = repeated else { return vector.push(scanner.vm, first) };
-            let refuse = |vm: &mut Vm| vm.refuse(Class::Invinput, "a repetition count must be an int, not", first);
+            let refuse =
+                |vm: &mut Mutator<'gc>| vm.refuse(Class::Invinput, "a repetition count must be an int, not", first);
             let count = first.as_int().ok_or_else(|| refuse(scanner.vm))?.max(0) as usize;
             scanner.values_read = scanner.values_read.saturating_add(count / 4);
             check_pieces(scanner.vm, scanner.values_read)?;
             vector.push_repeated(scanner.vm, count, element)
         })?;
-        Ok(vector.into())
+        Ok(vector.finish().into())
     }
 
-    fn table(&mut self) -> Result<Value> {
+    fn table(&mut self) -> Result<Value<'gc>> {
         "tab".chars().try_for_each(|letter| self.expect(letter, "a value"))?;
         crate::stdlib::search::check_pieces(self.vm, 1)?;
         let table = self.vm.new_table();

@@ -1,6 +1,6 @@
 //! An open file, read and written in characters.
 //!
-//! An operation that has to wait for a pipe gives the error of [`Vm::wait`], and has then used up nothing that its next
+//! An operation that has to wait for a pipe gives the error of [`Mutator::wait`], and has then used up nothing that its next
 //! attempt needs.
 
 use std::cell::RefCell;
@@ -14,11 +14,11 @@ use rustix::fs::SeekFrom;
 use super::codec::Codec;
 use super::command::Command;
 use super::device::{Device, Target, Wanted};
-use super::standard::Standard;
 use crate::encoding::Stop;
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Text, TextBuffer, Thrown, Vm, Wait};
+use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Thrown, Wait};
 use crate::stdlib::errors::system_error;
+use crate::system::stdio::Standard;
 
 /// The exit status that a shell shows for a command ended by a broken pipe.
 const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
@@ -110,17 +110,17 @@ impl Stream {
 
     /// Throws `ebadf` if it is closed.
     #[inline]
-    fn device(&mut self, vm: &mut Vm) -> Result<&mut Device> {
+    fn device(&mut self, vm: &mut Mutator) -> Result<&mut Device> {
         self.device.as_mut().ok_or_else(|| vm.raise(Class::Ebadf, format_args!("{} has been closed", self.name)))
     }
 
     /// None for a standard stream that a host has captured.
-    pub fn descriptor(&mut self, vm: &mut Vm) -> Result<Option<BorrowedFd<'_>>> {
+    pub fn descriptor(&mut self, vm: &mut Mutator) -> Result<Option<BorrowedFd<'_>>> {
         Ok(self.device(vm)?.descriptor().ok())
     }
 
     /// Brings the descriptor to where the program stands in the file.
-    pub fn settle(&mut self, vm: &mut Vm) -> Result<()> {
+    pub fn settle(&mut self, vm: &mut Mutator) -> Result<()> {
         self.flush(vm)?;
         self.device(vm)?.unread();
         self.searched = 0;
@@ -141,7 +141,7 @@ impl Stream {
     }
 
     #[cold]
-    pub fn fail(&self, vm: &mut Vm, action: &str, error: io::Error) -> Thrown {
+    pub fn fail(&self, vm: &mut Mutator, action: &str, error: io::Error) -> Thrown {
         if error.kind() == ErrorKind::BrokenPipe && self.standard().is_some() {
             // With an exit requested, the exception goes to no handler and is not reported.
             vm.request_exit(BROKEN_PIPE_STATUS);
@@ -151,7 +151,7 @@ impl Stream {
 
     /// A byte-order mark belongs at the start of a file, and says how to read and write the rest.
     #[cold]
-    fn place_codec(&mut self, vm: &mut Vm, is_writing: bool) -> Result<()> {
+    fn place_codec(&mut self, vm: &mut Mutator, is_writing: bool) -> Result<()> {
         let head = self.device(vm)?.head(is_writing);
         // After text in another encoding, this one starts afresh.
         self.codec.restart(head.as_deref().filter(|head| !self.has_written || self.codec.is_mark(head)));
@@ -159,7 +159,7 @@ impl Stream {
         Ok(())
     }
 
-    pub fn set_codec(&mut self, vm: &mut Vm, codec: Codec) -> Result<()> {
+    pub fn set_codec(&mut self, vm: &mut Mutator, codec: Codec) -> Result<()> {
         if self.is_open() && !self.codec.is_plain() | !codec.is_plain() {
             self.flush(vm)?;
         }
@@ -168,14 +168,14 @@ impl Stream {
     }
 
     #[inline]
-    pub fn write(&mut self, vm: &mut Vm, text: Elements) -> Result<()> {
+    pub fn write<'gc>(&mut self, vm: &mut Mutator<'gc>, text: Elements<'_, 'gc>) -> Result<()> {
         match text {
             Elements::Bytes(bytes) if self.codec.passes(bytes) => self.write_bytes(vm, bytes),
             _ => self.write_encoded(vm, text),
         }
     }
 
-    fn write_encoded(&mut self, vm: &mut Vm, text: Elements) -> Result<()> {
+    fn write_encoded<'gc>(&mut self, vm: &mut Mutator<'gc>, text: Elements<'_, 'gc>) -> Result<()> {
         if self.is_moved && !self.codec.is_plain() {
             self.place_codec(vm, true)?;
         }
@@ -189,7 +189,7 @@ impl Stream {
 
     /// If this waits, the bytes are in the buffer, and the next attempt is only to call [`Self::send`].
     #[inline]
-    pub fn write_bytes(&mut self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
+    pub fn write_bytes(&mut self, vm: &mut Mutator, bytes: &[u8]) -> Result<()> {
         self.has_written = true;
         match self.device(vm)?.add(bytes) {
             Ok(false) => Ok(()),
@@ -199,11 +199,11 @@ impl Stream {
     }
 
     /// A signal loses no output. The standard streams do not wait by fiber, so that they never change an interleaving.
-    pub fn send(&mut self, vm: &mut Vm) -> Result<()> {
+    pub fn send(&mut self, vm: &mut Mutator) -> Result<()> {
         self.send_or_wait(vm, self.standard().is_some())
     }
 
-    fn send_or_wait(&mut self, vm: &mut Vm, waits_here: bool) -> Result<()> {
+    fn send_or_wait(&mut self, vm: &mut Mutator, waits_here: bool) -> Result<()> {
         // A command's output comes after what was printed before the command had its input.
         if self.command.is_some() || self.standard() == Some(Standard::Errors) {
             super::send_standard_output(vm);
@@ -235,13 +235,13 @@ impl Stream {
         if device.has_output() { device.pass_on(0).map(drop) } else { Ok(()) }
     }
 
-    pub fn flush(&mut self, vm: &mut Vm) -> Result<()> {
+    pub fn flush(&mut self, vm: &mut Mutator) -> Result<()> {
         self.end_text().map_err(|error| self.fail(vm, "write to", error))?;
         self.send(vm)
     }
 
     /// The same, for a program that is ending.
-    pub fn flush_here(&mut self, vm: &mut Vm) -> Result<()> {
+    pub fn flush_here(&mut self, vm: &mut Mutator) -> Result<()> {
         self.end_text().map_err(|error| self.fail(vm, "write to", error))?;
         self.send_or_wait(vm, true)
     }
@@ -253,7 +253,7 @@ impl Stream {
     }
 
     /// Waits for the command of a pipe.
-    pub fn close(&mut self, vm: &mut Vm) -> Result<()> {
+    pub fn close(&mut self, vm: &mut Mutator) -> Result<()> {
         if self.is_open() || self.command.is_none() {
             let flushed = self.flush(vm);
             let is_kept =
@@ -280,14 +280,14 @@ impl Stream {
         self.ahead.iter().map(|character| i64::from(character.1)).sum()
     }
 
-    pub fn position(&mut self, vm: &mut Vm) -> Result<i64> {
+    pub fn position(&mut self, vm: &mut Mutator) -> Result<i64> {
         self.flush(vm)?;
         self.searched = 0;
         let position = self.device(vm)?.position().map_err(|error| self.fail(vm, "tell the position in", error))?;
         Ok(position as i64 - self.bytes_ahead())
     }
 
-    pub fn seek(&mut self, vm: &mut Vm, mut to: SeekFrom) -> Result<()> {
+    pub fn seek(&mut self, vm: &mut Mutator, mut to: SeekFrom) -> Result<()> {
         self.flush(vm)?;
         if let SeekFrom::Current(offset) = &mut to {
             *offset = offset.saturating_sub(self.bytes_ahead());
@@ -312,7 +312,7 @@ impl Stream {
 
     /// Adds to the buffered bytes, and tells whether there were any more.
     #[inline]
-    pub fn read_more(&mut self, vm: &mut Vm, wanted: Wanted) -> Result<bool> {
+    pub fn read_more(&mut self, vm: &mut Mutator, wanted: Wanted) -> Result<bool> {
         let device = self.device(vm)?;
         if device.has_output() || device.buffered().len() > MANY_BYTES {
             self.send(vm)?;
@@ -326,7 +326,7 @@ impl Stream {
     }
 
     #[cold]
-    fn read_again(&mut self, vm: &mut Vm, wanted: Wanted, mut error: io::Error) -> Result<bool> {
+    fn read_again(&mut self, vm: &mut Mutator, wanted: Wanted, mut error: io::Error) -> Result<bool> {
         loop {
             let is_scanning = self.is_scanning;
             let device = self.device(vm)?;
@@ -352,7 +352,7 @@ impl Stream {
 
     /// Throws for the bytes at `place` among the buffered ones, and uses up the first `count` of those.
     #[cold]
-    fn bad_bytes(&mut self, vm: &mut Vm, (stop, place): (Stop, usize), count: usize) -> Thrown {
+    fn bad_bytes(&mut self, vm: &mut Mutator, (stop, place): (Stop, usize), count: usize) -> Thrown {
         let (name, encoding) = (&self.name, &self.codec.name);
         let offset = self.device.as_ref().map_or(0, Device::offset) + place as u64;
         let message = match (stop, self.buffered().get(place)) {
@@ -378,7 +378,7 @@ impl Stream {
 
     /// The next character, and how many of the buffered bytes it takes if it is not in `ahead`.
     #[inline]
-    fn next(&mut self, vm: &mut Vm) -> Result<Option<(u32, usize)>> {
+    fn next(&mut self, vm: &mut Mutator) -> Result<Option<(u32, usize)>> {
         match (self.ahead.front(), self.buffered().first()) {
             (Some(&(code, _)), _) => Ok(Some((code, 0))),
             (None, Some(&byte)) if self.codec.passes(&[byte]) => Ok(Some((byte.into(), 1))),
@@ -392,7 +392,7 @@ impl Stream {
     }
 
     /// Reads no byte past the first whole character. Unless the codec is plain, that is added to `ahead`.
-    fn decode_next(&mut self, vm: &mut Vm) -> Result<Option<(u32, usize)>> {
+    fn decode_next(&mut self, vm: &mut Mutator) -> Result<Option<(u32, usize)>> {
         if self.is_moved && !self.codec.is_plain() {
             self.place_codec(vm, false)?;
         }
@@ -417,7 +417,7 @@ impl Stream {
                 (count, used) = (count - whole, used + whole as u32);
             }
         }
-        let mut codes = decoded.elements().iter().map(|character| character.bits as u32);
+        let mut codes = decoded.elements().iter().map(|character| character.bits() as u32);
         if !self.codec.is_plain() {
             self.ahead.extend(codes.clone().map(|code| (code, std::mem::take(&mut used))));
         }
@@ -426,12 +426,12 @@ impl Stream {
 
     /// The next character, which stays the next.
     #[inline]
-    pub fn peek(&mut self, vm: &mut Vm) -> Result<Option<u32>> {
+    pub fn peek(&mut self, vm: &mut Mutator) -> Result<Option<u32>> {
         Ok(self.next(vm)?.map(|next| next.0))
     }
 
     #[inline]
-    pub fn read_character(&mut self, vm: &mut Vm) -> Result<Option<u32>> {
+    pub fn read_character(&mut self, vm: &mut Mutator) -> Result<Option<u32>> {
         let next = self.next(vm)?;
         self.ahead.pop_front();
         self.consume(next.map_or(0, |next| next.1));
@@ -440,7 +440,7 @@ impl Stream {
 
     /// The length of the next line among the buffered bytes, with its newline if it has one.
     #[inline]
-    pub fn buffer_line(&mut self, vm: &mut Vm) -> Result<usize> {
+    pub fn buffer_line(&mut self, vm: &mut Mutator) -> Result<usize> {
         loop {
             if let Some(newline) = memchr::memchr(b'\n', &self.buffered()[self.searched..]) {
                 return Ok(self.searched + newline + 1);
@@ -454,7 +454,7 @@ impl Stream {
 
     /// The next line, without its newline.
     #[inline]
-    pub fn read_line(&mut self, vm: &mut Vm) -> Result<Option<Text>> {
+    pub fn read_line<'gc>(&mut self, vm: &mut Mutator<'gc>) -> Result<Option<Text<'gc>>> {
         if !self.ahead.is_empty() || !self.codec.is_plain() {
             return self.read_decoded_line(vm);
         }
@@ -465,7 +465,7 @@ impl Stream {
 
     /// The text of the first `count` buffered bytes, less an `ending`. The codec is plain.
     #[inline]
-    fn take_text(&mut self, vm: &mut Vm, count: usize, ending: usize) -> Result<Text> {
+    fn take_text<'gc>(&mut self, vm: &mut Mutator<'gc>, count: usize, ending: usize) -> Result<Text<'gc>> {
         let bytes = self.device.as_ref().map_or(&[][..], |device| &device.buffered()[..count - ending]);
         let text = if self.codec.passes(bytes) {
             vm.new_latin1(bytes)
@@ -480,7 +480,7 @@ impl Stream {
         text
     }
 
-    fn read_decoded_line(&mut self, vm: &mut Vm) -> Result<Option<Text>> {
+    fn read_decoded_line<'gc>(&mut self, vm: &mut Mutator<'gc>) -> Result<Option<Text<'gc>>> {
         let length = loop {
             if let Some(newline) = self.ahead.range(self.searched..).position(|character| character.0 == 0x0a) {
                 break self.searched + newline + 1;
@@ -504,7 +504,7 @@ impl Stream {
     }
 
     /// All that is left.
-    pub fn read_rest(&mut self, vm: &mut Vm) -> Result<Text> {
+    pub fn read_rest<'gc>(&mut self, vm: &mut Mutator<'gc>) -> Result<Text<'gc>> {
         if self.is_moved && !self.codec.is_plain() {
             self.place_codec(vm, false)?;
         }

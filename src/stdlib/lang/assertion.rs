@@ -7,7 +7,7 @@ use similar::TextDiff;
 
 use crate::prelude::Class;
 use crate::runtime::print::write_with_fields;
-use crate::runtime::{Result, TextBuffer, Value, Vm};
+use crate::runtime::{Mutator, Result, TextBuffer, Value};
 
 /// A value that takes more characters than this is long: a diff takes its place, or else it is cut short.
 const SHORT: usize = 72;
@@ -15,7 +15,7 @@ const MAX_DIFF_LINES: usize = 200;
 /// After this long, the diff is no longer the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
-fn shown(vm: &mut Vm, value: Value) -> Result<String> {
+fn shown<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<String> {
     let mut out = TextBuffer::default();
     write_with_fields(vm, &mut out, value)?;
     Ok(out.to_utf8())
@@ -26,14 +26,14 @@ fn cut_short(text: &str) -> String {
 }
 
 /// What stands before the rest of a message: the program's own words, if it gave any.
-fn heading(vm: &mut Vm, message: Option<Value>, otherwise: &str) -> Result<String> {
+fn heading<'gc>(vm: &mut Mutator<'gc>, message: Option<Value<'gc>>, otherwise: &str) -> Result<String> {
     let Some(message) = message else { return Ok(otherwise.to_owned()) };
     let mut out = TextBuffer::default();
     if out.push_converted(vm, message)? { Ok(out.to_utf8()) } else { shown(vm, message) }
 }
 
 /// A line for each line of a string, and for each element, entry or field of anything else.
-fn as_lines(vm: &mut Vm, value: Value) -> Result<String> {
+fn as_lines<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<String> {
     let mut lines = String::new();
     if let Some(vector) = value.as_vector().filter(|vector| vector.is_string()) {
         let mut out = TextBuffer::default();
@@ -56,7 +56,7 @@ fn as_lines(vm: &mut Vm, value: Value) -> Result<String> {
 }
 
 /// The lines in which two values differ, if they have several.
-fn difference(vm: &mut Vm, left: Value, right: Value) -> Result<Option<String>> {
+fn difference<'gc>(vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<Option<String>> {
     let (left, right) = (as_lines(vm, left)?, as_lines(vm, right)?);
     let diff = TextDiff::configure()
         .timeout(DIFF_PATIENCE)
@@ -70,7 +70,7 @@ fn difference(vm: &mut Vm, left: Value, right: Value) -> Result<Option<String>> 
     Ok((!text.is_empty() && left.lines().count().max(right.lines().count()) > 1).then_some(text))
 }
 
-fn describe_sides(vm: &mut Vm, operator: &str, left: Value, right: Value) -> Result<String> {
+fn describe_sides<'gc>(vm: &mut Mutator<'gc>, operator: &str, left: Value<'gc>, right: Value<'gc>) -> Result<String> {
     let sides = [shown(vm, left)?, shown(vm, right)?];
     let wants_equal = matches!(operator, "==" | "equal");
     let is_long = sides.iter().any(|side| side.chars().count() > SHORT);
@@ -98,7 +98,7 @@ fn describe_sides(vm: &mut Vm, operator: &str, left: Value, right: Value) -> Res
     Ok(text)
 }
 
-fn gap(left: Value, right: Value) -> f64 {
+fn gap<'gc>(left: Value<'gc>, right: Value<'gc>) -> f64 {
     let number = |value: Value| value.as_float().or(value.as_int().map(|int| int as f64)).unwrap_or_default();
     number(left) - number(right)
 }

@@ -8,7 +8,10 @@ use super::order::deeply_equal;
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::operators::arithmetic::Arithmetic;
-use crate::runtime::{Elements, MAX_VECTOR_LENGTH, Number, Result, Table, Thrown, Value, Vector, View, Vm};
+use crate::runtime::{
+    Change, Changed, Elements, MAX_VECTOR_LENGTH, Mutator, Number, Result, Table, Thrown, Value, Vector, VectorBuilder,
+    View,
+};
 use crate::stdlib::search::check_pieces;
 
 /// How deep `unique` looks to tell values apart before it compares them. Cycles need a bound.
@@ -20,7 +23,7 @@ pub struct Random(pub fastrand::Rng);
 
 /// `equal`, with no search for what holds no other value.
 #[inline]
-fn alike(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+fn alike<'gc>(vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<bool> {
     match (left.view(), right.view()) {
         (View::Int(left), View::Int(right)) => return Ok(left == right),
         (View::Vector(left), View::Vector(right)) => {
@@ -34,7 +37,7 @@ fn alike(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
 }
 
 /// The same for values that are `alike`.
-fn content_hash(vm: &Vm, hashing: &impl BuildHasher, value: Value, depth: usize) -> u64 {
+fn content_hash<'gc>(vm: &Mutator<'gc>, hashing: &impl BuildHasher, value: Value<'gc>, depth: usize) -> u64 {
     let mut hasher = hashing.build_hasher();
     let inner = |value| content_hash(vm, hashing, value, depth + 1);
     match value.view() {
@@ -43,7 +46,7 @@ fn content_hash(vm: &Vm, hashing: &impl BuildHasher, value: Value, depth: usize)
         View::Float(float) => hasher.write_u64((float + 0.0).to_bits()),
         View::Char(code) => hasher.write_u32(code),
         View::Vector(string) if string.is_string() => {
-            string.iter().for_each(|character| hasher.write_i64(character.bits))
+            string.iter().for_each(|character| hasher.write_i64(character.bits()))
         }
         _ if depth == HASHED_DEPTH => {}
         View::Vector(vector) => vector.iter().for_each(|element| hasher.write_u64(inner(element))),
@@ -64,7 +67,7 @@ fn place(vector: Vector, index: i64) -> Option<usize> {
 }
 
 #[cold]
-fn no_element(vm: &mut Vm, function: &str, vector: Vector, index: i64) -> Thrown {
+fn no_element<'gc>(vm: &mut Mutator<'gc>, function: &str, vector: Vector<'gc>, index: i64) -> Thrown {
     match vector.len() {
         0 => vm.raise(Class::Indexvalue, format_args!("`{function}` was given an empty vector")),
         length => vm.raise(Class::Indexvalue, format_args!("`{function}` finds no element {index} among {length}")),
@@ -85,15 +88,17 @@ crate::builtins! { Lang;
 
     /// Removes the element of a vector at `key`, by default the last, or a key of a table, and gives the value.
     #[addition, mutates, frugal]
-    fn pop(vm, container: Value, key: Option<Value>) -> Value {
+    fn pop(vm, container: Value, key: Option<Value>) -> Changed {
         match (container.view(), key) {
             (View::Vector(vector), _) => {
                 let index = key.map_or(Ok(-1), |key| vm.argument("pop", 2, key))?;
                 let place = place(vector, index).ok_or_else(|| no_element(vm, "pop", vector, index))?;
-                let element = vector.get(place).into();
-                vector.remove(vm, place..place + 1).map(|()| element)
+                Ok(Change::Remove(vector, place..place + 1).giving(vector.get(place)))
             }
-            (View::Table(table), Some(key)) => table.remove(vm, key)?.ok_or_else(|| vm.refuse(Class::Keyvalue, "`pop` finds no key that is", key)),
+            (View::Table(table), Some(key)) => match table.remove(vm, key)? {
+                Some(value) => Ok(Change::Nothing.giving(value)),
+                None => Err(vm.refuse(Class::Keyvalue, "`pop` finds no key that is", key)),
+            },
             _ => Err(vm.bad_argument("pop", 1, "a vector, or a table with a key after it", container)),
         }
     }
@@ -138,9 +143,7 @@ crate::builtins! { Lang;
         if count > MAX_VECTOR_LENGTH {
             return Err(vm.no_memory(format_args!("a vector of {count} elements")));
         }
-        vm.filled_vector(count, |ints: &mut [i64]| {
-            ints.iter_mut().zip(0..).for_each(|(int, index)| *int = start.wrapping_add(step.wrapping_mul(index)));
-        })
+        vm.collect_vector(count, (0..count).map(|index| start.wrapping_add(step.wrapping_mul(index as i64))))
     }
 
     /// A vector of the first elements of the vectors, one of their second ones, and so on to the end of the shortest.
@@ -200,14 +203,10 @@ crate::builtins! { Lang;
     /// A copy in a random order.
     #[addition, frugal]
     fn shuffle(vm, vector: Strict<Vector>) -> Vector {
-        let copy = vm.new_vector(vector.0.elements())?;
-        for index in 1..copy.len() {
-            let other = vm.state::<Random>().0.usize(..=index);
-            let (one, another) = (copy.get(index).into(), copy.get(other).into());
-            copy.set(vm, index, another)?;
-            copy.set(vm, other, one)?;
-        }
-        Ok(copy)
+        let mut copy = VectorBuilder::copy_of(vm, vector.0.elements())?;
+        let (mut elements, random) = (copy.elements_mut(vm)?, &mut vm.state::<Random>().0);
+        (1..vector.0.len()).for_each(|index| elements.swap(index, random.usize(..=index)));
+        Ok(copy.finish())
     }
 
     /// A random int from `least` to `most`, which are both possible. All are equally likely.

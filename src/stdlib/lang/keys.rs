@@ -5,14 +5,14 @@ use std::cmp::Ordering;
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::print::describe;
-use crate::runtime::{Elements, Result, Thrown, Value, Vector, View, Vm};
+use crate::runtime::{Elements, Mutator, Result, Thrown, Value, Vector, View};
 use crate::stdlib::search::check_pieces;
 
 const MAX_DEPTH: usize = 100;
 const MAX_PARTS: usize = 100_000;
 
 /// The first pair of values that was found to have no order.
-type Clash = Option<(Value, Value)>;
+type Clash<'gc> = Option<(Value<'gc>, Value<'gc>)>;
 
 /// NaNs come last.
 fn float_order(left: f64, right: f64) -> Ordering {
@@ -20,7 +20,7 @@ fn float_order(left: f64, right: f64) -> Ordering {
 }
 
 /// A total order, as the standard sort needs, even where it notes a clash. So ints are never rounded to floats.
-fn order(left: Value, right: Value, clash: &mut Clash) -> Ordering {
+fn order<'gc>(left: Value<'gc>, right: Value<'gc>, clash: &mut Clash<'gc>) -> Ordering {
     match (left.view(), right.view()) {
         (View::Int(left), View::Int(right)) => left.cmp(&right),
         (View::Float(left), View::Float(right)) => float_order(left, right),
@@ -63,7 +63,7 @@ fn fits(key: Value, depth: usize, room: &mut usize) -> bool {
 
 /// `order` visits every part of a key, recursively.
 #[inline]
-fn check_size(vm: &mut Vm, key: Value) -> Result<()> {
+fn check_size<'gc>(vm: &mut Mutator<'gc>, key: Value<'gc>) -> Result<()> {
     if fits(key, 0, &mut { MAX_PARTS }) {
         return Ok(());
     }
@@ -74,7 +74,7 @@ fn check_size(vm: &mut Vm, key: Value) -> Result<()> {
 }
 
 #[cold]
-fn no_order(vm: &mut Vm, (left, right): (Value, Value)) -> Thrown {
+fn no_order<'gc>(vm: &mut Mutator<'gc>, (left, right): (Value<'gc>, Value<'gc>)) -> Thrown {
     let (left, right) = (describe(vm, left), describe(vm, right));
     vm.raise(
         Class::Partype,

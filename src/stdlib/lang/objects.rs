@@ -2,15 +2,18 @@
 
 use crate::bytecode::{FunctionKind, Opcode};
 use crate::runtime::print::write_with_fields;
-use crate::runtime::{Instance, Result, Table, TextBuffer, Value, Vector, Vm};
+use crate::runtime::{Instance, Mutator, Result, Table, TextBuffer, Value, Vector};
 
-fn frozen_text(vm: &mut Vm, text: &str) -> Result<Value> {
+fn frozen_text<'gc>(vm: &mut Mutator<'gc>, text: &str) -> Result<Value<'gc>> {
     let mut buffer = TextBuffer::default();
     buffer.push_str(text);
     Ok(buffer.to_text(vm)?.frozen().into())
 }
 
-fn record<'n>(vm: &mut Vm, entries: impl IntoIterator<Item = (&'n str, Value)>) -> Result<Table> {
+fn record<'n, 'gc>(
+    vm: &mut Mutator<'gc>,
+    entries: impl IntoIterator<Item = (&'n str, Value<'gc>)>,
+) -> Result<Table<'gc>> {
     let table = vm.new_table();
     for (name, value) in entries {
         let key = frozen_text(vm, name)?;

@@ -6,11 +6,13 @@ use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::operators::equality;
 use crate::runtime::print::describe;
-use crate::runtime::{Element, Elements, ElementsMut, Instance, Result, Table, Value, Vector, View, Vm};
+use crate::runtime::{
+    Element, Elements, ElementsMut, Instance, Mutator, Result, Table, Value, Vector, VectorBuilder, View,
+};
 
 /// `None` unless both are characters, or numbers of one type.
 #[inline]
-fn compare_elements(left: Value, right: Value) -> Option<Ordering> {
+fn compare_elements<'gc>(left: Value<'gc>, right: Value<'gc>) -> Option<Ordering> {
     Some(match (left.view(), right.view()) {
         (View::Char(left), View::Char(right)) => left.cmp(&right),
         (View::Int(left), View::Int(right)) => left.cmp(&right),
@@ -28,7 +30,10 @@ fn compare_floats(left: &f64, right: &f64) -> Ordering {
 
 /// The error is the first pair of elements that have no order.
 #[inline]
-fn compare_vectors(left: Vector, right: Vector) -> std::result::Result<Ordering, (Value, Value)> {
+fn compare_vectors<'gc>(
+    left: Vector<'gc>,
+    right: Vector<'gc>,
+) -> std::result::Result<Ordering, (Value<'gc>, Value<'gc>)> {
     match (left.elements(), right.elements()) {
         (Elements::Bytes(left), Elements::Bytes(right)) => return Ok(left.cmp(right)),
         (Elements::Ints(left), Elements::Ints(right)) => return Ok(left.cmp(right)),
@@ -47,7 +52,7 @@ fn compare_vectors(left: Vector, right: Vector) -> std::result::Result<Ordering,
 fn sort_key(string: Vector) -> u64 {
     let mut key = [0; 8];
     for (index, character) in string.iter().take(8).enumerate() {
-        match u8::try_from(character.bits) {
+        match u8::try_from(character.bits()) {
             Ok(byte) if byte < u8::MAX => key[index] = byte,
             _ => {
                 key[index..].fill(u8::MAX);
@@ -59,13 +64,14 @@ fn sort_key(string: Vector) -> u64 {
 }
 
 /// Tells whether `values` are all strings, or all of one type that has an order.
-fn sort_values(values: &mut [Value]) -> bool {
+fn sort_values<'gc>(values: &mut [Value<'gc>]) -> bool {
     if values.iter().all(|&value| compare_elements(value, values[0]).is_some()) {
         values.sort_by(|&left, &right| compare_elements(left, right).unwrap_or(Ordering::Equal));
         return true;
     }
-    let keyed =
-        |value: &Value| value.as_vector().filter(|vector| vector.is_string()).map(|string| (sort_key(string), string));
+    let keyed = |value: &Value<'gc>| {
+        value.as_vector().filter(|vector| vector.is_string()).map(|string| (sort_key(string), string))
+    };
     let Some(mut strings) = values.iter().map(keyed).collect::<Option<Vec<_>>>() else { return false };
     strings.sort_by(|left, right| {
         left.0.cmp(&right.0).then_with(|| compare_vectors(left.1, right.1).unwrap_or(Ordering::Equal))
@@ -75,15 +81,15 @@ fn sort_values(values: &mut [Value]) -> bool {
 }
 
 /// Two containers of one size, and how far they have been compared.
-enum Open {
-    Vectors(Vector, Vector, usize),
-    Tables(Table, Table, usize),
-    Instances(Instance, Instance, usize),
+enum Open<'gc> {
+    Vectors(Vector<'gc>, Vector<'gc>, usize),
+    Tables(Table<'gc>, Table<'gc>, usize),
+    Instances(Instance<'gc>, Instance<'gc>, usize),
 }
 
-impl Open {
+impl<'gc> Open<'gc> {
     /// The next pair of parts. A key that the right side lacks has no partner.
-    fn next(&mut self, vm: &mut Vm) -> Option<(Value, Option<Value>)> {
+    fn next(&mut self, vm: &mut Mutator<'gc>) -> Option<(Value<'gc>, Option<Value<'gc>>)> {
         let (pair, next) = match self {
             Self::Vectors(left, right, next) => ((left.get(*next)?, right.get(*next)), next),
             Self::Instances(left, right, next) => {
@@ -100,14 +106,14 @@ impl Open {
 }
 
 /// Compares without recursion. A pair that is met again counts as equal: if it is not, its first meeting tells.
-pub(super) fn deeply_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+pub(super) fn deeply_equal<'gc>(vm: &mut Mutator<'gc>, left: Value<'gc>, right: Value<'gc>) -> Result<bool> {
     let (mut open, mut met) = (Vec::new(), foldhash::HashSet::default());
     let mut pair = (left, Some(right));
     loop {
         vm.check_signal()?;
         let (left, Some(right)) = pair else { return Ok(false) };
         let mut enter = |containers| {
-            if left.bits != right.bits && met.insert((left.bits, right.bits)) {
+            if left.bits() != right.bits() && met.insert((left.bits(), right.bits())) {
                 open.push(containers);
             }
             true
@@ -157,22 +163,19 @@ crate::builtins! { Lang;
     /// A sorted copy of a vector of characters, of strings, or of numbers of one type.
     #[frugal]
     fn sort(vm, vector: Strict<Vector>) -> Vector {
-        let copy = vm.new_packed_vector(vector.0.elements())?;
-        if copy.kind() == Element::Value {
-            vm.need_buffers_for(&[copy.into()])?;
-        }
-        match copy.elements_mut(vm, copy.kind())? {
+        let mut copy = VectorBuilder::packed_copy_of(vm, vector.0.elements())?;
+        match copy.elements_mut(vm)? {
             ElementsMut::Bytes(bytes) => bytes.sort_unstable(),
             ElementsMut::Chars(codes) => codes.sort_unstable(),
             ElementsMut::Ints(ints) => ints.sort_unstable(),
             ElementsMut::Bools(truths) => truths.sort_unstable(),
             ElementsMut::Floats(floats) => floats.sort_unstable_by(compare_floats),
-            ElementsMut::Values(values) => if !sort_values(values) {
+            ElementsMut::Values(values) => if !vm.need_buffers_for(&[vector.0.into()]).map(|()| sort_values(values))? {
                 let wanted = "a vector of characters, of strings or of numbers of one type";
                 return Err(vm.bad_argument("sort", 1, wanted, vector.0.into()));
             }
         }
-        Ok(copy)
+        Ok(copy.finish())
     }
 
     /// Whether the values are alike at every depth. Cycles are allowed.

@@ -2,7 +2,7 @@
 
 use crate::prelude::Class;
 use crate::runtime::image::Home;
-use crate::runtime::{Closure, Instance, Result, Value, View, Vm};
+use crate::runtime::{Closure, Instance, Mutator, Result, Value, View};
 
 /// A piece of program text, by run-time id.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,18 +13,18 @@ enum Code {
 }
 
 /// Code, and the instance that it is bound to.
-type Bound = (Code, Option<Instance>);
+type Bound<'gc> = (Code, Option<Instance<'gc>>);
 
-fn bound_of_instance(vm: &Vm, instance: Instance) -> Bound {
+fn bound_of_instance<'gc>(vm: &Mutator<'gc>, instance: Instance<'gc>) -> Bound<'gc> {
     let function = vm.image.function_of_block(instance.block());
     (function.map_or(Code::Block(instance.block()), Code::Function), context_of(vm, instance))
 }
 
-fn context_of(vm: &Vm, instance: Instance) -> Option<Instance> {
-    if let Home::Space(_) = vm.image.home(instance.block()) { Some(vm.image.globals) } else { instance.context() }
+fn context_of<'gc>(vm: &Mutator<'gc>, instance: Instance<'gc>) -> Option<Instance<'gc>> {
+    if let Home::Space(_) = vm.image.home(instance.block()) { Some(vm.globals()) } else { instance.context() }
 }
 
-fn bound(vm: &mut Vm, function: &str, place: usize, value: Value) -> Result<Bound> {
+fn bound<'gc>(vm: &mut Mutator<'gc>, function: &str, place: usize, value: Value<'gc>) -> Result<Bound<'gc>> {
     match value.view() {
         View::Closure(closure) => Ok((Code::Function(closure.function), Some(closure.context))),
         View::Instance(instance) => Ok(bound_of_instance(vm, instance)),

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Element, Elements, Result, Table, Text, Value, Vector, Vm};
+use crate::runtime::{
+    Change, Changed, Element, Elements, Mutator, Packed, Result, Table, Text, Value, Vector, VectorBuilder,
+};
 
 /// The part of `vector` that exists. A negative index counts from the end, which is -1.
 #[inline]
@@ -21,24 +23,21 @@ fn insertion_place(vector: Vector, index: i64) -> usize {
     (index as usize).min(vector.len())
 }
 
-fn mapped(vm: &mut Vm, text: Text, map: impl Fn(u32) -> u32) -> Result<Text> {
+fn mapped<'gc>(vm: &mut Mutator<'gc>, text: Text<'gc>, map: impl Fn(u32) -> u32) -> Result<Text<'gc>> {
     vm.new_string_of_codes(&text.codes().map(map).collect::<Vec<_>>())
 }
 
 /// A letter whose other case is several letters stays as it is, but İ loses its dot.
-fn recased<I: ExactSizeIterator<Item = char>>(
-    vm: &mut Vm,
-    text: Text,
-    in_ascii: impl Fn(&mut [u8]),
+fn recased<'gc, I: ExactSizeIterator<Item = char>>(
+    vm: &mut Mutator<'gc>,
+    text: Text<'gc>,
+    in_ascii: impl Fn(&u8) -> u8,
     in_unicode: impl Fn(char) -> I,
-) -> Result<Vector> {
+) -> Result<Vector<'gc>> {
     if let Elements::Bytes(bytes) = text.elements()
         && bytes.is_ascii()
     {
-        return vm.filled_vector(bytes.len(), |copy| {
-            copy.copy_from_slice(bytes);
-            in_ascii(copy);
-        });
+        return vm.collect_vector(bytes.len(), bytes.iter().map(in_ascii));
     }
     let is_single = |code, letters: &I| letters.len() == 1 || code == u32::from('İ');
     let single = |code| char::from_u32(code).map(&in_unicode).filter(|letters| is_single(code, letters))?.next();
@@ -46,15 +45,17 @@ fn recased<I: ExactSizeIterator<Item = char>>(
 }
 
 /// A packed vector of `count` values.
-fn gathered<I: Iterator<Item = Value>>(vm: &mut Vm, count: usize, values: impl Fn() -> I) -> Result<Vector> {
-    fn filled<T: crate::runtime::Packed>(
-        vm: &mut Vm,
+fn gathered<'gc, I: Iterator<Item = Value<'gc>>>(
+    vm: &mut Mutator<'gc>,
+    count: usize,
+    values: impl Fn() -> I,
+) -> Result<Vector<'gc>> {
+    fn filled<'gc, T: Packed<'gc>>(
+        vm: &mut Mutator<'gc>,
         count: usize,
-        values: impl Iterator<Item = Value>,
-    ) -> Result<Vector> {
-        vm.filled_vector(count, |slots| {
-            slots.iter_mut().zip(values).for_each(|(slot, value)| *slot = T::unboxed(value))
-        })
+        values: impl Iterator<Item = Value<'gc>>,
+    ) -> Result<Vector<'gc>> {
+        vm.collect_vector(count, values.map(T::unboxed))
     }
     let mut kinds = values().map(Element::of);
     let first = kinds.next().filter(|&first| first != Element::Value);
@@ -89,40 +90,39 @@ crate::builtins! { Lang;
 
     /// Removes `length` elements (by default one) from a vector, or a key from a table, and gives the container.
     #[mutates, keeps, frugal]
-    fn del(vm, container: Value, index: Value, length: Option<Value>) -> Value {
+    fn del(vm, container: Value, index: Value, length: Option<Value>) -> Changed {
         if let Some(vector) = container.as_vector() {
             let index = vm.argument("del", 2, index)?;
             let range = part(vector, index, length.map_or(Ok(1), |length| vm.argument("del", 3, length))?);
-            vector.remove(vm, range)?;
+            Ok(Change::Remove(vector, range).giving(container))
         } else if let Some(table) = container.as_table() {
             if length.is_some() {
                 return Err(vm.raise(Class::Parnumber, "`del` takes 2 arguments for a table, not 3"));
             }
-            table.remove(vm, index)?;
+            table.remove(vm, index).map(|_| Change::Nothing.giving(container))
         } else {
-            return Err(vm.bad_argument("del", 1, "a vector or a table", container));
+            Err(vm.bad_argument("del", 1, "a vector or a table", container))
         }
-        Ok(container)
     }
 
     /// Inserts `element` before `index`, by default at the end, and gives the vector.
     #[mutates, keeps, frugal]
-    fn ins(vm, vector: Strict<Vector>, element: Value, index: i64 = -1) -> Vector {
-        vector.0.insert(vm, insertion_place(vector.0, index), element).map(|()| vector.0)
+    fn ins(_vm, vector: Strict<Vector>, element: Value, index: i64 = -1) -> Changed {
+        Ok(Change::Insert(vector.0, insertion_place(vector.0, index), element).giving(vector.0))
     }
 
     /// Inserts all of `elements` before `index`, by default at the end, and gives the vector.
     #[mutates, keeps, frugal]
-    fn insv(vm, vector: Strict<Vector>, elements: Strict<Vector>, index: i64 = -1) -> Vector {
-        vector.0.insert_all(vm, insertion_place(vector.0, index), elements.0).map(|()| vector.0)
+    fn insv(_vm, vector: Strict<Vector>, elements: Strict<Vector>, index: i64 = -1) -> Changed {
+        Ok(Change::InsertAll(vector.0, insertion_place(vector.0, index), elements.0).giving(vector.0))
     }
 
     /// A copy in the opposite order.
     #[frugal]
     fn rev(vm, vector: Strict<Vector>) -> Vector {
-        let copy = vm.new_vector(vector.0.elements())?;
-        copy.elements_mut(vm, copy.kind())?.reverse();
-        Ok(copy)
+        let mut copy = VectorBuilder::copy_of(vm, vector.0.elements())?;
+        copy.elements_mut(vm)?.reverse();
+        Ok(copy.finish())
     }
 
     /// The type that all the elements have, or nil if they differ.
@@ -162,19 +162,19 @@ crate::builtins! { Lang;
         if !vm.can_afford(rows.len().saturating_mul(width).saturating_mul(size_of::<Value>())) {
             return Err(vm.no_memory(format_args!("a matrix of {width} by {}", rows.len())));
         }
-        let columns = vm.vector_with_capacity(Element::Value, width)?;
+        let mut columns = VectorBuilder::with_capacity(vm, Element::Value, width)?;
         for index in 0..width {
             let column = gathered(vm, rows.len(), || rows.iter().map(|row| row.get(index).into()))?;
             columns.push(vm, column.into())?;
         }
-        Ok(columns)
+        Ok(columns.finish())
     }
 
     /// A copy in lower case.
-    fn tolower(vm, string: Text) -> Vector { recased(vm, string, <[u8]>::make_ascii_lowercase, char::to_lowercase) }
+    fn tolower(vm, string: Text) -> Vector { recased(vm, string, u8::to_ascii_lowercase, char::to_lowercase) }
 
     /// A copy in upper case.
-    fn toupper(vm, string: Text) -> Vector { recased(vm, string, <[u8]>::make_ascii_uppercase, char::to_uppercase) }
+    fn toupper(vm, string: Text) -> Vector { recased(vm, string, u8::to_ascii_uppercase, char::to_uppercase) }
 
     /// A copy in which each character of `from` is replaced by the one at the same place in `to`.
     fn translit(vm, string: Value, from: Value, to: Value) -> Vector {
@@ -188,9 +188,7 @@ crate::builtins! { Lang;
         if let [Elements::Bytes(bytes), Elements::Bytes(from), Elements::Bytes(to)] = [&string, &from, &to].map(|text| text.elements()) {
             let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
             from.iter().zip(to).for_each(|(&old, &new)| table[usize::from(old)] = new);
-            return vm.filled_vector(bytes.len(), |copy| {
-                copy.iter_mut().zip(bytes).for_each(|(slot, &byte)| *slot = table[usize::from(byte)]);
-            });
+            return vm.collect_vector(bytes.len(), bytes.iter().map(|&byte| table[usize::from(byte)]));
         }
         let table: foldhash::HashMap<_, _> = from.codes().zip(to.codes()).collect();
         Ok(*mapped(vm, string, |code| table.get(&code).copied().unwrap_or(code))?)

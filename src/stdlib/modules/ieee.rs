@@ -7,7 +7,7 @@ use rustc_apfloat::{Float, Round};
 
 use super::soft_float::{self, Format, Operation, ROUNDINGS};
 use crate::runtime::builtin::Parameter;
-use crate::runtime::{Long, Result, Text, Value, Vector, Vm};
+use crate::runtime::{Long, Mutator, Result, Text, Value, Vector};
 
 const MOST_INTEGER_BITS: i64 = 1024;
 
@@ -82,33 +82,33 @@ crate::builtins! { Hidden;
     }
 }
 
-fn long(vm: &mut Vm, number: Quad) -> Long {
+fn long<'gc>(vm: &mut Mutator<'gc>, number: Quad) -> Long<'gc> {
     vm.new_long(&number.to_bits().into())
 }
 
-fn with_flags(vm: &mut Vm, result: impl Into<Value>, flags: u8) -> Result<Vector> {
+fn with_flags<'gc>(vm: &mut Mutator<'gc>, result: impl Into<Value<'gc>>, flags: u8) -> Result<Vector<'gc>> {
     vm.vector_of(&[result.into(), Value::int(flags.into())])
 }
 
-fn number_and_flags(vm: &mut Vm, (number, flags): (Quad, u8)) -> Result<Vector> {
+fn number_and_flags<'gc>(vm: &mut Mutator<'gc>, (number, flags): (Quad, u8)) -> Result<Vector<'gc>> {
     let number = long(vm, number);
     with_flags(vm, number, flags)
 }
 
 struct Base(u32);
 
-impl Parameter for Base {
+impl<'gc> Parameter<'gc> for Base {
     const WANTED: &'static str = "2, 4, 8, 10 or 16";
 
-    fn convert(_: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(_: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         Ok(value.as_int().filter(|base| matches!(base, 2 | 4 | 8 | 10 | 16)).map(|base| Self(base as u32)))
     }
 }
 
-impl Parameter for Format {
+impl<'gc> Parameter<'gc> for Format {
     const WANTED: &'static str = "32, 64 or 128";
 
-    fn convert(_: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(_: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         Ok(match value.as_int() {
             Some(32) => Some(Self::Single),
             Some(64) => Some(Self::Double),
@@ -118,18 +118,18 @@ impl Parameter for Format {
     }
 }
 
-impl Parameter for Quad {
+impl<'gc> Parameter<'gc> for Quad {
     const WANTED: &'static str = "a long of 128 bits";
 
-    fn convert(_: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(_: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         Ok(value.as_long().and_then(|long| long.get().to_u128()).map(Self::from_bits))
     }
 }
 
-impl Parameter for Round {
+impl<'gc> Parameter<'gc> for Round {
     const WANTED: &'static str = "a rounding mode";
 
-    fn convert(_: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(_: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         Ok(value.as_int().and_then(|mode| ROUNDINGS.get(mode as usize).copied()))
     }
 }

@@ -8,7 +8,7 @@ mod socket;
 mod soft_float;
 
 use crate::runtime::builtin::{Builtin, Parameter};
-use crate::runtime::{Long, Result, Value, Vm};
+use crate::runtime::{Long, Mutator, Result, Value};
 
 /// The name and text of each module.
 pub const SOURCES: &[(&str, &str)] = &[
@@ -30,12 +30,12 @@ crate::builtins! { Hidden;
 }
 
 /// A parameter that is a long.
-struct Whole(Long);
+struct Whole<'gc>(Long<'gc>);
 
-impl Parameter for Whole {
+impl<'gc> Parameter<'gc> for Whole<'gc> {
     const WANTED: &'static str = "a long";
 
-    fn convert(_: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(_: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         Ok(value.as_long().map(Self))
     }
 }

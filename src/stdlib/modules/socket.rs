@@ -8,10 +8,11 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use socket2::{Domain, SockAddr, Socket, Type};
 
 use super::connection::{Connection, LARGEST_READ};
-use super::network::{self, Failure, Service};
-use crate::runtime::{Elements, Opaque, Result, Text, Value, Vector, Vm, Wait};
+use super::network::{self, Failure};
+use crate::runtime::{Elements, Mutator, Opaque, Result, Text, Value, Vector, Wait};
 use crate::stdlib::errors::system_error;
 use crate::stdlib::sync::{deadline, has_passed};
+use crate::system::databases::{self, Service};
 
 /// With so many more sockets open, or half as many again, a collection closes those that the program has dropped.
 const SOCKETS_PER_COLLECTION: usize = 100;
@@ -76,12 +77,12 @@ crate::builtins! { Hidden;
 
     /// A service's name, aliases, port and protocol, or nil.
     fn service_by_name(vm, name: Text, protocol: Text) -> Option<Vector> {
-        network::service_by_name(&name.utf8(), &protocol.utf8()).map(|found| service(vm, found)).transpose()
+        databases::service_by_name(&name.utf8(), &protocol.utf8()).map(|found| service(vm, found)).transpose()
     }
 
     /// A service's name, aliases, port and protocol, or nil.
     fn service_by_port(vm, port: i64, protocol: Text) -> Option<Vector> {
-        let found = u16::try_from(port).ok().and_then(|port| network::service_by_port(port, &protocol.utf8()));
+        let found = u16::try_from(port).ok().and_then(|port| databases::service_by_port(port, &protocol.utf8()));
         found.map(|found| service(vm, found)).transpose()
     }
 
@@ -177,7 +178,7 @@ crate::builtins! { Hidden;
                 let part = data.elements().part(sent.min(data.len())..data.len().min(sent + LARGEST_WRITE));
                 let result = match part {
                     Elements::Bytes(bytes) => network::send(&it.socket, bytes, peer.as_ref()),
-                    _ => network::send(&it.socket, &part.iter().map(|code| code.bits as u8).collect::<Vec<_>>(), peer.as_ref()),
+                    _ => network::send(&it.socket, &part.iter().map(|code| code.bits() as u8).collect::<Vec<_>>(), peer.as_ref()),
                 };
                 sent += result.inspect_err(|error| wait = must_wait(error).then(|| Wait::default().writable(&it.socket)))?;
                 if sent >= data.len() {
@@ -213,10 +214,10 @@ fn timed_out() -> Failure {
 }
 
 /// Waits for the socket to be readable until `action` can be done.
-fn read<T>(
-    vm: &mut Vm,
-    handle: Opaque,
-    timeout: Option<Value>,
+fn read<'gc, T>(
+    vm: &mut Mutator<'gc>,
+    handle: Opaque<'gc>,
+    timeout: Option<Value<'gc>>,
     action: impl FnOnce(&mut Connection) -> io::Result<T>,
 ) -> Result<Outcome<T>> {
     let (deadline, mut wait) = (deadline(vm, timeout.into())?, None);
@@ -231,10 +232,10 @@ fn read<T>(
 }
 
 /// Runs `search` on a thread of its own, since the system's resolver blocks.
-fn look_up<T: Send + 'static>(
-    vm: &mut Vm,
-    name: Text,
-    timeout: Value,
+fn look_up<'gc, T: Send + 'static>(
+    vm: &mut Mutator<'gc>,
+    name: Text<'gc>,
+    timeout: Value<'gc>,
     search: fn(&str) -> Outcome<T>,
 ) -> Result<Outcome<T>> {
     let deadline = deadline(vm, timeout)?;
@@ -266,11 +267,15 @@ fn suit_family(connection: &mut Connection, peer: &SockAddr) -> io::Result<()> {
     Ok(())
 }
 
-fn outcome<T>(vm: &mut Vm, result: Outcome<T>, convert: impl FnOnce(&mut Vm, T) -> Result<Value>) -> Result<Value> {
+fn outcome<'gc, T>(
+    vm: &mut Mutator<'gc>,
+    result: Outcome<T>,
+    convert: impl FnOnce(&mut Mutator<'gc>, T) -> Result<Value<'gc>>,
+) -> Result<Value<'gc>> {
     result.map_or_else(|failure| Ok(number_of(failure)), |success| convert(vm, success))
 }
 
-fn number_of(failure: Failure) -> Value {
+fn number_of<'gc>(failure: Failure) -> Value<'gc> {
     let number = match failure {
         Failure::System(error) => error.raw_os_error().unwrap_or(libc::EIO),
         // `socket.d` knows these by their numbers.
@@ -291,7 +296,7 @@ fn with<T>(handle: Opaque, action: impl FnOnce(&mut Connection) -> io::Result<T>
     Ok(result.unwrap_or_else(|| Err(io::Error::from_raw_os_error(libc::EBADF)))?)
 }
 
-fn handle(vm: &mut Vm, socket: Socket) -> Result<Value> {
+fn handle<'gc>(vm: &mut Mutator<'gc>, socket: Socket) -> Result<Value<'gc>> {
     let sockets = vm.state::<Sockets>();
     let (counted, open) = (sockets.counted.clone(), Rc::strong_count(&sockets.counted));
     sockets.fewest = sockets.fewest.min(open);
@@ -302,11 +307,11 @@ fn handle(vm: &mut Vm, socket: Socket) -> Result<Value> {
     Ok(vm.new_opaque(Handle::new(Some(Connection::new(socket, counted))), size_of::<Handle>()).into())
 }
 
-fn port_of(address: &SockAddr) -> Value {
+fn port_of<'gc>(address: &SockAddr) -> Value<'gc> {
     address.as_socket().map(|address| i64::from(address.port())).into()
 }
 
-fn with_peer(vm: &mut Vm, first: Value, peer: Option<&SockAddr>) -> Result<Value> {
+fn with_peer<'gc>(vm: &mut Mutator<'gc>, first: Value<'gc>, peer: Option<&SockAddr>) -> Result<Value<'gc>> {
     let host = peer
         .and_then(SockAddr::as_socket)
         .map(|peer| vm.new_string(&peer.ip().to_canonical().to_string()))
@@ -314,12 +319,12 @@ fn with_peer(vm: &mut Vm, first: Value, peer: Option<&SockAddr>) -> Result<Value
     Ok(vm.vector_of(&[first, host.into(), peer.map(port_of).into()])?.into())
 }
 
-fn strings(vm: &mut Vm, items: &[impl ToString]) -> Result<Value> {
+fn strings<'gc>(vm: &mut Mutator<'gc>, items: &[impl ToString]) -> Result<Value<'gc>> {
     let strings = items.iter().map(|item| Ok(vm.new_string(&item.to_string())?.into())).collect::<Result<Vec<_>>>()?;
     Ok(vm.vector_of(&strings)?.into())
 }
 
-fn service(vm: &mut Vm, service: Service) -> Result<Vector> {
+fn service<'gc>(vm: &mut Mutator<'gc>, service: Service) -> Result<Vector<'gc>> {
     let (name, protocol) = (vm.new_string(&service.name)?, vm.new_string(&service.protocol)?);
     let aliases = strings(vm, &service.aliases)?;
     vm.vector_of(&[name.into(), aliases, Value::int(service.port.into()), protocol.into()])

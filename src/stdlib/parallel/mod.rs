@@ -16,7 +16,7 @@ use crate::prelude::Class;
 use crate::runtime::alarm::locked;
 use crate::runtime::image::Callee;
 use crate::runtime::transfer::{Crossing, Packing, outer_assignment};
-use crate::runtime::{Closure, Opaque, Result, Thrown, Value, Vector, Vm, Wait};
+use crate::runtime::{Closure, Mutator, Opaque, Result, Thrown, Value, Vector, Wait};
 
 pub(super) const CROSSING: Crossing = Crossing {
     instance: channel::share,
@@ -38,16 +38,16 @@ impl Drop for Workers {
     }
 }
 
-pub fn allow_workers(vm: &mut Vm, factory: Arc<dyn Factory>) {
+pub fn allow_workers(vm: &mut Mutator, factory: Arc<dyn Factory>) {
     vm.state::<Workers>().factory = Some(factory);
 }
 
-pub fn cancel_workers(vm: &mut Vm) {
+pub fn cancel_workers(vm: &mut Mutator) {
     vm.state::<Workers>().pool.iter().for_each(|pool| pool.cancel_all());
 }
 
 /// Ends the workers. If `waits`, they finish their jobs first, and an exception that nobody has asked for is thrown.
-pub fn end_workers(vm: &mut Vm, waits: bool) -> Result<()> {
+pub fn end_workers(vm: &mut Mutator, waits: bool) -> Result<()> {
     let Some(pool) = vm.state::<Workers>().pool.take() else { return Ok(()) };
     let mut result = Ok(());
     while waits && result.is_ok() && pool.is_busy(vm.wakeup()) {
@@ -63,7 +63,7 @@ pub fn end_workers(vm: &mut Vm, waits: bool) -> Result<()> {
     failed.map_or(Ok(()), |job| outcome(vm, &job).map(drop))
 }
 
-fn check_function(vm: &mut Vm, name: &str, function: Value) -> Result<()> {
+fn check_function<'gc>(vm: &mut Mutator<'gc>, name: &str, function: Value<'gc>) -> Result<()> {
     let Closure { function, .. } = vm.argument(name, 1, function)?;
     let Callee::Program(id) = vm.image.callee(function) else { return Ok(()) };
     let Some((variable, line)) = outer_assignment(&vm.image.program, id) else { return Ok(()) };
@@ -74,7 +74,12 @@ fn check_function(vm: &mut Vm, name: &str, function: Value) -> Result<()> {
     Err(vm.raise(Class::Immutable, message))
 }
 
-fn start(vm: &mut Vm, roots: &[Value], call_length: usize, workers: Option<usize>) -> Result<Opaque> {
+fn start<'gc>(
+    vm: &mut Mutator<'gc>,
+    roots: &[Value<'gc>],
+    call_length: usize,
+    workers: Option<usize>,
+) -> Result<Opaque<'gc>> {
     let job = Job::new(vm.pack(roots, Packing::Job, CROSSING)?, call_length, workers.is_some());
     let mut state = std::mem::take(vm.state::<Workers>());
     if let (None, Some(factory)) = (&state.pool, &state.factory) {
@@ -92,11 +97,11 @@ fn start(vm: &mut Vm, roots: &[Value], call_length: usize, workers: Option<usize
     Ok(vm.new_opaque(job, bytes))
 }
 
-fn job_of(vm: &mut Vm, state: Opaque) -> Result<Arc<Job>> {
+fn job_of<'gc>(vm: &mut Mutator<'gc>, state: Opaque<'gc>) -> Result<Arc<Job>> {
     state.get().cloned().ok_or_else(|| vm.raise(Class::Partype, "a job is made by `parallel.spawn`"))
 }
 
-fn throw(vm: &mut Vm, fault: &Fault) -> Thrown {
+fn throw(vm: &mut Mutator, fault: &Fault) -> Thrown {
     let exception = match fault {
         Fault::Exception(parcel) => vm.unpack(parcel),
         Fault::NoMemory => Err(vm.no_memory("a worker")),
@@ -105,7 +110,7 @@ fn throw(vm: &mut Vm, fault: &Fault) -> Thrown {
     exception.map_or(Thrown, |exception| vm.throw(exception))
 }
 
-fn outcome(vm: &mut Vm, job: &Job) -> Result<Value> {
+fn outcome<'gc>(vm: &mut Mutator<'gc>, job: &Job) -> Result<Value<'gc>> {
     let mut progress = locked(&job.progress);
     progress.is_claimed = true;
     let (fault, mut results) = (progress.fault.clone(), progress.results.clone());

@@ -12,13 +12,13 @@ use super::job::{Fault, Job};
 use super::worker;
 use crate::bytecode::Program;
 use crate::runtime::alarm::{Activity, Alarm, locked};
-use crate::runtime::{Settings, Vm, Wakeup};
+use crate::runtime::{Mutator, Settings, Vm, Wakeup};
 
 const STACK_BYTES: usize = 128 << 20;
 
 /// Makes and ends the `Vm` of a worker, with the program's JIT.
 pub trait Factory: Send + Sync {
-    fn start(&self, settings: Settings) -> Box<Vm>;
+    fn start(&self, settings: Settings) -> Vm;
     fn finish(&self, vm: &mut Vm);
 }
 
@@ -59,7 +59,7 @@ pub fn cores() -> usize {
 }
 
 impl Pool {
-    pub fn new(vm: &mut Vm, factory: Arc<dyn Factory>) -> Arc<Self> {
+    pub fn new(vm: &mut Mutator, factory: Arc<dyn Factory>) -> Arc<Self> {
         let (memory_limit, held): (usize, Arc<AtomicUsize>) = vm.share_memory_limit();
         let settings = Settings {
             interactive: false,

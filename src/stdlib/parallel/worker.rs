@@ -9,7 +9,7 @@ use super::{CROSSING, Workers};
 use crate::bytecode::Program;
 use crate::runtime::alarm::{Order, locked};
 use crate::runtime::transfer::{Packing, Parcel, Unpacker};
-use crate::runtime::{Elements, Finish, Result, Value, Vector, Vm};
+use crate::runtime::{CallArguments, Elements, Finish, Mutator, Result, Value, Vector, Vm};
 use crate::stdlib;
 
 /// A worker takes more elements at a time until they last this long.
@@ -27,8 +27,8 @@ struct Current {
 }
 
 pub fn serve(pool: &Arc<Pool>) {
-    let mut kept: Option<(Box<Vm>, Arc<Program>)> = None;
-    let retire = |(mut vm, _): (Box<Vm>, _)| pool.factory.finish(&mut vm);
+    let mut kept: Option<(Vm, Arc<Program>)> = None;
+    let retire = |(mut vm, _): (Vm, _)| pool.factory.finish(&mut vm);
     while let Some(task) = pool.next_task() {
         if !locked(&task.job.progress).left.is_empty() {
             kept.take_if(|kept| !Arc::ptr_eq(&kept.1, &task.program)).map(retire);
@@ -41,56 +41,56 @@ pub fn serve(pool: &Arc<Pool>) {
     kept.map(retire);
 }
 
-fn start(pool: &Arc<Pool>, program: &Arc<Program>) -> Box<Vm> {
+fn start(pool: &Arc<Pool>, program: &Arc<Program>) -> Vm {
     let mut vm = pool.factory.start(pool.settings.clone());
-    vm.image.program = Program::clone(program);
+    *vm.program_mut() = Program::clone(program);
     vm.load().expect("the program has been loaded before");
     *vm.state() = Workers { factory: None, pool: Some(pool.clone()), program: Some(program.clone()), owns_pool: false };
     let pool = pool.clone();
-    vm.on_sleep = Some(Box::new(move |is_asleep| pool.note_sleep(is_asleep)));
-    stdlib::share_standard_streams(&mut vm);
+    vm.on_sleep(move |is_asleep| pool.note_sleep(is_asleep));
+    vm.enter(stdlib::share_standard_streams);
     vm
 }
 
 fn work(vm: &mut Vm, Task { job, .. }: &Task) {
     // An order that came too late for the last job is not meant for this one.
-    vm.alarm.take_order();
+    vm.alarm().take_order();
     let part = {
         let mut progress = locked(&job.progress);
         let part = if job.is_map { None } else { progress.begin(1) };
         if part.is_none() && progress.left.is_empty() {
             return;
         }
-        progress.workers.push(vm.alarm.clone());
+        progress.workers.push(vm.alarm().clone());
         part.map(|part| part.start)
     };
-    let finish = call(vm, job).unwrap_or_else(|_| Finish::Failed(vm.failure()));
+    let finish = vm.run_call(|vm, arguments| prepare_call(vm, job, arguments));
     let current = vm.state::<Option<Current>>().take();
     let part = part.or(current.as_ref().and_then(|current| Some(current.running?.0)));
     let mut status = None;
     let mut outcome = match finish {
-        Finish::Returned(result) => {
+        Ok(Finish::Returned) => vm.with_result(|vm, result| {
             let result = if result.is_unassigned() { Value::NIL } else { result };
             vm.pack(&[result], Packing::Answer, CROSSING).map_err(|_| thrown(vm))
-        }
-        Finish::Failed(_) => Err(thrown(vm)),
-        Finish::Exited(exit, _) => {
+        }),
+        Ok(Finish::Failed(_)) | Err(_) => Err(vm.enter(thrown)),
+        Ok(Finish::Exited(exit, _)) => {
             status = Some(exit);
             Err(Fault::Cancelled)
         }
     };
-    current.into_iter().for_each(|current| current.unpacker.end(vm));
+    current.into_iter().for_each(|current| vm.enter(|vm| current.unpacker.end(vm)));
     let is_destroyed = vm.destroy_all().is_none();
-    if (!is_destroyed || stdlib::finish(vm).is_err()) && outcome.is_ok() {
-        outcome = Err(thrown(vm));
+    if (!is_destroyed || vm.enter(stdlib::finish).is_err()) && outcome.is_ok() {
+        outcome = Err(vm.enter(thrown));
     }
     vm.forget_variables();
 
     let mut progress = locked(&job.progress);
-    progress.workers.retain(|worker| !Arc::ptr_eq(worker, &vm.alarm));
+    progress.workers.retain(|worker| !Arc::ptr_eq(worker, vm.alarm()));
     if let Some(status) = status.filter(|_| !(progress.is_claimed && progress.fault.is_some())) {
         progress.is_claimed = true;
-        vm.alarm.root().order(Order::Exit(status));
+        vm.alarm().root().order(Order::Exit(status));
         // The job stays unfinished, so that nothing can catch its end.
         return;
     }
@@ -104,7 +104,7 @@ fn work(vm: &mut Vm, Task { job, .. }: &Task) {
     }
 }
 
-fn call(vm: &mut Vm, job: &Arc<Job>) -> Result<Finish> {
+fn prepare_call<'gc>(vm: &mut Mutator<'gc>, job: &Arc<Job>, arguments: &mut CallArguments<'gc>) -> Result<Value<'gc>> {
     let unpacker = Unpacker::new(vm, &job.parcel)?;
     let call = unpacker.take(vm, &job.parcel, 0..job.call_length);
     if job.is_map {
@@ -112,12 +112,14 @@ fn call(vm: &mut Vm, job: &Arc<Job>) -> Result<Finish> {
     } else {
         unpacker.end(vm);
     }
-    call.map(|call| vm.run_call(call[0], &call[1..]))
+    let call = call?;
+    arguments.extend_from_slice(&call[1..]);
+    Ok(call[0])
 }
 
 /// The exception that was thrown last.
-fn thrown(vm: &mut Vm) -> Fault {
-    let pack = |vm: &mut Vm| -> Result<Parcel> {
+fn thrown<'gc>(vm: &mut Mutator<'gc>) -> Fault {
+    let pack = |vm: &mut Mutator<'gc>| -> Result<Parcel> {
         let exception = vm.exception();
         vm.note_origin(exception);
         vm.pack(&[exception], Packing::Exception, CROSSING)
@@ -128,7 +130,7 @@ fn thrown(vm: &mut Vm) -> Fault {
 }
 
 /// Hands in the `results` of the last elements of a `map`, and gives the next.
-pub fn exchange(vm: &mut Vm, results: Option<Vector>) -> Result<Option<Vector>> {
+pub fn exchange<'gc>(vm: &mut Mutator<'gc>, results: Option<Vector<'gc>>) -> Result<Option<Vector<'gc>>> {
     let Some(mut current) = vm.state::<Option<Current>>().take() else { return Ok(None) };
     let next = current.exchange(vm, results);
     *vm.state() = Some(current);
@@ -136,7 +138,7 @@ pub fn exchange(vm: &mut Vm, results: Option<Vector>) -> Result<Option<Vector>> 
 }
 
 impl Current {
-    fn exchange(&mut self, vm: &mut Vm, results: Option<Vector>) -> Result<Option<Vector>> {
+    fn exchange<'gc>(&mut self, vm: &mut Mutator<'gc>, results: Option<Vector<'gc>>) -> Result<Option<Vector<'gc>>> {
         let results = results.map(|results| vm.pack(&[results.into()], Packing::Answer, CROSSING)).transpose()?;
         // What has been printed is out before the caller goes on.
         stdlib::pass_on_output(vm);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{failure, from_root, name_of, parent_of, string, walk};
 use crate::prelude::Class;
-use crate::runtime::{Elements, Result, Text, Vector, Vm};
+use crate::runtime::{Elements, Mutator, Result, Text, Vector};
 use crate::stdlib::bytes::{Encoding, check_room, decoded, encoded, or_current};
 use crate::stdlib::io::codec::Codec;
 
@@ -17,7 +17,7 @@ const CHUNK: u64 = 1 << 20;
 /// As Linux allows.
 const MOST_LINKS: usize = 40;
 
-fn read_all(vm: &mut Vm, path: &Path) -> Result<Vec<u8>> {
+fn read_all(vm: &mut Mutator, path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(|error| failure(vm, "read", path, error))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len() as usize);
     check_room(vm, size)?;
@@ -30,17 +30,17 @@ fn read_all(vm: &mut Vm, path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn text_of(vm: &mut Vm, path: &Path, mut codec: Codec) -> Result<Text> {
+pub fn text_of<'gc>(vm: &mut Mutator<'gc>, path: &Path, mut codec: Codec) -> Result<Text<'gc>> {
     let bytes = read_all(vm, path)?;
     let text = decoded(vm, &mut codec, &bytes, format_args!("{path:?}"), 0)?;
     if let Elements::Chars([0xfeff, rest @ ..]) = text.elements() { vm.new_string_of_codes(rest) } else { Ok(text) }
 }
 
 /// The file is opened only once all of `string` is known to be in the encoding.
-fn store(
-    vm: &mut Vm,
+fn store<'gc>(
+    vm: &mut Mutator<'gc>,
     path: &Path,
-    string: Text,
+    string: Text<'gc>,
     encoding: Option<Encoding>,
     write: fn(&Path, &[u8]) -> io::Result<()>,
 ) -> Result<()> {
@@ -90,8 +90,9 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     fs::copy(from, to).map(drop)
 }
 
-fn copy_tree(vm: &mut Vm, from: &Path, to: &Path) -> Result<()> {
-    let fail = |vm: &mut Vm, from: &Path, to: &Path, error| failure(vm, &format!("copy {from:?} to"), to, error);
+fn copy_tree<'gc>(vm: &mut Mutator<'gc>, from: &Path, to: &Path) -> Result<()> {
+    let fail =
+        |vm: &mut Mutator<'gc>, from: &Path, to: &Path, error| failure(vm, &format!("copy {from:?} to"), to, error);
     let (source, target) = (from.canonicalize(), from_root(vm, to)?);
     let existing = target.ancestors().find_map(|folder| folder.canonicalize().ok());
     if source.is_ok_and(|source| existing.is_some_and(|existing| existing.starts_with(source))) {
@@ -124,11 +125,11 @@ fn copy_tree(vm: &mut Vm, from: &Path, to: &Path) -> Result<()> {
     })
 }
 
-fn temporary(
-    vm: &mut Vm,
+fn temporary<'gc>(
+    vm: &mut Mutator<'gc>,
     suffix: Option<PathBuf>,
     make: fn(&mut tempfile::Builder) -> io::Result<PathBuf>,
-) -> Result<Vector> {
+) -> Result<Vector<'gc>> {
     let suffix = suffix.map(OsString::from).unwrap_or_default();
     let made = make(tempfile::Builder::new().prefix("dino-").suffix(&suffix));
     made.map_err(|error| failure(vm, "write to", &std::env::temp_dir(), plain(error))).and_then(|path| string(vm, path))

@@ -11,23 +11,23 @@ use std::{fs, io};
 use super::errors::system_error;
 use super::io::codec::{SystemText, from_system};
 use crate::runtime::builtin::Parameter;
-use crate::runtime::{Result, Thrown, Value, Vector, Vm};
+use crate::runtime::{Mutator, Result, Thrown, Value, Vector};
 
-impl Parameter for PathBuf {
+impl<'gc> Parameter<'gc> for PathBuf {
     const WANTED: &'static str = "a path";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         Ok(SystemText::convert(vm, value)?.map(|text| text.os_str().into()))
     }
 }
 
-fn string(vm: &mut Vm, path: impl AsRef<OsStr>) -> Result<Vector> {
+fn string<'gc>(vm: &mut Mutator<'gc>, path: impl AsRef<OsStr>) -> Result<Vector<'gc>> {
     from_system(vm, path.as_ref().as_bytes())
 }
 
 /// Throws "cannot `action` `path`: the reason".
 #[cold]
-pub fn failure(vm: &mut Vm, action: &str, path: &Path, error: io::Error) -> Thrown {
+pub fn failure(vm: &mut Mutator, action: &str, path: &Path, error: io::Error) -> Thrown {
     system_error(vm, format_args!("{action} {path:?}"), error)
 }
 
@@ -58,12 +58,17 @@ fn normalized(path: &Path) -> PathBuf {
     normal
 }
 
-fn from_root(vm: &mut Vm, path: &Path) -> Result<PathBuf> {
+fn from_root(vm: &mut Mutator, path: &Path) -> Result<PathBuf> {
     std::path::absolute(or_dot(path)).map(|path| normalized(&path)).map_err(|error| failure(vm, "locate", path, error))
 }
 
 /// False if nothing is there. Any other failure, such as a lack of rights, is thrown.
-fn test(vm: &mut Vm, path: &Path, found: io::Result<fs::Metadata>, test: fn(&fs::Metadata) -> bool) -> Result<bool> {
+fn test(
+    vm: &mut Mutator,
+    path: &Path,
+    found: io::Result<fs::Metadata>,
+    test: fn(&fs::Metadata) -> bool,
+) -> Result<bool> {
     match found {
         Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENOTDIR | libc::ELOOP)) => Ok(false),
         found => found.map(|found| test(&found)).map_err(|error| failure(vm, "examine", path, error)),

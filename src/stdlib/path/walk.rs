@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::{failure, or_dot, string};
 use crate::prelude::Class;
-use crate::runtime::{Element, Opaque, Result, Thrown, Vector, Vm};
+use crate::runtime::{Element, Mutator, Opaque, Result, Thrown, Vector, VectorBuilder};
 use crate::stdlib::search::check_pieces;
 use crate::stdlib::state_of;
 
@@ -25,12 +25,12 @@ struct Walk {
     kind: u8,
 }
 
-pub(super) fn unreadable(vm: &mut Vm, error: walkdir::Error) -> Thrown {
+pub(super) fn unreadable(vm: &mut Mutator, error: walkdir::Error) -> Thrown {
     let path = error.path().map(Path::to_owned).unwrap_or_default();
     failure(vm, "read the folder", &path, error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))
 }
 
-fn compiled(vm: &mut Vm, pattern: &OsStr) -> Result<Pattern> {
+fn compiled(vm: &mut Mutator, pattern: &OsStr) -> Result<Pattern> {
     Pattern::new(&pattern.to_string_lossy()).map_err(|error| {
         let (column, fault) = (error.pos + 1, error.msg);
         vm.raise(Class::Parvalue, format_args!("bad pattern {pattern:?} at column {column}: {fault}"))
@@ -38,7 +38,7 @@ fn compiled(vm: &mut Vm, pattern: &OsStr) -> Result<Pattern> {
 }
 
 /// What one name of a pattern matches in `folder`. As in a shell, a folder that cannot be read has no matches.
-fn expand(vm: &mut Vm, folder: &Path, name: &OsStr, is_last: bool, found: &mut Vec<PathBuf>) -> Result<()> {
+fn expand(vm: &mut Mutator, folder: &Path, name: &OsStr, is_last: bool, found: &mut Vec<PathBuf>) -> Result<()> {
     if !name.as_encoded_bytes().iter().any(|byte| b"*?[".contains(byte)) {
         found.extend(Some(folder.join(name)).filter(|path| path.symlink_metadata().is_ok()));
         return Ok(());
@@ -76,12 +76,12 @@ crate::builtins! { Path;
             paths.dedup();
         }
         let wants_folders = pattern.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let strings = vm.vector_with_capacity(Element::Value, paths.len())?;
+        let mut strings = VectorBuilder::with_capacity(vm, Element::Value, paths.len())?;
         for path in paths.iter().filter(|path| !wants_folders || path.is_dir()) {
             let path = string(vm, path)?;
             strings.push(vm, path.into())?;
         }
-        Ok(strings)
+        Ok(strings.finish())
     }
 
     /// Whether a shell pattern matches all of `path`.

@@ -12,7 +12,7 @@ use super::{Job, Orphans};
 use crate::encoding::extends_ascii;
 use crate::prelude::Class;
 use crate::runtime::builtin::{Parameter, Strict};
-use crate::runtime::{Result, Table, Text, Value, Vm};
+use crate::runtime::{Mutator, Result, Table, Text, Value};
 use crate::stdlib::bytes::{encoded, or_current};
 use crate::stdlib::errors::system_error;
 use crate::stdlib::io::codec::SystemText;
@@ -30,7 +30,7 @@ enum Target {
 }
 
 impl Target {
-    fn new(vm: &mut Vm, option: Named) -> Result<Self> {
+    fn new<'gc>(vm: &mut Mutator<'gc>, option: Named<'gc>) -> Result<Self> {
         let Some(value) = option.value else { return Ok(Self::Captured) };
         if let Some(Descriptor(file)) = Descriptor::convert(vm, value)? {
             return Ok(Self::File(file));
@@ -72,13 +72,13 @@ fn spawn(mut command: Command, output: Target, errors: Target, leads_group: bool
     Child::new(command.stdout::<Stdio>(output).stderr::<Stdio>(errors).spawn()?, merged, leads_group)
 }
 
-fn word(vm: &mut Vm, value: Value, role: &str) -> Result<SystemText> {
+fn word<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>, role: &str) -> Result<SystemText<'gc>> {
     SystemText::convert(vm, value)?
         .ok_or_else(|| vm.refuse(Class::Partype, &format!("{role} must be a string, not"), value))
 }
 
 /// The command, and its name for messages.
-fn command_of(vm: &mut Vm, arguments: Value) -> Result<(Command, String)> {
+fn command_of<'gc>(vm: &mut Mutator<'gc>, arguments: Value<'gc>) -> Result<(Command, String)> {
     let Some(words) = arguments.as_vector().filter(|words| !words.is_string() && !words.is_empty()) else {
         let message = r#"a command is a vector of its name and its arguments, as in ["ls", "-l"], and not"#;
         return Err(vm.refuse(Class::Partype, message, arguments));
@@ -89,7 +89,7 @@ fn command_of(vm: &mut Vm, arguments: Value) -> Result<(Command, String)> {
     Ok((command, words[0].quoted(vm)))
 }
 
-fn set_variables(vm: &mut Vm, command: &mut Command, variables: Table) -> Result<()> {
+fn set_variables<'gc>(vm: &mut Mutator<'gc>, command: &mut Command, variables: Table<'gc>) -> Result<()> {
     for (key, value) in variables.iter() {
         let name = word(vm, key, "the name of a variable")?;
         if name.os_str().is_empty() || name.os_str().as_encoded_bytes().contains(&b'=') {
@@ -104,7 +104,12 @@ fn set_variables(vm: &mut Vm, command: &mut Command, variables: Table) -> Result
 }
 
 /// With `is_streamed`, a command that is given no input gets a pipe that stays open.
-pub fn launch(vm: &mut Vm, arguments: Value, options: Option<Table>, is_streamed: bool) -> Result<Job> {
+pub fn launch<'gc>(
+    vm: &mut Mutator<'gc>,
+    arguments: Value<'gc>,
+    options: Option<Table<'gc>>,
+    is_streamed: bool,
+) -> Result<Job> {
     let [input, output, errors, folder, environment, timeout, encoding, check] =
         named(vm, options, ["input", "output", "errors", "folder", "environment", "timeout", "encoding", "check"])?;
     let (mut command, name) = command_of(vm, arguments)?;

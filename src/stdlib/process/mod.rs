@@ -17,7 +17,7 @@ use super::io::codec::{Codec, from_system};
 use super::options::{OrNil, given};
 use super::state_of;
 use crate::prelude::Class;
-use crate::runtime::{Opaque, Result, Table, Text, Value, Vector, View, Vm, Wait};
+use crate::runtime::{Mutator, Opaque, Result, Table, Text, Value, Vector, View, Wait};
 
 /// Counted for each command, so that a collection comes before dropped ones use up the descriptors.
 const JOB_BYTES: usize = 1 << 16;
@@ -87,8 +87,9 @@ impl Job {
         })
     }
 
-    fn advance(&mut self, vm: &mut Vm, goal: Goal) -> Result<i64> {
-        let failed = |vm: &mut Vm, job: &Self, error| system_error(vm, format_args!("talk to {}", job.name), error);
+    fn advance<'gc>(&mut self, vm: &mut Mutator<'gc>, goal: Goal) -> Result<i64> {
+        let failed =
+            |vm: &mut Mutator<'gc>, job: &Self, error| system_error(vm, format_args!("talk to {}", job.name), error);
         vm.check_signal()?;
         if self.has_reached(goal).map_err(|error| failed(vm, self, error))? {
             return Ok(REACHED);
@@ -114,7 +115,7 @@ impl Job {
         Err(vm.wait(events.into_iter().fold(wait, add)))
     }
 
-    fn take_output(&mut self, vm: &mut Vm, count: usize, ending: usize) -> Result<Text> {
+    fn take_output<'gc>(&mut self, vm: &mut Mutator<'gc>, count: usize, ending: usize) -> Result<Text<'gc>> {
         let (output, source) = (&mut self.child.output, format_args!("the output of {}", self.name));
         let text = decoded(vm, &mut self.codec, &output.waiting()[..count - ending], source, output.offset);
         output.consume(count);

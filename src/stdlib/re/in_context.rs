@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pattern::{Behind, Matcher, Pattern};
 use super::{Piece, after, groups_of, offsets_of, pieces_of};
 use crate::prelude::Class;
-use crate::runtime::{Element, Result, Table, Text, TextBuffer, Vector, Vm};
+use crate::runtime::{Element, Mutator, Result, Table, Text, TextBuffer, Vector, VectorBuilder};
 use crate::stdlib::search::{Search, check_pieces, substring};
 
 /// Of the groups that share a name, the last that took part in the match.
@@ -20,7 +20,7 @@ enum Part {
 }
 
 /// A template of `gsub`, which may also have `\k<name>`.
-fn parts_of(vm: &mut Vm, regex: &Pattern, template: Text) -> Result<Vec<Part>> {
+fn parts_of<'gc>(vm: &mut Mutator<'gc>, regex: &Pattern<'gc>, template: Text<'gc>) -> Result<Vec<Part>> {
     let (codes, mut parts, mut start, mut index) = (template.codes().collect::<Vec<_>>(), Vec::new(), 0, 0);
     while index <= codes.len() {
         let is_name = codes[index..].starts_with(&[b'\\', b'k', b'<'].map(u32::from));
@@ -115,7 +115,7 @@ pub mod hidden {
 
         /// The text before the first match, its groups, the text before the next, and so on to the text after the last.
         fn re_cut(vm, regex: Pattern, string: Text, count: i64) -> Vector {
-            let (mut matcher, pieces) = (regex.matcher(&string), vm.vector_with_capacity(Element::Value, 4)?);
+            let (mut matcher, mut pieces) = (regex.matcher(&string), VectorBuilder::with_capacity(vm, Element::Value, 4)?);
             let (mut from, mut copied) = (0, 0);
             for _ in 0..limit(count) {
                 let Some(found) = matcher.find(vm, from, Behind::Seen)? else { break };
@@ -126,7 +126,7 @@ pub mod hidden {
                 (from, copied) = (after(&found), found.end);
             }
             let rest = substring(vm, string.elements(), copied..string.len())?;
-            pieces.push(vm, rest.into()).map(|()| pieces)
+            pieces.push(vm, rest.into()).map(|()| pieces.finish())
         }
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::tree::{self, Anchor, Atom, Node, Set};
-use crate::runtime::{Result, Text, Vm};
+use crate::runtime::{Mutator, Result, Text};
 
 const MOST_STEPS: usize = 4096;
 const UNSET: u32 = u32::MAX;
@@ -151,7 +151,7 @@ impl Linear {
     }
 
     /// Finds the first match at or after `from`. The anchors do not see the first `hidden` characters.
-    pub fn find(&mut self, vm: &mut Vm, from: usize, hidden: usize) -> Result<bool> {
+    pub fn find(&mut self, vm: &mut Mutator, from: usize, hidden: usize) -> Result<bool> {
         self.marks.fill(UNSET);
         self.reached.clear();
         let (mut undo, mut choices, mut start) = (Vec::new(), 0usize, from);

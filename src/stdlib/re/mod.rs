@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::search::{Pieces, substring};
 use super::sys::string_variable;
-use crate::runtime::{Element, Elements, Result, Text, TextBuffer, Value, Vector, Vm};
+use crate::runtime::{Element, Mutator, Result, Text, TextBuffer, Value, Vector, VectorBuilder};
 
 /// Where the search for the next match starts.
 fn after(found: &Range<usize>) -> usize {
@@ -44,7 +44,13 @@ fn pieces_of(replacement: Text) -> SmallVec<[Piece; 8]> {
     pieces
 }
 
-fn substitute(vm: &mut Vm, regex: &Pattern, string: Text, replacement: Text, is_global: bool) -> Result<Text> {
+fn substitute<'gc>(
+    vm: &mut Mutator<'gc>,
+    regex: &Pattern<'gc>,
+    string: Text<'gc>,
+    replacement: Text<'gc>,
+    is_global: bool,
+) -> Result<Text<'gc>> {
     let (mut matcher, pieces, mut out) = (regex.matcher(&string), pieces_of(replacement), TextBuffer::default());
     let (mut from, mut copied) = (0, 0);
     while let Some(found) = matcher.find(vm, from, Behind::Hidden)? {
@@ -68,7 +74,12 @@ fn substitute(vm: &mut Vm, regex: &Pattern, string: Text, replacement: Text, is_
 
 /// The end of the piece that starts at `start`, and the start of the next piece if there is one.
 #[inline]
-fn next_cut(vm: &mut Vm, matcher: &mut Matcher, start: usize, length: usize) -> Result<(usize, Option<usize>)> {
+fn next_cut<'gc>(
+    vm: &mut Mutator<'gc>,
+    matcher: &mut Matcher<'_, 'gc>,
+    start: usize,
+    length: usize,
+) -> Result<(usize, Option<usize>)> {
     let end = match matcher.find(vm, start, Behind::Hidden)? {
         None => length,
         Some(found) if !found.is_empty() => return Ok((found.start, Some(found.end))),
@@ -79,16 +90,14 @@ fn next_cut(vm: &mut Vm, matcher: &mut Matcher, start: usize, length: usize) -> 
 }
 
 #[inline]
-fn offsets_of(vm: &mut Vm, matcher: &mut Matcher) -> Result<Vector> {
-    vm.filled_vector(2 * matcher.group_count(), |offsets: &mut [i64]| {
-        for (number, pair) in offsets.as_chunks_mut().0.iter_mut().enumerate() {
-            *pair = matcher.group(number).map_or([-1; 2], |group| [group.start as i64, group.end as i64]);
-        }
-    })
+fn offsets_of<'gc>(vm: &mut Mutator<'gc>, matcher: &mut Matcher<'_, 'gc>) -> Result<Vector<'gc>> {
+    let count = matcher.group_count();
+    let pair = |number| matcher.group(number).map_or([-1; 2], |group| [group.start as i64, group.end as i64]);
+    vm.collect_vector(2 * count, (0..count).flat_map(pair))
 }
 
-fn groups_of(vm: &mut Vm, matcher: &mut Matcher, string: Text) -> Result<Vector> {
-    let (groups, mut total) = (vm.vector_with_capacity(Element::Value, matcher.group_count())?, 0);
+fn groups_of<'gc>(vm: &mut Mutator<'gc>, matcher: &mut Matcher<'_, 'gc>, string: Text<'gc>) -> Result<Vector<'gc>> {
+    let (mut groups, mut total) = (VectorBuilder::with_capacity(vm, Element::Value, matcher.group_count())?, 0);
     for number in 0..matcher.group_count() {
         let range = matcher.group(number);
         total += range.as_ref().map_or(0, Range::len);
@@ -96,7 +105,7 @@ fn groups_of(vm: &mut Vm, matcher: &mut Matcher, string: Text) -> Result<Vector>
         let group = range.map(|range| substring(vm, string.elements(), range)).transpose()?;
         groups.push(vm, Value::from(group))?;
     }
-    Ok(groups)
+    Ok(groups.finish())
 }
 
 crate::builtins! { Re;
@@ -114,7 +123,7 @@ crate::builtins! { Re;
     /// The start and end of every match, or nil.
     fn gmatch(vm, regex: Pattern, string: Text, overlapping: bool = false) -> Option<Vector> {
         let (mut matcher, mut from) = (regex.matcher(&string), 0);
-        let offsets = vm.new_vector(Elements::Ints(&[]))?;
+        let mut offsets = VectorBuilder::with_capacity(vm, Element::Int, 0)?;
         while let Some(found) = matcher.find(vm, from, Behind::Hidden)? {
             offsets.push(vm, found.start.into())?;
             offsets.push(vm, found.end.into())?;
@@ -123,7 +132,7 @@ crate::builtins! { Re;
                 break;
             }
         }
-        Ok((!offsets.is_empty()).then_some(offsets))
+        Ok((!offsets.is_empty()).then_some(offsets.finish()))
     }
 
     /// A copy with the first match replaced. In `replacement`, `&` is the match and `\1` to `\9` are its groups.

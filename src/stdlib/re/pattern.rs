@@ -1,7 +1,5 @@
 //! Compiled regular expressions, and searching with them. All offsets count characters.
 
-#![allow(unsafe_code)]
-
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
@@ -16,7 +14,7 @@ use super::tree::Atom;
 use crate::prelude::Class;
 use crate::runtime::builtin::Parameter;
 use crate::runtime::print::brief;
-use crate::runtime::{Element, Elements, Kept, Result, Text, Value, Vm};
+use crate::runtime::{Element, Elements, Kept, Mutator, Result, Text, Value};
 use crate::stdlib::search::Search;
 
 const MOST_CACHED: usize = 1024;
@@ -68,16 +66,16 @@ struct LastSubject {
     place: (usize, usize),
 }
 
-pub struct Pattern {
-    source: Text,
+pub struct Pattern<'gc> {
+    source: Text<'gc>,
     compiled: Rc<Compiled>,
 }
 
-impl Parameter for Pattern {
+impl<'gc> Parameter<'gc> for Pattern<'gc> {
     const WANTED: &'static str = Text::WANTED;
 
     #[inline]
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         vm.to_text(value)?.map(|source| Self::new(vm, source)).transpose()
     }
 }
@@ -109,9 +107,9 @@ fn linear_matcher(respelled: &str, subject: &Text) -> Option<Linear> {
     linear.filter(|_| known.values().all(Option::is_some))
 }
 
-impl Pattern {
+impl<'gc> Pattern<'gc> {
     #[inline]
-    pub fn new(vm: &mut Vm, source: Text) -> Result<Self> {
+    pub fn new(vm: &mut Mutator<'gc>, source: Text<'gc>) -> Result<Self> {
         let key = source.utf8();
         let compiled = match vm.state::<Cache>().0.get(&*key) {
             Some(known) => known.clone(),
@@ -121,7 +119,7 @@ impl Pattern {
     }
 
     #[cold]
-    fn compile(vm: &mut Vm, source: Text, key: &str) -> Result<Rc<Compiled>> {
+    fn compile(vm: &mut Mutator<'gc>, source: Text<'gc>, key: &str) -> Result<Rc<Compiled>> {
         vm.need_buffers(source.len() * BYTES_PER_CHARACTER)?;
         // Oniguruma recurses over a pattern's nesting, which it limits to 4096 levels.
         let compile = || {
@@ -153,7 +151,7 @@ impl Pattern {
     }
 
     #[inline(always)]
-    pub fn matcher<'a>(&'a self, subject: &'a Text) -> Matcher<'a> {
+    pub fn matcher<'a>(&'a self, subject: &'a Text<'gc>) -> Matcher<'a, 'gc> {
         self.matcher_or(subject, || Method::general(subject))
     }
 
@@ -163,12 +161,12 @@ impl Pattern {
     #[inline]
     pub fn find_once<T>(
         &self,
-        vm: &mut Vm,
-        subject: &Text,
+        vm: &mut Mutator<'gc>,
+        subject: &Text<'gc>,
         from: i64,
-        read: impl FnOnce(&mut Vm, &mut Matcher) -> Result<T>,
+        read: impl FnOnce(&mut Mutator<'gc>, &mut Matcher<'_, 'gc>) -> Result<T>,
     ) -> Result<Option<T>> {
-        let search = |vm: &mut Vm, matcher: &mut Matcher| {
+        let search = |vm: &mut Mutator<'gc>, matcher: &mut Matcher<'_, 'gc>| {
             matcher.find(vm, from.max(0) as usize, Behind::Seen)?.map(|_| read(vm, matcher)).transpose()
         };
         if from <= 0 || subject.len() <= LONG_TEXT || !subject.is_frozen() {
@@ -195,7 +193,7 @@ impl Pattern {
     }
 
     #[inline(always)]
-    fn matcher_or<'a>(&'a self, subject: &'a Text, general: impl FnOnce() -> Method<'a>) -> Matcher<'a> {
+    fn matcher_or<'a>(&'a self, subject: &'a Text<'gc>, general: impl FnOnce() -> Method<'a, 'gc>) -> Matcher<'a, 'gc> {
         let method = match subject.elements() {
             text if self.compiled.is_literal
                 && (self.source.len() != 1 || text.len() > LONG_TEXT || text.kind() != Element::Byte) =>
@@ -255,8 +253,8 @@ impl Utf8<'_> {
 }
 
 #[allow(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
-enum Method<'a> {
-    Literal(Search<'a>),
+enum Method<'a, 'gc> {
+    Literal(Search<'a, 'gc>),
     Run(Run<'a>, &'a [u8]),
     Quick(&'a Program, &'a [u8], Marks),
     Linear(Box<Linear>),
@@ -264,9 +262,9 @@ enum Method<'a> {
     General(Utf8<'a>, Region),
 }
 
-impl<'a> Method<'a> {
+impl<'a, 'gc> Method<'a, 'gc> {
     #[inline(never)]
-    fn general(subject: &'a Text) -> Self {
+    fn general(subject: &'a Text<'gc>) -> Self {
         let text = subject.utf8();
         let is_ascii = text.len() == subject.len();
         Self::General(Utf8 { text, is_ascii, byte: 0, character: 0 }, Region::new())
@@ -274,10 +272,10 @@ impl<'a> Method<'a> {
 }
 
 /// A pattern at work on one subject.
-pub struct Matcher<'a> {
-    pattern: &'a Pattern,
-    subject: &'a Text,
-    method: Method<'a>,
+pub struct Matcher<'a, 'gc> {
+    pattern: &'a Pattern<'gc>,
+    subject: &'a Text<'gc>,
+    method: Method<'a, 'gc>,
     found: Range<usize>,
     /// How many bytes of the subject the last search could not see.
     hidden: usize,
@@ -292,10 +290,10 @@ pub enum Behind {
     Hidden,
 }
 
-impl Matcher<'_> {
+impl<'gc> Matcher<'_, 'gc> {
     /// The first match at or after `from`.
     #[inline(always)]
-    pub fn find(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
+    pub fn find(&mut self, vm: &mut Mutator<'gc>, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
         if let Method::Run(run, text) = self.method {
             let found = run.find(text, from);
             self.found = found.clone().unwrap_or_default();
@@ -304,7 +302,7 @@ impl Matcher<'_> {
         self.find_in_general(vm, from, behind)
     }
 
-    fn find_in_general(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
+    fn find_in_general(&mut self, vm: &mut Mutator<'gc>, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
         vm.check_signal()?;
         let found = match &mut self.method {
             _ if from > self.subject.len() => None,
@@ -337,7 +335,7 @@ impl Matcher<'_> {
 
     #[cold]
     #[inline(never)]
-    fn find_slowly(&mut self, vm: &mut Vm, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
+    fn find_slowly(&mut self, vm: &mut Mutator<'gc>, from: usize, behind: Behind) -> Result<Option<Range<usize>>> {
         let source = &self.pattern.compiled.source;
         let linear = (source.len() < LONGEST_PLAIN).then(|| linear_matcher(source, self.subject)).flatten();
         self.method = linear.map_or_else(|| Method::general(self.subject), |linear| Method::Linear(linear.into()));
@@ -373,9 +371,9 @@ impl Matcher<'_> {
 }
 
 #[inline(never)]
-fn search(
-    vm: &mut Vm,
-    pattern: &Pattern,
+fn search<'gc>(
+    vm: &mut Mutator<'gc>,
+    pattern: &Pattern<'gc>,
     text: &str,
     start: usize,
     region: &mut Region,
@@ -391,8 +389,7 @@ fn search(
         true => BACKTRACKS + BACKTRACKS_PER_CHARACTER * text.len() as u64,
         false => (50 * EFFORT + EFFORT_PER_CHARACTER * text.len()) as u64,
     };
-    // SAFETY: it sets a field of the live `limits`.
-    unsafe { onig_sys::onig_set_retry_limit_in_search_of_match_param(limits.as_raw(), backtracks) };
+    crate::system::c_library::limit_backtracking(&mut limits, backtracks);
     let options = SearchOptions::SEARCH_OPTION_NONE;
     match pattern.compiled.regex.search_with_param(text, start, text.len(), options, Some(region), limits) {
         Ok(found) => Ok(Ok(found.is_some())),

@@ -8,14 +8,14 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
-use crate::runtime::{Result, Text, Value, Vector, View, Vm};
+use crate::runtime::{Mutator, Result, Text, Value, Vector, View};
 use crate::stdlib::io::codec::{SystemText, from_system};
 use crate::stdlib::unicode::decimal;
 
 /// One row of the declarations.
-struct Declared {
+struct Declared<'gc> {
     argument: Arg,
-    default: Option<Value>,
+    default: Option<Value<'gc>>,
     is_repeated: bool,
 }
 
@@ -48,9 +48,10 @@ fn spelled(spelling: &str) -> Option<Arg> {
     })
 }
 
-fn declared(vm: &mut Vm, row: Value) -> Result<Declared> {
-    let refuse =
-        |vm: &mut Vm| vm.refuse(Class::Parvalue, r#"a declaration is like ["-n, --count N", "help", 10], unlike"#, row);
+fn declared<'gc>(vm: &mut Mutator<'gc>, row: Value<'gc>) -> Result<Declared<'gc>> {
+    let refuse = |vm: &mut Mutator<'gc>| {
+        vm.refuse(Class::Parvalue, r#"a declaration is like ["-n, --count N", "help", 10], unlike"#, row)
+    };
     let parts = row.as_vector().filter(|parts| matches!(parts.len(), 2 | 3)).ok_or_else(|| refuse(vm))?;
     let [spelling, help] = [0, 1].map(|index| Some(parts.get(index)?.as_vector()?.as_text(vm)?.to_string()));
     let (spelling, mut help) = spelling.zip(help).ok_or_else(|| refuse(vm))?;
@@ -84,7 +85,11 @@ fn conflict(earlier: &Declared, new: &Arg) -> Option<&'static str> {
 }
 
 /// The complaint is for the program's user.
-fn converted(vm: &mut Vm, declared: &Declared, word: &OsStr) -> Result<std::result::Result<Value, String>> {
+fn converted<'gc>(
+    vm: &mut Mutator<'gc>,
+    declared: &Declared<'gc>,
+    word: &OsStr,
+) -> Result<std::result::Result<Value<'gc>, String>> {
     let default = declared.default.unwrap_or(Value::NIL);
     let example =
         default.as_vector().filter(|_| declared.is_repeated).and_then(|defaults| defaults.get(0)).unwrap_or(default);
@@ -101,7 +106,11 @@ fn converted(vm: &mut Vm, declared: &Declared, word: &OsStr) -> Result<std::resu
     Ok(value.ok_or_else(|| format!("'{name}' must be {wanted}, not '{}'", word.display())))
 }
 
-fn value_of(vm: &mut Vm, declared: &Declared, matches: &ArgMatches) -> Result<std::result::Result<Value, String>> {
+fn value_of<'gc>(
+    vm: &mut Mutator<'gc>,
+    declared: &Declared<'gc>,
+    matches: &ArgMatches,
+) -> Result<std::result::Result<Value<'gc>, String>> {
     let key = declared.argument.get_id().as_str();
     if !declared.argument.get_action().takes_values() {
         return Ok(Ok(Value::bool(matches.get_flag(key))));
@@ -115,7 +124,7 @@ fn value_of(vm: &mut Vm, declared: &Declared, matches: &ArgMatches) -> Result<st
 }
 
 /// The text to show, and the status to exit with.
-fn ending(vm: &mut Vm, error: &clap::Error) -> Result<Value> {
+fn ending<'gc>(vm: &mut Mutator<'gc>, error: &clap::Error) -> Result<Value<'gc>> {
     let text = vm.new_string(&error.render().to_string())?;
     Ok(vm.vector_of(&[text.into(), Value::int(error.exit_code().into())])?.into())
 }

@@ -3,10 +3,10 @@
 pub mod arguments;
 pub mod progress;
 
-use crate::runtime::{Text, Vm};
+use crate::runtime::{Mutator, Text};
 
 /// The name of the program's file, without its folder and extension.
-fn program_name(vm: &Vm) -> String {
+fn program_name(vm: &Mutator) -> String {
     let program = &vm.image.program;
     let file = program.files.first().and_then(|file| std::path::Path::new(&file.name).file_stem());
     file.map_or("dino".into(), |stem| stem.to_string_lossy().into_owned())

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::runtime::Opaque;
-use crate::runtime::Text;
+use crate::runtime::{Opaque, Text};
 use crate::stdlib::options::{OrNil, given};
 use crate::stdlib::state_of;
 

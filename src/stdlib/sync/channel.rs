@@ -10,7 +10,9 @@ use super::{deadline, has_passed};
 use crate::prelude::Class;
 use crate::runtime::alarm::locked;
 use crate::runtime::transfer::{Packing, Parcel, Portable};
-use crate::runtime::{Closure, Instance, Opaque, Result, Thrown, Value, Vector, Vm, Wait, Wakeup};
+use crate::runtime::{
+    Change, Changed, Closure, Instance, Mutator, Opaque, Result, Thrown, Value, Vector, Wait, Wakeup,
+};
 use crate::stdlib::parallel::CROSSING;
 
 /// The variables of the class, in order.
@@ -53,7 +55,7 @@ struct Queue {
 pub struct Core(Mutex<State>);
 
 impl Portable for Core {
-    fn arrive(self: Arc<Self>, vm: &mut Vm) -> Value {
+    fn arrive<'gc>(self: Arc<Self>, vm: &mut Mutator<'gc>) -> Value<'gc> {
         vm.new_opaque(self, size_of::<Self>()).into()
     }
 }
@@ -71,25 +73,26 @@ impl Drop for Ticket {
     }
 }
 
-enum Found {
-    Item(Value),
+enum Found<'gc> {
+    /// With the change that clears its place.
+    Item(Value<'gc>, Change<'gc>),
     End,
     Nothing(Ticket),
 }
 
-struct Channel {
-    instance: Instance,
+struct Channel<'gc> {
+    instance: Instance<'gc>,
     core: Arc<Core>,
 }
 
-fn is_channel(vm: &Vm, instance: Instance) -> bool {
+fn is_channel<'gc>(vm: &Mutator<'gc>, instance: Instance<'gc>) -> bool {
     let class = vm.image.function_of_block(instance.block()).and_then(|class| vm.image.function(class));
     class.is_some_and(|class| class.in_library && class.name == "channel")
         && instance.slots(vm).len() > Slot::Core as usize
 }
 
 /// Makes a channel one that workers can share, and tells whether `instance` is one.
-pub fn share(vm: &mut Vm, instance: Instance) -> Result<bool> {
+pub fn share<'gc>(vm: &mut Mutator<'gc>, instance: Instance<'gc>) -> Result<bool> {
     if !is_channel(vm, instance) {
         return Ok(false);
     }
@@ -118,11 +121,11 @@ pub fn share(vm: &mut Vm, instance: Instance) -> Result<bool> {
 }
 
 impl State {
-    fn wake_one(&mut self, vm: &mut Vm, role: Role) {
+    fn wake_one(&mut self, vm: &mut Mutator, role: Role) {
         self.sleepers[role as usize].pop_first().inspect(|(_, sleeper)| vm.wake_up(sleeper));
     }
 
-    fn wake_all(&mut self, vm: &mut Vm) {
+    fn wake_all(&mut self, vm: &mut Mutator) {
         std::mem::take(&mut self.sleepers).iter().flatten().for_each(|(_, sleeper)| vm.wake_up(sleeper));
     }
 
@@ -131,8 +134,8 @@ impl State {
     }
 }
 
-impl Channel {
-    fn of(vm: &mut Vm, value: Value) -> Result<Self> {
+impl<'gc> Channel<'gc> {
+    fn of(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Self> {
         let Some(instance) = value.as_instance().filter(|&instance| is_channel(vm, instance)) else {
             return Err(vm.refuse(Class::Partype, "a channel is needed, not", value));
         };
@@ -145,41 +148,41 @@ impl Channel {
         channel.set(vm, Slot::Core, core).map(|()| channel)
     }
 
-    fn get(&self, vm: &Vm, slot: Slot) -> Value {
+    fn get(&self, vm: &Mutator<'gc>, slot: Slot) -> Value<'gc> {
         self.instance.slots(vm)[slot as usize]
     }
 
-    fn number(&self, vm: &Vm, slot: Slot) -> usize {
+    fn number(&self, vm: &Mutator<'gc>, slot: Slot) -> usize {
         self.get(vm, slot).as_int().and_then(|int| u64::try_from(int).ok()).unwrap_or(0) as usize
     }
 
-    fn set(&self, vm: &mut Vm, slot: Slot, value: impl Into<Value>) -> Result<()> {
+    fn set(&self, vm: &mut Mutator<'gc>, slot: Slot, value: impl Into<Value<'gc>>) -> Result<()> {
         self.instance.set_slot(vm, slot as usize, value.into())
     }
 
-    fn ring(&self, vm: &mut Vm) -> Result<Vector> {
+    fn ring(&self, vm: &mut Mutator<'gc>) -> Result<Vector<'gc>> {
         let ring = self.get(vm, Slot::Items).as_vector().filter(|ring| !ring.is_empty());
         ring.ok_or_else(|| vm.raise(Class::Internal, "the channel is damaged"))
     }
 
-    fn held(&self, vm: &mut Vm) -> Result<Vec<Value>> {
+    fn held(&self, vm: &mut Mutator<'gc>) -> Result<Vec<Value<'gc>>> {
         let (ring, first) = (self.ring(vm)?, self.number(vm, Slot::First));
         let count = self.number(vm, Slot::Count).min(ring.len());
         Ok((first..first + count).filter_map(|index| ring.get(index % ring.len())).collect())
     }
 
     /// How many items it holds, and how many have been taken.
-    fn counts(&self, vm: &Vm, state: &State) -> (usize, usize) {
+    fn counts(&self, vm: &Mutator<'gc>, state: &State) -> (usize, usize) {
         let own = || (self.number(vm, Slot::Count), self.number(vm, Slot::Taken));
         state.queue.as_ref().map_or_else(own, |queue| (queue.items.len(), queue.taken))
     }
 
-    fn has_room(&self, vm: &Vm, state: &State) -> bool {
+    fn has_room(&self, vm: &Mutator<'gc>, state: &State) -> bool {
         self.counts(vm, state).0 < self.number(vm, Slot::Capacity).max(1)
     }
 
     /// Wakes a fiber that can now go on, of each kind. That one wakes the next.
-    fn settle(&self, vm: &mut Vm, state: &mut State) -> Result<()> {
+    fn settle(&self, vm: &mut Mutator<'gc>, state: &mut State) -> Result<()> {
         if self.counts(vm, state).0 > 0 {
             state.wake_one(vm, Role::Receiver);
         }
@@ -191,14 +194,14 @@ impl Channel {
         self.set(vm, Slot::IsSpecial, has_sleepers || state.is_closed || state.queue.is_some())
     }
 
-    fn enlist(&self, vm: &mut Vm, state: &mut State, role: Role) -> Result<Ticket> {
+    fn enlist(&self, vm: &mut Mutator<'gc>, state: &mut State, role: Role) -> Result<Ticket> {
         self.set(vm, Slot::IsSpecial, 1i64)?;
         state.arrivals += 1;
         state.sleepers[role as usize].insert(state.arrivals, vm.wakeup());
         Ok(Ticket(self.core.clone(), role, state.arrivals))
     }
 
-    fn push_to_ring(&self, vm: &mut Vm, item: Value) -> Result<()> {
+    fn push_to_ring(&self, vm: &mut Mutator<'gc>, item: Value<'gc>) -> Result<Change<'gc>> {
         let (mut ring, count) = (self.ring(vm)?, self.number(vm, Slot::Count));
         if count >= ring.len() {
             let mut values = self.held(vm)?;
@@ -207,21 +210,20 @@ impl Channel {
             self.set(vm, Slot::Items, ring)?;
             self.set(vm, Slot::First, 0i64)?;
         }
-        ring.set(vm, (self.number(vm, Slot::First) + count) % ring.len(), item)?;
-        self.set(vm, Slot::Count, count + 1)
+        self.set(vm, Slot::Count, count + 1)?;
+        Ok(Change::Set(ring, (self.number(vm, Slot::First) + count) % ring.len(), item))
     }
 
-    fn pop_from_ring(&self, vm: &mut Vm, count: usize, taken: usize) -> Result<Value> {
+    fn pop_from_ring(&self, vm: &mut Mutator<'gc>, count: usize, taken: usize) -> Result<Found<'gc>> {
         let ring = self.ring(vm)?;
         let first = self.number(vm, Slot::First) % ring.len();
         let item = ring.get(first);
-        ring.set(vm, first, Value::NIL)?;
         self.set(vm, Slot::First, (first + 1) % ring.len())?;
         self.set(vm, Slot::Count, count - 1)?;
-        self.set(vm, Slot::Taken, taken + 1).map(|()| item.into())
+        self.set(vm, Slot::Taken, taken + 1).map(|()| Found::Item(item.into(), Change::Set(ring, first, Value::NIL)))
     }
 
-    fn take(&self, vm: &mut Vm) -> Result<Found> {
+    fn take(&self, vm: &mut Mutator<'gc>) -> Result<Found<'gc>> {
         let mut state = locked(&self.core.0);
         let (count, taken) = self.counts(vm, &state);
         if count == 0 && state.is_closed {
@@ -231,16 +233,16 @@ impl Channel {
         }
         let Some((parcel, queue)) = state.queue.as_mut().and_then(|queue| Some((queue.items.pop_front()?, queue)))
         else {
-            let item = self.pop_from_ring(vm, count, taken)?;
-            return self.settle(vm, &mut state).map(|()| Found::Item(item));
+            let found = self.pop_from_ring(vm, count, taken)?;
+            return self.settle(vm, &mut state).map(|()| found);
         };
         (queue.taken, queue.bytes) = (taken + 1, queue.bytes - parcel.bytes());
         self.settle(vm, &mut state)?;
         drop(state);
-        vm.unpack(&parcel).map(Found::Item)
+        vm.unpack(&parcel).map(|item| Found::Item(item, Change::Nothing))
     }
 
-    fn give_up(&self, vm: &mut Vm, number: usize) -> Result<()> {
+    fn give_up(&self, vm: &mut Mutator<'gc>, number: usize) -> Result<()> {
         let mut state = locked(&self.core.0);
         let (count, taken) = self.counts(vm, &state);
         let mut withdrawn = None;
@@ -256,7 +258,7 @@ impl Channel {
     }
 }
 
-fn closed(vm: &mut Vm) -> Thrown {
+fn closed(vm: &mut Mutator) -> Thrown {
     vm.raise(Class::Eof, "the channel is closed")
 }
 
@@ -272,7 +274,7 @@ crate::builtins! { Hidden;
 
     /// Adds an item to the channel whose `method` this is, and gives its number, from 1.
     #[mutates, keeps, frugal]
-    fn channel_send(vm, method: Closure, item: Value) -> usize {
+    fn channel_send(vm, method: Closure, item: Value) -> Changed {
         let channel = Channel::of(vm, method.context.into())?;
         let mut parcel = vm.take_progress::<(Ticket, Option<Parcel>)>().and_then(|(_, parcel)| parcel);
         if parcel.is_none() && locked(&channel.core.0).queue.is_some() {
@@ -286,17 +288,18 @@ crate::builtins! { Hidden;
             drop(state);
             return Err(vm.wait_with(wait, (ticket, parcel)));
         }
-        match state.queue.as_mut().zip(parcel) {
+        let change = match state.queue.as_mut().zip(parcel) {
             Some((queue, parcel)) => {
                 vm.need_buffers(queue.bytes + parcel.bytes() + queue.items.len() * 2 * size_of::<Parcel>())?;
                 queue.bytes += parcel.bytes();
                 queue.items.push_back(parcel);
+                Change::Nothing
             }
             None => channel.push_to_ring(vm, item)?,
-        }
+        };
         channel.settle(vm, &mut state)?;
         let (count, taken) = channel.counts(vm, &state);
-        Ok(taken + count)
+        Ok(change.giving(taken + count))
     }
 
     /// Waits until the item with a number has been received, or the channel is closed.
@@ -315,11 +318,11 @@ crate::builtins! { Hidden;
 
     /// The next item.
     #[mutates]
-    fn channel_receive(vm, method: Closure) -> Value {
+    fn channel_receive(vm, method: Closure) -> Changed {
         drop(vm.take_progress::<Ticket>());
         let channel = Channel::of(vm, method.context.into())?;
         match channel.take(vm)? {
-            Found::Item(item) => Ok(item),
+            Found::Item(item, change) => Ok(change.giving(item)),
             Found::End => Err(closed(vm)),
             Found::Nothing(ticket) => {
                 let wait = locked(&channel.core.0).wait();
@@ -330,7 +333,7 @@ crate::builtins! { Hidden;
 
     /// A channel and its next item, or nil. Each call starts at another channel, so that none starves.
     #[mutates]
-    fn channel_select(vm, channels: Vector, timeout: Value) -> Option<Vector> {
+    fn channel_select(vm, channels: Vector, timeout: Value) -> Changed {
         #[derive(Default)]
         struct Calls(usize);
 
@@ -340,8 +343,8 @@ crate::builtins! { Hidden;
         let (mut tickets, mut found, start) = (Vec::new(), None, vm.state::<Calls>().0 % channels.len().max(1));
         for (passed, channel) in channels[start..].iter().chain(&channels[..start]).enumerate() {
             match channel.take(vm)? {
-                Found::Item(item) => {
-                    (found, vm.state::<Calls>().0) = (Some([channel.instance.into(), item]), start + passed + 1);
+                Found::Item(item, change) => {
+                    (found, vm.state::<Calls>().0) = (Some(([channel.instance.into(), item], change)), start + passed + 1);
                     break;
                 }
                 Found::End => {}
@@ -358,7 +361,8 @@ crate::builtins! { Hidden;
         drop(tickets);
         // Another channel may have woken this fiber, and must now wake the next.
         channels.iter().try_for_each(|channel| channel.give_up(vm, 0))?;
-        found.map(|found| vm.vector_of(&found)).transpose()
+        let Some((pair, change)) = found else { return Ok(Change::Nothing.giving(Value::NIL)) };
+        Ok(change.giving(vm.vector_of(&pair)?))
     }
 
     /// After an exception: takes back the item with a number unless it was received, and wakes whom this fiber would have.

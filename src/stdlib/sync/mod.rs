@@ -5,10 +5,10 @@ pub mod channel;
 use std::time::{Duration, Instant};
 
 use crate::prelude::Class;
-use crate::runtime::{Result, Thread, Value, Vm, Wait};
+use crate::runtime::{Mutator, Result, Thread, Value, Wait};
 
 /// When a wait of `timeout` seconds, or nil for no limit, ends.
-pub(super) fn deadline(vm: &mut Vm, timeout: Value) -> Result<Option<Instant>> {
+pub(super) fn deadline<'gc>(vm: &mut Mutator<'gc>, timeout: Value<'gc>) -> Result<Option<Instant>> {
     if timeout.is_nil() {
         return Ok(None);
     }
@@ -25,7 +25,7 @@ pub(super) fn has_passed(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| deadline <= Instant::now())
 }
 
-fn thread_of(vm: &mut Vm, function: &str, value: Value) -> Result<Thread> {
+fn thread_of<'gc>(vm: &mut Mutator<'gc>, function: &str, value: Value<'gc>) -> Result<Thread<'gc>> {
     value.as_thread().ok_or_else(|| vm.bad_argument(function, 1, "what the call of a fiber gives", value))
 }
 

@@ -13,7 +13,7 @@ use super::options::{OrNil, given, record};
 use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::print::brief;
-use crate::runtime::{Result, Table, Text, Value, Vector, Vm};
+use crate::runtime::{Mutator, Result, Table, Text, Value, Vector};
 
 /// What a text says.
 enum Reading {
@@ -49,11 +49,11 @@ fn read_formatted(format: &str, text: &str) -> std::result::Result<Reading, Erro
     })
 }
 
-fn in_zone(vm: &mut Vm, time: Timestamp, zone: Zone) -> Result<ZonedDateTime> {
+fn in_zone(vm: &mut Mutator, time: Timestamp, zone: Zone) -> Result<ZonedDateTime> {
     Ok(ZonedDateTime::new(time, or_local(vm, zone)?))
 }
 
-fn in_range<T>(vm: &mut Vm, result: std::result::Result<T, Error>) -> Result<T> {
+fn in_range<T>(vm: &mut Mutator, result: std::result::Result<T, Error>) -> Result<T> {
     result.map_err(|error| vm.raise(Class::Erange, format_args!("there is no such time: {error}")))
 }
 

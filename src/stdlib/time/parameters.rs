@@ -8,13 +8,13 @@ use jiff::{Timestamp, Unit};
 
 use crate::prelude::Class;
 use crate::runtime::builtin::{Parameter, Strict};
-use crate::runtime::{Result, Text, Value, View, Vm};
+use crate::runtime::{Mutator, Result, Text, Value, View};
 use crate::stdlib::options::{OrNil, given};
 
-impl Parameter for Timestamp {
+impl<'gc> Parameter<'gc> for Timestamp {
     const WANTED: &'static str = "a time in seconds, such as `time.parse` gives";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let time = match value.view() {
             View::Int(seconds) => Self::from_second(seconds).ok(),
             View::Float(seconds) => {
@@ -27,7 +27,7 @@ impl Parameter for Timestamp {
 }
 
 /// An int, unless it has a fraction of a second.
-pub fn seconds(time: Timestamp) -> Value {
+pub fn seconds<'gc>(time: Timestamp) -> Value<'gc> {
     if time.subsec_nanosecond() == 0 {
         Value::int(time.as_second())
     } else {
@@ -54,10 +54,10 @@ fn fixed_zone(name: &str) -> Option<TimeZone> {
     Offset::from_seconds(if name.starts_with('-') { -size } else { size }).ok().map(TimeZone::fixed)
 }
 
-impl Parameter for TimeZone {
+impl<'gc> Parameter<'gc> for TimeZone {
     const WANTED: &'static str = "the name of a time zone";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let Some(Strict::<Text>(name)) = Parameter::convert(vm, value)? else { return Ok(None) };
         let name = name.utf8();
         if let Some((_, zone)) = vm.state::<Recent>().named.as_ref().filter(|recent| recent.0 == name) {
@@ -78,7 +78,7 @@ impl Parameter for TimeZone {
 
 pub type Zone = Option<OrNil<TimeZone>>;
 
-pub fn or_local(vm: &mut Vm, zone: Zone) -> Result<TimeZone> {
+pub fn or_local(vm: &mut Mutator, zone: Zone) -> Result<TimeZone> {
     if let Some(zone) = given(zone) {
         return Ok(zone);
     }
@@ -97,10 +97,10 @@ pub fn or_local(vm: &mut Vm, zone: Zone) -> Result<TimeZone> {
     Ok(zone)
 }
 
-impl Parameter for Unit {
+impl<'gc> Parameter<'gc> for Unit {
     const WANTED: &'static str = "the name of a unit of time";
 
-    fn convert(vm: &mut Vm, value: Value) -> Result<Option<Self>> {
+    fn convert(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Option<Self>> {
         let Some(Strict::<Text>(name)) = Parameter::convert(vm, value)? else { return Ok(None) };
         let name = name.utf8();
         Ok(Some(match name.strip_suffix('s').unwrap_or(&name) {

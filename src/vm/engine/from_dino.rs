@@ -6,7 +6,7 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Unexpected, Visitor};
 
 use super::{Error, Misfit};
-use crate::runtime::{Elements, Value, View, Vm};
+use crate::runtime::{Elements, Mutator, Value, View};
 
 /// These stop a container that is inside itself, and one whose parts are shared very many times.
 const MAX_DEPTH: u32 = 128;
@@ -15,25 +15,25 @@ const MAX_VALUES: usize = 1 << 28;
 type Result<T> = std::result::Result<T, Misfit>;
 
 #[inline]
-pub fn convert<R: DeserializeOwned>(vm: &mut Vm, value: Value) -> std::result::Result<R, Error> {
+pub fn convert<'gc, R: DeserializeOwned>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> std::result::Result<R, Error> {
     let heap = Heap { vm: RefCell::new(vm), room: MAX_VALUES.into() };
     let result = R::deserialize(Reader { heap: &heap, value, depth: 0 });
     result.map_err(|misfit| misfit.into_error(heap.vm.into_inner()))
 }
 
-struct Heap<'v> {
-    vm: RefCell<&'v mut Vm>,
+struct Heap<'v, 'gc> {
+    vm: RefCell<&'v mut Mutator<'gc>>,
     room: Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'h, 'v> {
-    heap: &'h Heap<'v>,
-    value: Value,
+struct Reader<'h, 'v, 'gc> {
+    heap: &'h Heap<'v, 'gc>,
+    value: Value<'gc>,
     depth: u32,
 }
 
-impl IntoDeserializer<'_, Misfit> for Reader<'_, '_> {
+impl IntoDeserializer<'_, Misfit> for Reader<'_, '_, '_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -41,9 +41,9 @@ impl IntoDeserializer<'_, Misfit> for Reader<'_, '_> {
     }
 }
 
-impl Reader<'_, '_> {
+impl<'gc> Reader<'_, '_, 'gc> {
     /// What makes the readers of its `count` parts.
-    fn parts(self, count: usize) -> Result<impl Fn(Value) -> Self> {
+    fn parts(self, count: usize) -> Result<impl Fn(Value<'gc>) -> Self> {
         let room = self.heap.room.get().checked_sub(count).filter(|_| self.depth < MAX_DEPTH);
         self.heap.room.set(room.ok_or_else(|| Misfit::custom("the value is too large, too deep or inside itself"))?);
         Ok(move |value| Self { value, depth: self.depth + 1, ..self })
@@ -98,7 +98,7 @@ macro_rules! forward {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Reader<'_, '_> {
+impl<'de> Deserializer<'de> for Reader<'_, '_, '_> {
     type Error = Misfit;
 
     #[inline]

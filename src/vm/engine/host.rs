@@ -11,24 +11,21 @@ use serde::de::DeserializeOwned;
 
 use super::{Error, from_dino, to_dino};
 use crate::prelude::Class;
-use crate::runtime::foreign::Hooks;
-use crate::runtime::{self, Thrown, Value, Vm};
+use crate::runtime::{self, CallArguments, Mutator, Thrown, Value, Vm};
 
-type HostFunction = Rc<RefCell<dyn FnMut(&mut Vm, &[Value]) -> runtime::Result<Value>>>;
+type Body = dyn for<'gc> FnMut(&mut Mutator<'gc>, &[Value<'gc>]) -> runtime::Result<Value<'gc>>;
+type HostFunction = Rc<RefCell<Box<Body>>>;
 
 #[derive(Default)]
 struct Host {
     /// By extern.
     functions: Vec<Option<HostFunction>>,
-    /// Those for the externs of C.
-    hooks: Option<Hooks>,
     /// It cannot unwind through the interpreter, so it waits for the run to end.
     panic: Option<Box<dyn Any + Send>>,
 }
 
 pub fn install(vm: &mut Vm) {
-    vm.state::<Host>().hooks = Some(vm.foreign.hooks);
-    vm.foreign.hooks.call = call;
+    vm.set_host_functions(call);
 }
 
 /// Makes the extern `name`, which has just been declared, run `function`.
@@ -38,37 +35,35 @@ pub fn add<P: Parameters, R: Serialize, E: Display>(
     mut function: impl FnMut(P) -> Result<R, E> + 'static,
 ) {
     let own_name = name.to_owned();
-    let function: HostFunction = Rc::new(RefCell::new(move |vm: &mut Vm, arguments: &[Value]| {
+    let body: Box<Body> = Box::new(move |vm, arguments| {
         if arguments.len() != P::COUNT {
             return Err(vm.bad_argument_count(&own_name, P::COUNT, P::COUNT, arguments.len()));
         }
         let parameters = P::take_from(Given { vm, values: arguments }).map_err(|error| misfit(vm, &own_name, error))?;
         let result = function(parameters).map_err(|error| vm.raise(Class::Error, error))?;
         to_dino::convert(vm, &result).map_err(|error| misfit(vm, &own_name, error))
-    }));
-    let is_named: Vec<bool> = vm.image.program.externs.iter().map(|external| external.name == name).collect();
+    });
+    let function = Rc::new(RefCell::new(body));
+    let is_named: Vec<bool> = vm.image().program.externs.iter().map(|external| external.name == name).collect();
     let functions = &mut vm.state::<Host>().functions;
     functions.resize(is_named.len(), None);
     functions.iter_mut().zip(is_named).filter(|it| it.1).for_each(|it| *it.0 = Some(function.clone()));
 }
 
-fn misfit(vm: &mut Vm, name: &str, error: Error) -> Thrown {
+fn misfit(vm: &mut Mutator, name: &str, error: Error) -> Thrown {
     match error {
         Error::Conversion { message } => vm.raise(Class::Partype, format_args!("in the call of `{name}`: {message}")),
         _ => Thrown,
     }
 }
 
-fn call(vm: &mut Vm, index: u32, arguments: &[Value]) -> runtime::Result<Value> {
-    let host = vm.state::<Host>();
-    let Some(function) = host.functions.get(index as usize).cloned().flatten() else {
-        return (host.hooks.expect("`install` has set them").call)(vm, index, arguments);
-    };
-    panic::catch_unwind(AssertUnwindSafe(|| function.borrow_mut()(vm, arguments))).unwrap_or_else(|panic| {
+fn call<'gc>(vm: &mut Mutator<'gc>, index: u32, arguments: &[Value<'gc>]) -> Option<runtime::Result<Value<'gc>>> {
+    let function = vm.state::<Host>().functions.get(index as usize)?.clone()?;
+    Some(panic::catch_unwind(AssertUnwindSafe(|| function.borrow_mut()(vm, arguments))).unwrap_or_else(|panic| {
         vm.state::<Host>().panic = Some(panic);
         vm.request_exit(1);
         Err(vm.raise(Class::Internal, "the host has panicked"))
-    })
+    }))
 }
 
 pub fn resume_panic(vm: &mut Vm) {
@@ -78,14 +73,14 @@ pub fn resume_panic(vm: &mut Vm) {
 }
 
 /// Only this crate can name these two, and so implement the traits.
-pub struct List<'a> {
-    pub(super) vm: &'a mut Vm,
-    pub(super) values: &'a mut Vec<Value>,
+pub struct List<'a, 'gc> {
+    pub(super) vm: &'a mut Mutator<'gc>,
+    pub(super) values: &'a mut CallArguments<'gc>,
 }
 
-pub struct Given<'a> {
-    vm: &'a mut Vm,
-    values: &'a [Value],
+pub struct Given<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
+    values: &'a [Value<'gc>],
 }
 
 /// The arguments of a call from Rust: `()`, or a tuple of up to eight values that are [`Serialize`], such as `(x,)`.

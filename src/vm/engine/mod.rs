@@ -15,13 +15,13 @@ pub use host::{Arguments, Parameters};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::stack::LargeStack;
 use super::{Error, Options, Purpose, Session, Source, compiler, on_large_stack};
 use crate::lower::Compiler;
 use crate::runtime::alarm::{Alarm, Order};
-use crate::runtime::{Finish, Kept, Settings, Sink, Value, Vm};
+use crate::runtime::{Finish, Kept, Mutator, Settings, Sink, Value};
 use crate::stdlib;
 use crate::syntax::Diagnostics;
+use crate::system::stack::LargeStack;
 
 /// Loads Dino code and calls it, any number of times. What the code declares stays until the engine is dropped.
 ///
@@ -42,7 +42,6 @@ pub struct Engine {
     session: Session,
     stack: LargeStack,
     interrupter: Interrupter,
-    arguments: Vec<Value>,
 }
 
 /// A function, class or fiber of one [`Engine`], which is quicker to call than a name. It lives as long as that.
@@ -89,10 +88,10 @@ impl Engine {
         let mut session =
             Session::with_settings(options, Settings { interactive: true, shares_process: true, ..settings });
         host::install(&mut session.vm);
-        let interrupter = Interrupter { alarm: session.vm.alarm.clone(), is_wanted: Arc::default() };
+        let interrupter = Interrupter { alarm: session.vm.alarm().clone(), is_wanted: Arc::default() };
         let (compiler, stack) = (compiler(options, Purpose::Repl), LargeStack::new());
-        session.vm.stack_floor = stack.floor();
-        let mut engine = Self { compiler, session, stack, interrupter, arguments: Vec::new() };
+        session.vm.set_stack_floor(stack.floor());
+        let mut engine = Self { compiler, session, stack, interrupter };
         engine.eval::<()>("").expect("an empty program runs");
         engine
     }
@@ -103,18 +102,17 @@ impl Engine {
         self.forget_interrupt();
         let refused = |errors: Diagnostics| Error::Compile { report: errors.to_string() };
         on_large_stack(|| {
-            let image = &mut self.session.vm.image;
+            let program = self.session.vm.program_mut();
             match source {
-                Source::File(path) => self.compiler.compile_file(path, &mut image.program),
-                Source::Text(text) => self.compiler.compile_bytes("", text.clone(), &mut image.program),
+                Source::File(path) => self.compiler.compile_file(path, program),
+                Source::Text(text) => self.compiler.compile_bytes("", text.clone(), program),
                 Source::Bytecode(_) => {
                     return Err(Error::Compile { report: "error: an engine loads source, not bytecode".into() });
                 }
             }
             .map_err(refused)?;
             self.compiler.take_warnings();
-            crate::optimize::additions(&mut image.program, image.functions.len());
-            self.session.load_additions().map_err(|error| refused(error.into()))
+            self.session.load_input().map_err(|error| refused(error.into()))
         })?;
         let finish = self.stack.run(|| self.session.vm.run());
         self.conclude(finish)
@@ -127,8 +125,7 @@ impl Engine {
 
     /// The value of a top-level name, or of a member such as `config.size`.
     pub fn get<R: DeserializeOwned>(&mut self, name: &str) -> Result<R, Error> {
-        let value = self.find(name)?;
-        from_dino::convert(&mut self.session.vm, value)
+        self.session.vm.enter(|vm| find(vm, name).and_then(|value| from_dino::convert(vm, value)))
     }
 
     /// Assigns a top-level variable, and declares it if it is new.
@@ -136,27 +133,26 @@ impl Engine {
         if !self.compiler.top_level_names().iter().any(|known| known == name) {
             self.eval::<()>(&format!("var {};", identifier(name)?))?;
         }
-        let vm = &mut *self.session.vm;
-        // An empty run is a safepoint, at which the values that were set before can be collected.
-        let nothing = vm.image.class_value(crate::prelude::Class::Except);
-        self.stack.run(|| vm.run_call(nothing, &[]));
-        let value = to_dino::convert(vm, &value)?;
-        vm.set_top_level(name, value).map_err(|_| thrown(vm))
+        // The values that were set before must have a chance to be collected.
+        self.stack.run(|| self.session.vm.pass_safepoint());
+        self.session.vm.enter(|vm| {
+            let value = to_dino::convert(vm, &value)?;
+            vm.set_top_level(name, value).map_err(|_| thrown(vm))
+        })
     }
 
     /// Looks a function up once, for [`Self::call_function`]. `name` is as for [`Self::get`].
     pub fn function(&mut self, name: &str) -> Result<Function, Error> {
-        let value = self.find(name)?;
-        if value.as_closure().is_none() {
-            return Err(Error::Conversion { message: format!("`{name}` is not a function") });
-        }
-        Ok(Function { kept: self.session.vm.keep(value), engine: self.interrupter.is_wanted.clone() })
+        let kept = self.session.vm.enter(|vm| match find(vm, name)? {
+            value if value.as_closure().is_some() => Ok(vm.keep(value)),
+            _ => Err(Error::Conversion { message: format!("`{name}` is not a function") }),
+        })?;
+        Ok(Function { kept, engine: self.interrupter.is_wanted.clone() })
     }
 
     /// Calls the function `name` with a tuple of arguments. It returns when no fiber can go on.
     pub fn call<R: DeserializeOwned>(&mut self, name: &str, arguments: impl Arguments) -> Result<R, Error> {
-        let callee = self.find(name)?;
-        self.call_value(callee, arguments)
+        self.call_value(|vm| find(vm, name), arguments)
     }
 
     /// Like [`Self::call`].
@@ -170,7 +166,7 @@ impl Engine {
         arguments: impl Arguments,
     ) -> Result<R, Error> {
         assert!(Arc::ptr_eq(&function.engine, &self.interrupter.is_wanted), "the function belongs to another engine");
-        self.call_value(self.session.vm.kept(function.kept), arguments)
+        self.call_value(|vm| Ok(vm.kept(function.kept)), arguments)
     }
 
     /// Declares a Dino function that runs `function` on a tuple of its arguments. An `Err` is thrown as an `error`,
@@ -190,54 +186,53 @@ impl Engine {
         self.interrupter.clone()
     }
 
-    fn find(&mut self, name: &str) -> Result<Value, Error> {
-        let vm = &mut *self.session.vm;
-        let mut names = name.split('.');
-        let first = vm.top_level(names.next().unwrap_or_default());
-        let found = first.and_then(|first| names.try_fold(first, |object, name| vm.member(object, name)));
-        found.map_err(|_| Error::Conversion { message: vm.failure().message })
-    }
-
     #[inline]
     fn forget_interrupt(&mut self) {
-        if self.session.vm.alarm.has_order() {
-            self.session.vm.alarm.take_order();
+        if self.session.vm.alarm().has_order() {
+            self.session.vm.alarm().take_order();
         }
     }
 
     #[inline]
-    fn call_value<R: DeserializeOwned>(&mut self, callee: Value, arguments: impl Arguments) -> Result<R, Error> {
+    fn call_value<R: DeserializeOwned>(
+        &mut self,
+        callee: impl for<'gc> FnOnce(&mut Mutator<'gc>) -> Result<Value<'gc>, Error>,
+        arguments: impl Arguments,
+    ) -> Result<R, Error> {
         self.forget_interrupt();
-        self.arguments.clear();
-        arguments.add_to(host::List { vm: &mut self.session.vm, values: &mut self.arguments })?;
-        let finish = self.stack.run(|| self.session.vm.run_call(callee, &self.arguments));
+        let finish = self.stack.run(|| {
+            self.session.vm.run_call(|vm, values| {
+                let callee = callee(vm)?;
+                arguments.add_to(host::List { vm, values }).map(|()| callee)
+            })
+        })?;
         self.conclude(finish)
     }
 
     #[inline]
     fn conclude<R: DeserializeOwned>(&mut self, finish: Finish) -> Result<R, Error> {
         let result = match finish {
-            Finish::Returned(value) => from_dino::convert(&mut self.session.vm, value),
+            Finish::Returned => self.session.vm.with_result(from_dino::convert),
             finish => Err(self.error_of(finish)),
         };
-        if stdlib::has_files(&mut self.session.vm) {
-            stdlib::pass_on_output(&mut self.session.vm);
-            stdlib::flush_all(&mut self.session.vm);
+        if self.session.vm.enter(stdlib::has_files) {
+            self.session.vm.enter(stdlib::pass_on_output);
+            self.session.vm.enter(stdlib::flush_all);
         }
         result
     }
 
     #[cold]
     fn error_of(&mut self, finish: Finish) -> Error {
-        let vm = &mut *self.session.vm;
+        let vm = &mut self.session.vm;
         if matches!(finish, Finish::Exited(..)) {
-            stdlib::cancel_workers(vm);
+            vm.enter(stdlib::cancel_workers);
             vm.end_other_fibers();
         }
         host::resume_panic(vm);
         match finish {
             Finish::Exited(INTERRUPTED, _) if self.interrupter.is_wanted.load(SeqCst) => Error::Interrupted,
-            finish => Error::of(vm, finish),
+            finish => Error::of(&vm.image().program, finish),
         }
     }
 }
@@ -246,9 +241,16 @@ impl Drop for Engine {
     /// Stops the workers, runs the `destroy` functions that are left, and writes out the files.
     fn drop(&mut self) {
         self.forget_interrupt();
-        let _ = stdlib::end_workers(&mut self.session.vm, false);
+        let _ = self.session.vm.enter(|vm| stdlib::end_workers(vm, false));
         self.stack.run(|| self.session.shut_down());
     }
+}
+
+fn find<'gc>(vm: &mut Mutator<'gc>, name: &str) -> Result<Value<'gc>, Error> {
+    let mut names = name.split('.');
+    let first = vm.top_level(names.next().unwrap_or_default());
+    let found = first.and_then(|first| names.try_fold(first, |object, name| vm.member(object, name)));
+    found.map_err(|_| Error::Conversion { message: vm.failure().message })
 }
 
 fn identifier(name: &str) -> Result<&str, Error> {
@@ -258,9 +260,9 @@ fn identifier(name: &str) -> Result<&str, Error> {
 
 /// The exception that was just thrown outside any run, and so has no place.
 #[cold]
-fn thrown(vm: &mut Vm) -> Error {
+fn thrown(vm: &mut Mutator) -> Error {
     let failure = crate::runtime::Failure { position: None, ..vm.failure() };
-    Error::of(vm, Finish::Failed(failure))
+    Error::of(&vm.image.program, Finish::Failed(failure))
 }
 
 /// Why a value could not be converted.
@@ -272,7 +274,7 @@ enum Misfit {
 
 impl Misfit {
     #[cold]
-    fn into_error(self, vm: &mut Vm) -> Error {
+    fn into_error(self, vm: &mut Mutator) -> Error {
         match self {
             Self::Thrown => thrown(vm),
             Self::Message(message) => Error::Conversion { message: message.into() },

@@ -4,55 +4,55 @@ use rug::Integer;
 use serde::ser::{self, Serialize, Serializer};
 
 use super::{Error, Misfit};
-use crate::runtime::{Table, Value, Vm};
+use crate::runtime::{Mutator, Table, Value};
 
-type Result<T = Value> = std::result::Result<T, Misfit>;
+type Result<T> = std::result::Result<T, Misfit>;
 
 #[inline]
-pub fn convert(vm: &mut Vm, value: &impl Serialize) -> std::result::Result<Value, Error> {
+pub fn convert<'gc>(vm: &mut Mutator<'gc>, value: &impl Serialize) -> std::result::Result<Value<'gc>, Error> {
     value.serialize(Maker(vm)).map_err(|misfit| misfit.into_error(vm))
 }
 
-struct Maker<'a>(&'a mut Vm);
+struct Maker<'a, 'gc>(&'a mut Mutator<'gc>);
 
 /// Gathers a vector's elements, or a table's keys and values in turn.
-struct Parts<'a> {
-    vm: &'a mut Vm,
-    values: Vec<Value>,
+struct Parts<'a, 'gc> {
+    vm: &'a mut Mutator<'gc>,
+    values: Vec<Value<'gc>>,
     variant: Option<&'static str>,
 }
 
-fn table_of(vm: &mut Vm, entries: &[Value]) -> Result<Table> {
+fn table_of<'gc>(vm: &mut Mutator<'gc>, entries: &[Value<'gc>]) -> Result<Table<'gc>> {
     let table = vm.new_table();
     entries.chunks_exact(2).try_for_each(|entry| table.insert(vm, entry[0], entry[1]).map(drop))?;
     Ok(table)
 }
 
 /// `tab [variant : value]`.
-fn tagged(vm: &mut Vm, variant: Option<&str>, value: Value) -> Result {
+fn tagged<'gc>(vm: &mut Mutator<'gc>, variant: Option<&str>, value: Value<'gc>) -> Result<Value<'gc>> {
     let Some(variant) = variant else { return Ok(value) };
     let name = vm.new_string(variant)?.into();
     Ok(table_of(vm, &[name, value])?.into())
 }
 
-impl<'a> Maker<'a> {
-    fn parts(self, variant: Option<&'static str>) -> Result<Parts<'a>> {
+impl<'a, 'gc> Maker<'a, 'gc> {
+    fn parts(self, variant: Option<&'static str>) -> Result<Parts<'a, 'gc>> {
         Ok(Parts { vm: self.0, values: Vec::new(), variant })
     }
 }
 
-impl Parts<'_> {
+impl<'gc> Parts<'_, 'gc> {
     fn add(&mut self, value: &(impl Serialize + ?Sized)) -> Result<()> {
         self.values.push(value.serialize(Maker(self.vm))?);
         Ok(())
     }
 
-    fn vector(self) -> Result {
+    fn vector(self) -> Result<Value<'gc>> {
         let vector = self.vm.vector_of(&self.values)?.into();
         tagged(self.vm, self.variant, vector)
     }
 
-    fn table(self) -> Result {
+    fn table(self) -> Result<Value<'gc>> {
         let table = table_of(self.vm, &self.values)?.into();
         tagged(self.vm, self.variant, table)
     }
@@ -61,23 +61,23 @@ impl Parts<'_> {
 macro_rules! scalars {
     ($($($method:ident($type:ty))* => |$vm:pat_param, $it:ident| $value:expr;)*) => {$($(
         #[inline]
-        fn $method(self, $it: $type) -> Result {
+        fn $method(self, $it: $type) -> Result<Value<'gc>> {
             let $vm = self.0;
             Ok($value)
         }
     )*)*};
 }
 
-impl<'a> Serializer for Maker<'a> {
-    type Ok = Value;
+impl<'a, 'gc> Serializer for Maker<'a, 'gc> {
+    type Ok = Value<'gc>;
     type Error = Misfit;
-    type SerializeSeq = Parts<'a>;
-    type SerializeTuple = Parts<'a>;
-    type SerializeTupleStruct = Parts<'a>;
-    type SerializeTupleVariant = Parts<'a>;
-    type SerializeMap = Parts<'a>;
-    type SerializeStruct = Parts<'a>;
-    type SerializeStructVariant = Parts<'a>;
+    type SerializeSeq = Parts<'a, 'gc>;
+    type SerializeTuple = Parts<'a, 'gc>;
+    type SerializeTupleStruct = Parts<'a, 'gc>;
+    type SerializeTupleVariant = Parts<'a, 'gc>;
+    type SerializeMap = Parts<'a, 'gc>;
+    type SerializeStruct = Parts<'a, 'gc>;
+    type SerializeStructVariant = Parts<'a, 'gc>;
 
     scalars! {
         serialize_bool(bool) => |_, truth| Value::bool(truth);
@@ -94,64 +94,70 @@ impl<'a> Serializer for Maker<'a> {
         serialize_unit_struct(&'static str) => |_, _name| Value::NIL;
     }
 
-    fn serialize_none(self) -> Result {
+    fn serialize_none(self) -> Result<Value<'gc>> {
         Ok(Value::NIL)
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value<'gc>> {
         value.serialize(self)
     }
 
-    fn serialize_unit(self) -> Result {
+    fn serialize_unit(self) -> Result<Value<'gc>> {
         Ok(Value::NIL)
     }
 
-    fn serialize_unit_variant(self, _: &str, _: u32, variant: &str) -> Result {
+    fn serialize_unit_variant(self, _: &str, _: u32, variant: &str) -> Result<Value<'gc>> {
         self.serialize_str(variant)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<Value<'gc>> {
         value.serialize(self)
     }
 
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, _: u32, variant: &str, value: &T) -> Result {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        value: &T,
+    ) -> Result<Value<'gc>> {
         let value = value.serialize(Maker(self.0))?;
         tagged(self.0, Some(variant), value)
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'a>> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'a, 'gc>> {
         self.parts(None)
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Parts<'a>> {
+    fn serialize_tuple(self, _: usize) -> Result<Parts<'a, 'gc>> {
         self.parts(None)
     }
 
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Parts<'a>> {
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Parts<'a, 'gc>> {
         self.parts(None)
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a>> {
+    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a, 'gc>> {
         self.parts(Some(variant))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Parts<'a>> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Parts<'a, 'gc>> {
         self.parts(None)
     }
 
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Parts<'a>> {
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Parts<'a, 'gc>> {
         self.parts(None)
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a>> {
+    fn serialize_struct_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a, 'gc>> {
         self.parts(Some(variant))
     }
 }
 
 macro_rules! compounds {
     ($($trait:ident => $end:ident: $($method:ident($($key:ident)?))*;)*) => {$(
-        impl ser::$trait for Parts<'_> {
-            type Ok = Value;
+        impl<'gc> ser::$trait for Parts<'_, 'gc> {
+            type Ok = Value<'gc>;
             type Error = Misfit;
 
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result<()> {
@@ -159,7 +165,7 @@ macro_rules! compounds {
                 self.add(value)
             })*
 
-            fn end(self) -> Result {
+            fn end(self) -> Result<Value<'gc>> {
                 self.$end()
             }
         }

@@ -1,7 +1,7 @@
 //! Every matcher against a plain reading of generated expressions.
 
 use super::*;
-use crate::runtime::Settings;
+use crate::runtime::{Settings, Vm};
 
 enum Model {
     One(fn(char) -> bool),
@@ -129,35 +129,37 @@ fn generate(random: &mut fastrand::Rng, depth: u32, groups: &mut usize, source: 
 fn every_matcher_gives_the_right_answer() {
     let (mut random, mut quick_runs) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..2500 {
-        let vm = &mut *Vm::new(Vec::new(), Settings::default());
-        let (mut source, mut count) = (String::new(), 0);
-        let model = generate(&mut random, 2, &mut count, &mut source);
-        let pattern = vm.new_string(&source).and_then(|source| Pattern::new(vm, source)).unwrap();
-        let program = quick_program(&source);
-        for _ in 0..12 {
-            let letters = if random.bool() { "aaabbb \n.é" } else { "aab \néЖя" };
-            let text: Vec<char> =
-                (0..random.u32(..12)).map(|_| random.choice(Vec::from_iter(letters.chars())).unwrap()).collect();
-            let wanted = (0..=text.len()).find_map(|start| {
-                let mut groups = vec![None; count + 1];
-                let mut accept = |end, groups: &mut Groups| groups[0].replace(start..end).is_none();
-                model.matches(&text, start, &mut groups, &mut accept).then_some(groups)
-            });
-            let subject = vm.new_string(&String::from_iter(&text)).unwrap();
-            let mut methods = vec![("Oniguruma", Method::general(&subject))];
-            methods.push(("linear", Method::Linear(linear_matcher(&source, &subject).unwrap().into())));
-            if let (Some(program), Elements::Bytes(bytes)) = (&program, subject.elements()) {
-                methods.push(("quick", Method::Quick(program, bytes, Marks::default())));
-                methods.extend(program.as_run().map(|run| ("run", Method::Run(run, bytes))));
-                quick_runs += 1;
+        Vm::new(Vec::new(), Settings::default()).enter(|vm| {
+            let (mut source, mut count) = (String::new(), 0);
+            let model = generate(&mut random, 2, &mut count, &mut source);
+            let pattern = vm.new_string(&source).and_then(|source| Pattern::new(vm, source)).unwrap();
+            let program = quick_program(&source);
+            for _ in 0..12 {
+                let letters = if random.bool() { "aaabbb \n.é" } else { "aab \néЖя" };
+                let text: Vec<char> =
+                    (0..random.u32(..12)).map(|_| random.choice(Vec::from_iter(letters.chars())).unwrap()).collect();
+                let wanted = (0..=text.len()).find_map(|start| {
+                    let mut groups = vec![None; count + 1];
+                    let mut accept = |end, groups: &mut Groups| groups[0].replace(start..end).is_none();
+                    model.matches(&text, start, &mut groups, &mut accept).then_some(groups)
+                });
+                let subject = vm.new_string(&String::from_iter(&text)).unwrap();
+                let mut methods = vec![("Oniguruma", Method::general(&subject))];
+                methods.push(("linear", Method::Linear(linear_matcher(&source, &subject).unwrap().into())));
+                if let (Some(program), Elements::Bytes(bytes)) = (&program, subject.elements()) {
+                    methods.push(("quick", Method::Quick(program, bytes, Marks::default())));
+                    methods.extend(program.as_run().map(|run| ("run", Method::Run(run, bytes))));
+                    quick_runs += 1;
+                }
+                for (name, method) in methods {
+                    let mut matcher = Matcher { method, ..pattern.matcher(&subject) };
+                    let found = matcher.find(vm, 0, Behind::Seen).unwrap();
+                    let groups =
+                        found.map(|_| (0..matcher.group_count()).map(|number| matcher.group(number)).collect());
+                    assert_eq!(groups, wanted, "{name}: {source} on {:?}", String::from_iter(&text));
+                }
             }
-            for (name, method) in methods {
-                let mut matcher = Matcher { method, ..pattern.matcher(&subject) };
-                let found = matcher.find(vm, 0, Behind::Seen).unwrap();
-                let groups = found.map(|_| (0..matcher.group_count()).map(|number| matcher.group(number)).collect());
-                assert_eq!(groups, wanted, "{name}: {source} on {:?}", String::from_iter(&text));
-            }
-        }
+        });
     }
     assert!(quick_runs > 10_000, "{quick_runs}");
 }

@@ -6,6 +6,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
 
+use super::memory;
+
 const GUARD_BYTES: usize = 64 << 10;
 const WANTED_BYTES: usize = 1 << 30;
 /// The stack takes at most this fraction of a limited address space.
@@ -17,16 +19,7 @@ pub fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
 }
 
 fn stack_size() -> usize {
-    let limit = |resource| {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-        // SAFETY: a plain query.
-        unsafe { libc::getrlimit(resource, &mut limit) };
-        limit.rlim_cur as usize
-    };
-    // SAFETY: plain queries.
-    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
-    let room = limit(libc::RLIMIT_AS).min(limit(libc::RLIMIT_DATA)).min(physical as usize);
-    WANTED_BYTES.min(room / SHARE_OF_LIMIT)
+    WANTED_BYTES.min(memory::address_limit().min(memory::physical()) / SHARE_OF_LIMIT)
 }
 
 /// Such a stack that is kept, because mapping one takes far longer than a short call.

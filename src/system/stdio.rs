@@ -10,10 +10,9 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::runtime::alarm::locked;
-use crate::runtime::signals;
+use super::signals;
 
 /// How glibc's `FILE` starts. Its `getc_unlocked` and `putc_unlocked` compile these fields into programs, so they
 /// never move.
@@ -81,7 +80,7 @@ impl Standard {
     }
 
     pub fn lock(self) -> Locked {
-        let backlog = locked(&BACKLOGS[self as usize]);
+        let backlog = BACKLOGS[self as usize].lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the stream is open.
         unsafe { flockfile(self.file()) };
         Locked { stream: self, backlog }

@@ -1,9 +1,13 @@
-//! What the system and the processor are told about memory.
+//! What the system and the processor are asked and told about memory.
 
-pub(super) const HUGE_PAGE: usize = 2 << 20;
+#![allow(unsafe_code)]
+
+use rustix::process::{Resource, getrlimit};
+
+pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages within a large allocation, which spares page faults and misses of the address cache.
-pub(in crate::runtime) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+pub fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     let first = (start as usize).next_multiple_of(HUGE_PAGE);
     let length = (start as usize + bytes).saturating_sub(first) / HUGE_PAGE * HUGE_PAGE;
     if length > 0 {
@@ -16,7 +20,7 @@ pub(in crate::runtime) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
 ///
 /// # Safety
 /// The caller owns the range.
-pub(super) unsafe fn discard(start: *mut u8, bytes: usize) {
+pub unsafe fn discard(start: *mut u8, bytes: usize) {
     // SAFETY: a plain query.
     let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
     let first = (start as usize).next_multiple_of(page);
@@ -25,7 +29,7 @@ pub(super) unsafe fn discard(start: *mut u8, bytes: usize) {
 }
 
 /// Hands the memory that has been freed back to the system, which the C library otherwise keeps for reuse.
-pub(super) fn return_freed_memory() {
+pub fn return_freed_memory() {
     #[cfg(target_env = "gnu")]
     // SAFETY: it touches only free memory.
     unsafe {
@@ -34,11 +38,31 @@ pub(super) fn return_freed_memory() {
 }
 
 #[inline(always)]
-pub(super) fn prefetch(address: *const u8) {
+pub fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a hint, for any address.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     let _ = address;
+}
+
+/// The machine's memory, in bytes.
+pub fn physical() -> usize {
+    // SAFETY: plain queries.
+    let bytes = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
+    usize::try_from(bytes).unwrap_or(usize::MAX)
+}
+
+/// How many bytes the process may map.
+pub fn address_limit() -> usize {
+    let limit = |resource| getrlimit(resource).current.map_or(usize::MAX, |bytes| bytes as usize);
+    limit(Resource::As).min(limit(Resource::Data))
+}
+
+/// How many bytes `malloc` has handed out.
+pub fn c_heap_bytes() -> usize {
+    // SAFETY: a plain query.
+    let heap = unsafe { libc::mallinfo2() };
+    heap.uordblks + heap.hblkhd
 }
