@@ -66,3 +66,12 @@ pub fn c_heap_bytes() -> usize {
     let heap = unsafe { libc::mallinfo2() };
     heap.uordblks + heap.hblkhd
 }
+
+/// Under a limit on addresses, has all threads take from one C heap. Each further one would reserve 64 MB of them.
+pub fn spare_addresses() {
+    #[cfg(target_env = "gnu")]
+    if address_limit() != usize::MAX {
+        // SAFETY: it sets a number, under the C heap's lock.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
+}

@@ -13,6 +13,7 @@ use super::worker;
 use crate::bytecode::Program;
 use crate::runtime::alarm::{Activity, Alarm, locked};
 use crate::runtime::{Mutator, Settings, Vm, Wakeup};
+use crate::system::{memory, signals};
 
 const STACK_BYTES: usize = 128 << 20;
 
@@ -60,6 +61,9 @@ pub fn cores() -> usize {
 
 impl Pool {
     pub fn new(vm: &mut Mutator, factory: Arc<dyn Factory>) -> Arc<Self> {
+        if signals::are_ours() {
+            memory::spare_addresses();
+        }
         let (memory_limit, held): (usize, Arc<AtomicUsize>) = vm.share_memory_limit();
         let settings = Settings {
             interactive: false,
