@@ -154,3 +154,16 @@ fn the_filler_works_on_a_cache_with_a_relative_name() {
     bench.finish();
     assert_eq!(row(&run(), "From the cache"), KEPT);
 }
+
+#[test]
+fn the_filler_gives_way_and_has_a_memory_limit() {
+    let bench = Bench::new();
+    assert_eq!(row(&report(&mut bench.dino()), "Left pending"), HANDED_OVER);
+    // It leads its session.
+    let filler = bench.await_filler().pop_first().unwrap();
+    let read = |name: &str| fs::read_to_string(format!("/proc/{filler}/{name}")).unwrap();
+    let data_limit = || read("limits").lines().find_map(|line| Some(line.strip_prefix("Max data size")?.to_owned()));
+    wait_until(|| data_limit().unwrap().split_whitespace().take(2).eq(["2147483648"; 2]));
+    let niceness = read("stat").rsplit_once(") ").unwrap().1.split(' ').nth(16).map(str::to_owned);
+    assert_eq!(niceness.as_deref(), Some("19"));
+}
