@@ -14,7 +14,7 @@ mod passes;
 mod policy;
 mod snapshot;
 
-pub use policy::{Bundle, Fallback, Handover, Jit, Report};
+pub use policy::{Bundle, Fallback, Handover, Jit, Report, Siblings};
 
 /// What is compiled to native code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

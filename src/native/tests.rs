@@ -216,6 +216,24 @@ fn dropping_a_job_leaves_no_process_and_no_file() {
 }
 
 #[test]
+fn jobs_for_one_unit_share_the_compiler_even_with_no_cache() {
+    let bench = Bench::new();
+    let gated = r#"echo >> "$here/runs"; until [ -e "$here/go" ]; do sleep 0.02; done; exec cc "$@""#;
+    let toolchain = Toolchain::new(Config { cache_dir: None, ..bench.mock("cc", gated) });
+    let (sender, woken) = mpsc::channel();
+    let first = toolchain.start(answering(7), || {});
+    let second = toolchain.clone().start(answering(7), move || sender.send(()).unwrap());
+    bench.await_line("runs");
+    drop(first);
+    fs::write(bench.path("go"), "").unwrap();
+    woken.recv().unwrap();
+    let libraries = [second.finish().unwrap(), toolchain.build(answering(7)).unwrap()];
+    assert_eq!(libraries.each_ref().map(answer), [7, 7]);
+    assert_ne!(libraries[0].symbol("answer"), libraries[1].symbol("answer"));
+    assert_eq!(fs::read_to_string(bench.path("runs")).unwrap(), "\n");
+}
+
+#[test]
 fn what_a_successful_compiler_leaves_running_is_ended() {
     let bench = Bench::new();
     let toolchain = Toolchain::new(bench.mock("cc", r#"sleep 300 & echo $! > "$here/pid"; exec cc "$@""#));

@@ -1,14 +1,16 @@
 //! Chooses between the cache and the compiler, and keeps count.
 
+use std::collections::HashMap;
 use std::env;
 use std::io::PipeReader;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use super::cache::{Cache, Kind};
 use super::compile::Request;
 use super::compiler::Compiler;
+use super::job::Compilation;
 use super::key::{self, KeyBuilder};
 use super::saved::{self, SavedFiles};
 use super::{Config, Failure, Job, Key, Library, SaveTemps, Unit, headers};
@@ -38,6 +40,10 @@ struct Shared {
     cache: OnceLock<Option<Cache>>,
     saved_folder: OnceLock<Result<Option<PathBuf>, Failure>>,
     stats: Mutex<Stats>,
+    /// Those that some job still waits for.
+    compiling: Mutex<HashMap<Key, Weak<Compilation>>>,
+    /// The units that depend on no file, and that the cache has not taken or is not asked for.
+    uncached: Mutex<HashMap<Key, Arc<[u8]>>>,
 }
 
 impl Toolchain {
@@ -50,6 +56,8 @@ impl Toolchain {
             cache: OnceLock::new(),
             saved_folder: OnceLock::new(),
             stats: Mutex::default(),
+            compiling: Mutex::default(),
+            uncached: Mutex::default(),
         }))
     }
 
@@ -69,7 +77,7 @@ impl Toolchain {
         self.start(unit, || {}).finish()
     }
 
-    /// Loads `unit` from the cache, or starts the compiler in the background.
+    /// Loads `unit` from the cache, or starts the compiler in the background, unless a clone has started it already.
     ///
     /// `wake` is called once, when the job is done: on another thread, or before this returns if the unit is cached
     /// or the compiler cannot be started.
@@ -81,17 +89,29 @@ impl Toolchain {
     fn try_start(&self, unit: Unit, wake: impl FnOnce() + Send + 'static) -> Result<Job, Failure> {
         let compiler = self.compiler()?;
         let key = self.unit_key(compiler, &unit);
+        // It is held throughout, so that a unit which is no longer here has been stored.
+        let mut compiling = locked(&self.0.compiling);
+        compiling.retain(|_, compilation| compilation.strong_count() > 0);
+        if let Some(compilation) = compiling.get(&key).and_then(Weak::upgrade) {
+            return Ok(Job::awaiting(compilation, wake));
+        }
+        let uncached = locked(&self.0.uncached).get(&key).cloned();
+        if let Some(object) = uncached {
+            return Ok(Job::done(self.load_new(key, &unit.label(), &object)));
+        }
         if let Some(library) = self.load_cached_as(key, &unit.label()) {
             return Ok(Job::done(Ok(library)));
         }
-        self.spawn(compiler, unit, key, wake)
+        let compilation = self.spawn(compiler, unit, key)?;
+        compiling.insert(key, Arc::downgrade(&compilation));
+        Ok(Job::awaiting(compilation, wake))
     }
 
     /// Like [`Toolchain::start`], for a caller who wants the shared object's bytes. It always runs the compiler.
     pub fn start_unloaded(&self, unit: Unit) -> Result<Job, Failure> {
         let compiler = self.compiler()?;
         let key = self.unit_key(compiler, &unit);
-        self.spawn(compiler, unit, key, || {})
+        Ok(Job::awaiting(self.spawn(compiler, unit, key)?, || {}))
     }
 
     /// Loads a shared object that [`Job::finish_unloaded`] gave, in this process or in another.
@@ -99,17 +119,11 @@ impl Toolchain {
         Library::load(&self.0.config, Key(0), label, object)
     }
 
-    fn spawn(
-        &self,
-        compiler: &Compiler,
-        unit: Unit,
-        key: Key,
-        wake: impl FnOnce() + Send + 'static,
-    ) -> Result<Job, Failure> {
+    fn spawn(&self, compiler: &Compiler, unit: Unit, key: Key) -> Result<Arc<Compilation>, Failure> {
         let folder = self.0.saved_folder.get_or_init(|| saved::make_folder(&self.0.config)).clone()?;
         let saved = folder.map(|folder| SavedFiles::new(&folder, &unit.label(), key));
         let request = Request { unit, key, compiler: compiler.clone(), saved, environment: env::vars_os().collect() };
-        Job::spawn(self, request, wake).map_err(|error| Failure::system("start the compiler's thread", error))
+        Compilation::start(self, request).map_err(|error| Failure::system("start the compiler's thread", error))
     }
 
     /// Loads the unit whose [`Library::key`] was `key`, if it is still cached. Under `--save-temps` nothing is, so
@@ -163,17 +177,21 @@ impl Toolchain {
     }
 
     /// The work of a job's thread.
-    pub(super) fn compile_and_store(&self, request: &Request, cancel: &PipeReader) -> Result<Vec<u8>, Failure> {
+    pub(super) fn compile_and_store(&self, request: &Request, cancel: &PipeReader) -> Result<Arc<[u8]>, Failure> {
         let started = Instant::now();
         let compiled = request.compile(&self.0.config, cancel);
         self.counters().compiler_time += started.elapsed();
         let compiled = compiled.map_err(|failure| self.failed(failure))?;
         self.counters().units_compiled += 1;
+        let object = Arc::<[u8]>::from(compiled.object);
         if let Some(manifest) = &compiled.manifest {
-            let entry = [&manifest.len().to_le_bytes()[..], manifest, &compiled.object].concat();
-            self.store(Kind::Unit, request.key, &entry);
+            let entry = [&manifest.len().to_le_bytes()[..], manifest, &object].concat();
+            let is_cached = self.store(Kind::Unit, request.key, &entry) && !self.saves_temps();
+            if !is_cached && !request.unit.track_headers {
+                locked(&self.0.uncached).insert(request.key, object.clone());
+            }
         }
-        Ok(compiled.object)
+        Ok(object)
     }
 
     pub(super) fn trim_cache(&self) {
@@ -248,7 +266,7 @@ impl Toolchain {
     }
 
     fn counters(&self) -> MutexGuard<'_, Stats> {
-        self.0.stats.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0.stats)
     }
 
     fn failed(&self, failure: Failure) -> Failure {
@@ -265,6 +283,10 @@ impl Toolchain {
             problems.push(problem);
         }
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Makes sure that a wake-up call happens on every path.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Options;
 use crate::bytecode::{FunctionId, Program};
-use crate::jit::{Jit, Mode, Report};
+use crate::jit::{Jit, Mode, Report, Siblings};
 use crate::native::{Config, Toolchain};
 use crate::runtime::{Finish, Settings, Vm};
 use crate::stdlib;
@@ -43,10 +43,11 @@ impl Session {
         let toolchain = Toolchain::new(Config::from_env().with_save_temps(options.save_temps.clone()));
         let mut vm = Vm::new(stdlib::builtins(), settings);
         crate::ffi::install(&mut vm, &toolchain, &options.libraries, interactive);
+        let siblings = Siblings::default();
         if options.jit != Mode::Off {
-            vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone(), options.print_ir)));
+            vm.set_tier(Box::new(Jit::new(options.jit, toolchain.clone(), options.print_ir).among(siblings.clone())));
         }
-        vm.enter(|vm| stdlib::allow_workers(vm, super::workers::factory(options.jit, &toolchain)));
+        vm.enter(|vm| stdlib::allow_workers(vm, super::workers::factory(options.jit, &toolchain, siblings)));
         Self { vm, toolchain }
     }
 

@@ -1,8 +1,9 @@
-//! What workers share with the whole process: signals, the memory limit and the output.
+//! What workers share with the whole process: signals, the memory limit, native code and the output.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use crate::compiler_faults::mock_compiler;
 use crate::limits::dino_within;
 use crate::support::{self, Folder};
 
@@ -43,4 +44,41 @@ fn sleeping_fibers_cost_nothing() {
                    for (var i = 0; i < 1000000; i++) { there.send (i); back.receive (); }
                    idle.close (); there.close (); putln (\"done\");";
     assert_eq!(support::run(support::dino().args(["-c", program])).stdout, "done\n");
+}
+
+#[test]
+fn workers_that_get_hot_together_run_the_compiler_once() {
+    // Only the odd ones reach the rare branch, so by themselves they would ask for different C.
+    let program = "fun spin (seed) {
+                     var x = seed;
+                     for (var i = 0; i < 100000; i++) { x = (x * 31 + i) % 1000003; if (seed % 2 && i == 5) x++; }
+                     x;
+                   }
+                   val all_hot = sync.channel (), may_end = sync.channel ();
+                   fun work (seed) { for (var i = 0; i < 40; i++) spin (seed); all_hot.send (1); may_end.receive (); }
+                   val jobs = map (fun (seed) { parallel.spawn (work, seed); }, [0, 1, 2, 3]);
+                   for (val job of jobs) all_hot.receive ();
+                   for (val job of jobs) may_end.send (1);";
+    let folder = Folder::new();
+    // It never ends, so no worker learns from native code, and each run is one that a worker has asked for.
+    let compiler = mock_compiler(&folder, "echo >> \"$here/runs\"; exec sleep 100");
+    let output = support::run(folder.dino().env("DINO_CC", compiler).env("DINO_CACHE_DIR", "").args(["-c", program]));
+    assert_eq!((output.status, &*output.stderr), (Some(0), ""));
+    assert_eq!(std::fs::read_to_string(folder.path().join("runs")).unwrap(), "\n");
+}
+
+#[test]
+fn native_code_that_calls_c_is_refused_in_a_worker() {
+    let program = "%{\n#include <stdlib.h>\n%}
+                   extern labs (int): int;
+                   fun total (count) { var sum = 0; for (var i = 0; i < count; i++) sum += labs (-1); sum; }
+                   for (var i = 0; i < 20000; i++) total (1000);
+                   fun idle { for (var i = 0; i < 5000000; i++) total (0); }
+                   putln (try (parallel.spawn (fun { idle (); total (1000); }).result (), sys.noexternsupp));";
+    let folder = Folder::new();
+    let file = folder.write("a.d", program);
+    for _ in 0..2 {
+        let output = support::run(folder.dino().env("DINO_CACHE_DIR", folder.path().join("cache")).arg(&file));
+        assert_eq!((&*output.stdout, &*output.stderr), ("0\n", ""));
+    }
 }

@@ -33,7 +33,7 @@ pub struct Compilation {
 }
 
 impl Compilation {
-    pub fn start(request: Request, is_awaited: bool, wake: Wake) -> Self {
+    pub fn start(request: Arc<Request>, is_awaited: bool, wake: Wake) -> Self {
         let (roots, (sender, source)) = (request.orders.iter().map(|it| it.0.root).collect(), mpsc::channel());
         let generate = move || _ = sender.send(compile::generate(&request));
         if is_awaited {

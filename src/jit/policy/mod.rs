@@ -8,6 +8,7 @@ mod history;
 mod installed;
 mod plan;
 mod report;
+mod siblings;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -25,6 +26,7 @@ pub use history::Handover;
 use installed::Installed;
 use plan::Plan;
 pub use report::{Fallback, Report};
+pub use siblings::Siblings;
 
 use super::Mode;
 use super::cache::{self, Entry};
@@ -71,6 +73,7 @@ pub struct Jit {
     /// Set by their threads.
     has_progress: Arc<AtomicBool>,
     installed: Installed,
+    membership: Option<siblings::Membership>,
     exits: Exits,
     units: u32,
     failures: u32,
@@ -108,6 +111,7 @@ impl Jit {
             compilations: Vec::new(),
             has_progress: Arc::default(),
             installed: Installed::default(),
+            membership: None,
             exits: Exits::default(),
             units: 0,
             failures: 0,
@@ -129,10 +133,15 @@ impl Jit {
         self.facts.get_or_insert_with(make).clone()
     }
 
-    fn start(&mut self, vm: &Vm, Plan { orders, effort }: Plan, is_awaited: bool) {
+    fn request(&mut self, vm: &Vm, Plan { orders, effort }: Plan) -> Request {
         let snapshot = Snapshot::take(self.facts(vm), vm, self.lessons.clone());
         let orders = orders.into_iter().map(|order| (order, self.installed.versions(order.root))).collect();
-        let request = Request { snapshot, orders, effort, number: self.units, settings: self.settings.clone() };
+        Request { snapshot, orders, effort, number: self.units, settings: self.settings.clone() }
+    }
+
+    fn start(&mut self, vm: &mut Vm, plan: Plan, is_awaited: bool) {
+        // What is awaited must not depend on how far other threads have come.
+        let request = if is_awaited { self.request(vm, plan).into() } else { self.shared_request(vm, plan) };
         let (waker, has_progress) = (vm.waker(), self.has_progress.clone());
         let wake = move || {
             has_progress.store(true, Release);

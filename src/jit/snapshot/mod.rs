@@ -59,7 +59,7 @@ impl Root {
 pub struct Snapshot {
     pub facts: Arc<Facts>,
     /// By function; empty for one that has not run.
-    profiles: Vec<Profile>,
+    pub profiles: Vec<Profile>,
     pub lessons: Lessons,
     /// Whether C code has called Dino back, so that only the interpreter may call externs.
     pub has_called_back: bool,
