@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -75,7 +75,7 @@ pub struct Mutator<'gc> {
     pub(super) literals: foldhash::HashMap<Vec<u32>, Vector<'gc>>,
     pub(super) hashing: foldhash::fast::RandomState,
     pub(super) scratch_long: rug::Integer,
-    states: Vec<Box<dyn Any>>,
+    states: Vec<(TypeId, Box<dyn Any>)>,
     waker: Waker,
     pub alarm: Arc<Alarm>,
     pub(super) heap: Heap,
@@ -184,11 +184,17 @@ impl<'gc> Mutator<'gc> {
 
     /// The one value of type `T` that belongs to this `Vm`, for a library's own state.
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
-        let index = self.states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
-            self.states.push(Box::new(T::default()));
+        let index = self.states.iter().position(|state| state.0 == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.states.push((TypeId::of::<T>(), Box::new(T::default())));
             self.states.len() - 1
         });
-        self.states[index].downcast_mut().expect("it was found by its type")
+        self.states[index].1.downcast_mut().expect("it was found by its type")
+    }
+
+    /// Whether [`Self::state`] has made its `T`.
+    #[inline]
+    pub fn has_state<T: Any>(&self) -> bool {
+        self.states.iter().any(|state| state.0 == TypeId::of::<T>())
     }
 
     pub fn request_safepoint(&self) {

@@ -121,13 +121,13 @@ impl Vm {
     /// Takes the result of the run that has just returned. It may be unassigned.
     #[inline]
     pub fn with_result<R>(&mut self, read: impl for<'gc> FnOnce(&mut Mutator<'gc>, Value<'gc>) -> R) -> R {
-        let result = std::mem::replace(&mut self.0.raw.result, Value::NIL);
+        let result = self.0.take_result();
         read(&mut self.0, result)
     }
 
     /// Takes that result, unless it is unassigned, through each of the `builtins` in turn.
     pub fn pipe_result(&mut self, builtins: &[&str]) -> Result<()> {
-        let mut value = std::mem::replace(&mut self.0.raw.result, Value::NIL);
+        let mut value = self.0.take_result();
         for name in builtins {
             let Some(builtin) = self.0.image.find_builtin(name).filter(|_| !value.is_unassigned()) else { break };
             value = self.0.call_builtin(builtin, &[value])?;

@@ -46,12 +46,17 @@ impl LargeStack {
         self.start.map(|start| start as usize + GUARD_BYTES)
     }
 
+    /// `work` is not moved and gives nothing back, because such copies take much of the time of a short call.
     #[inline]
-    pub fn run<R>(&mut self, work: impl FnOnce() -> R) -> R {
+    pub fn run(&mut self, work: &mut impl FnMut()) {
         let Some(start) = self.start else { return work() };
+        let mut panic = None;
+        let mut guarded = || _ = panic::catch_unwind(AssertUnwindSafe(&mut *work)).map_err(|it| panic = Some(it));
         // SAFETY: the mapping is aligned, `&mut self` keeps out a second user, and no panic leaves it.
-        let result = unsafe { psm::on_stack(start, self.size, || panic::catch_unwind(AssertUnwindSafe(work))) };
-        result.unwrap_or_else(|panic| panic::resume_unwind(panic))
+        unsafe { psm::on_stack(start, self.size, &mut guarded) };
+        if let Some(panic) = panic {
+            panic::resume_unwind(panic);
+        }
     }
 }
 

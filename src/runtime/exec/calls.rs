@@ -219,7 +219,10 @@ impl Driver {
         });
         let stop = match begun {
             Ok(Begun::Started) => self.drive(Step::Enter, base),
-            Ok(Begun::Finished(result)) => Stop::Returned(result),
+            Ok(Begun::Finished(result)) => {
+                self.raw.result = result;
+                Stop::Returned
+            }
             Err(Thrown) => Stop::Threw,
         };
         self.go_to(point);
@@ -234,8 +237,11 @@ impl Driver {
         self.control.native_runs -= 1;
         self.raw.depth_left = depth_left;
         match stop {
-            Stop::Returned(result) if self.suspends(callee) => self.unwind_with(Resume::Deliver(result)),
-            Stop::Returned(result) => result,
+            Stop::Returned if self.suspends(callee) => {
+                let result = self.take_result();
+                self.unwind_with(Resume::Deliver(result))
+            }
+            Stop::Returned => self.take_result(),
             Stop::Threw => self.status_of_error(),
             Stop::Unwinding | Stop::Exited => Value::UNWIND,
         }
@@ -303,7 +309,7 @@ impl Driver {
             self.request_safepoint();
         }
         match stop {
-            Stop::Returned(result) => Ok(result),
+            Stop::Returned => Ok(self.take_result()),
             Stop::Threw => Err(Thrown),
             Stop::Unwinding | Stop::Exited => Err(self.raise(Class::Internal, "the program is exiting")),
         }
@@ -312,6 +318,7 @@ impl Driver {
 
 impl super::stack::Stack {
     /// The stack has room for the frame.
+    #[inline]
     pub(super) fn fill_frame(
         &mut self,
         image: &crate::runtime::image::Image,

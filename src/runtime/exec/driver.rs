@@ -46,7 +46,8 @@ pub(super) enum Base {
 }
 
 pub(super) enum Stop {
-    Returned(Value),
+    /// See [`Driver::take_result`]. A [`Flow`] with no value in it fits in registers.
+    Returned,
     Threw,
     Unwinding,
     Exited,
@@ -135,14 +136,13 @@ impl Driver {
 
     #[inline]
     fn finish_of(&mut self, stop: Stop) -> Finish {
-        self.control.has_returned = matches!(stop, Stop::Returned(_) | Stop::Unwinding);
+        self.control.has_returned = matches!(stop, Stop::Returned | Stop::Unwinding);
         let finish = match stop {
-            Stop::Returned(result) if self.control.main_result.is_none() && self.is_main_running() => {
+            Stop::Returned if self.control.main_result.is_none() && self.is_main_running() => {
                 self.save_fiber();
-                self.raw.result = result;
                 return Finish::Returned;
             }
-            Stop::Returned(_) | Stop::Unwinding => {
+            Stop::Returned | Stop::Unwinding => {
                 let kept = self.control.main_result.take();
                 let result = kept.map_or(Value::UNASSIGNED, |kept| self.kept(kept));
                 kept.inspect(|&kept| self.release(kept));
@@ -381,17 +381,29 @@ impl Driver {
         }
     }
 
+    #[inline]
+    pub(in crate::runtime) fn take_result(&mut self) -> Value {
+        std::mem::replace(&mut self.raw.result, Value::NIL)
+    }
+
+    #[inline]
     fn on_finish(&mut self, base: Base) -> Flow {
-        let result = std::mem::replace(&mut self.raw.result, Value::NIL);
-        if base != Base::Top {
-            return Ok(Break(Stop::Returned(result)));
+        if base == Base::Top {
+            self.end_fiber();
+            self.raw.in_sync = 0;
+            if !self.fibers.is_only() {
+                return self.finish_among_others();
+            }
         }
-        if !self.fibers.is_only() && self.is_main_running() && !result.is_unassigned() {
+        Ok(Break(Stop::Returned))
+    }
+
+    fn finish_among_others(&mut self) -> Flow {
+        let result = self.take_result();
+        if self.is_main_running() && !result.is_unassigned() {
             self.control.main_result = Some(self.keep(result));
         }
-        self.end_fiber();
-        self.raw.in_sync = 0;
-        if self.fibers.is_only() { Ok(Break(Stop::Returned(result))) } else { self.drop_running_fiber() }
+        self.drop_running_fiber()
     }
 }
 

@@ -132,6 +132,7 @@ impl Fibers {
     }
 
     /// Whether no other fiber is left at all.
+    #[inline]
     pub(super) fn is_only(&self) -> bool {
         self.resting == 0 && self.away.is_empty()
     }
@@ -139,6 +140,7 @@ impl Fibers {
 
 /// What builtins can do to fibers.
 impl<'gc> Mutator<'gc> {
+    #[inline]
     pub(super) fn is_main_running(&self) -> bool {
         self.raw.running().number == 0
     }
@@ -441,7 +443,8 @@ impl Driver {
             && !self.fibers.has_main
             && self.image.is_instance(exception, Class::Deadlock as u32)
         {
-            return Ok(Break(Stop::Returned(Value::UNASSIGNED)));
+            self.raw.result = Value::UNASSIGNED;
+            return Ok(Break(Stop::Returned));
         }
         let mut oldest = u64::MAX;
         self.for_each_fiber(|fiber, _| oldest = oldest.min(fiber.number));

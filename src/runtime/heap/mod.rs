@@ -297,6 +297,7 @@ impl<'gc> Mutator<'gc> {
     }
 
     /// The value as it is now; unassigned after its release.
+    #[inline]
     pub fn kept(&self, kept: Kept) -> Value<'gc> {
         self.heap.kept.get(kept.0).map_or(Value::UNASSIGNED, |value| value.rebranded())
     }

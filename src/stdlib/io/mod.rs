@@ -130,11 +130,10 @@ pub fn pass_on_output(vm: &mut Mutator) {
     }
 }
 
-/// Whether the program has used any stream.
+/// Whether the program may have used a stream.
 #[inline]
 pub fn has_files(vm: &mut Mutator) -> bool {
-    let files = vm.state::<Files>();
-    files.standard.iter().any(Option::is_some) || !files.opened.borrow().is_empty()
+    vm.has_state::<Files>()
 }
 
 /// Of files, only the standard output and error can go to a worker.

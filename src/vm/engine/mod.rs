@@ -114,7 +114,8 @@ impl Engine {
             self.compiler.take_warnings();
             self.session.load_input().map_err(|error| refused(error.into()))
         })?;
-        let finish = self.stack.run(|| self.session.vm.run());
+        let mut finish = Finish::Returned;
+        self.stack.run(&mut || finish = self.session.vm.run());
         self.conclude(finish)
     }
 
@@ -134,7 +135,7 @@ impl Engine {
             self.eval::<()>(&format!("var {};", identifier(name)?))?;
         }
         // The values that were set before must have a chance to be collected.
-        self.stack.run(|| self.session.vm.pass_safepoint());
+        self.stack.run(&mut || self.session.vm.pass_safepoint());
         self.session.vm.enter(|vm| {
             let value = to_dino::convert(vm, &value)?;
             vm.set_top_level(name, value).map_err(|_| thrown(vm))
@@ -196,20 +197,27 @@ impl Engine {
     #[inline]
     fn call_value<R: DeserializeOwned>(
         &mut self,
-        callee: impl for<'gc> FnOnce(&mut Mutator<'gc>) -> Result<Value<'gc>, Error>,
+        callee: impl for<'gc> Fn(&mut Mutator<'gc>) -> Result<Value<'gc>, Error>,
         arguments: impl Arguments,
     ) -> Result<R, Error> {
         self.forget_interrupt();
-        let finish = self.stack.run(|| {
-            self.session.vm.run_call(|vm, values| {
+        let mut mishap = None;
+        self.stack.run(&mut || {
+            let finish = self.session.vm.run_call(|vm, values| {
                 let callee = callee(vm)?;
                 arguments.add_to(host::List { vm, values }).map(|()| callee)
-            })
-        })?;
-        self.conclude(finish)
+            });
+            if !matches!(finish, Ok(Finish::Returned)) {
+                mishap = Some(finish);
+            }
+        });
+        match mishap {
+            None => self.conclude(Finish::Returned),
+            Some(finish) => self.conclude(finish?),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn conclude<R: DeserializeOwned>(&mut self, finish: Finish) -> Result<R, Error> {
         let result = match finish {
             Finish::Returned => self.session.vm.with_result(from_dino::convert),
@@ -242,7 +250,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         self.forget_interrupt();
         let _ = self.session.vm.enter(|vm| stdlib::end_workers(vm, false));
-        self.stack.run(|| self.session.shut_down());
+        self.stack.run(&mut || _ = self.session.shut_down());
     }
 }
 
