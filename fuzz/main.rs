@@ -90,9 +90,7 @@ fn write_samples(target: &str) {
     let without = |mark: &str, text: &str| {
         text.lines().map(|line| line.split(mark).next().unwrap().to_owned() + "\n").collect::<String>()
     };
-    let dump = |text: String| {
-        Some(without(" ; ", &Compiled::new(&Source::text(&text), &options())?.text()))
-    };
+    let dump = |text: String| Some(without(" ; ", &Compiled::new(&Source::text(&text), &options())?.text()));
     let samples: Vec<String> = match target {
         "source" => sources.map(|text| without("//", &text)).collect(),
         "bytecode" => sources.filter_map(dump).collect(),

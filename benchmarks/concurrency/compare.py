@@ -1,11 +1,18 @@
 #!/usr/bin/env python3
-"""Times workers, channels and the example server against their peers: compare.py [--dino BINARY] [NAME...]"""
+"""Times workers, channels, the example server and calls from Rust against their peers.
+
+Dino's code cache is warm: each contest starts with untimed rounds, and waits for the cache's filler after every run.
+"""
 
 import argparse
+import fcntl
+import os
 import re
 import resource
+import shutil
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,6 +22,7 @@ from statistics import median
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+WARM_UP_ROUNDS = 3
 
 
 def output(*command: str) -> str:
@@ -33,7 +41,8 @@ def own_time(*command: str) -> float:
 
 def request_time(idle: int, *command: str) -> float:
     with subprocess.Popen(command, cwd=HERE, stderr=subprocess.PIPE, text=True) as server, ExitStack() as stack:
-        stack.callback(server.kill)
+        # Unlike a kill, this lets it save its native code.
+        stack.callback(server.terminate)
         assert server.stderr
         port = int(server.stderr.readline().split()[-1])
         for _ in range(idle):
@@ -44,10 +53,27 @@ def request_time(idle: int, *command: str) -> float:
         return 1 / float(re.findall(r"Requests/sec:\s*(\S+)", report)[0])
 
 
+def after_filler(measure: Callable[[], float]) -> float:
+    """The process that fills the cache holds a lock on it."""
+    seconds = measure()
+    cache = os.open(os.environ["DINO_CACHE_DIR"], os.O_RDONLY)
+    fcntl.flock(cache, fcntl.LOCK_EX)
+    os.close(cache)
+    return seconds
+
+
+def time_calls(profile: str) -> None:
+    """Builds the program in `embedding`, which times both sides itself."""
+    shutil.copy(ROOT / "Cargo.lock", HERE / "embedding")
+    command = ["cargo", "run", "--quiet", "--profile", profile, "--target-dir", str(ROOT / "target")]
+    subprocess.run(command, cwd=HERE / "embedding", check=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dino", type=Path, default=ROOT / "target/release/dino")
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--profile", default="release", help="the Cargo profile for `call`")
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -65,10 +91,16 @@ def main() -> None:
         "server": [partial(request_time, 0, *server), partial(request_time, 0, "node", "server.js")],
         "server-idle": [partial(request_time, 10_000, *server), partial(request_time, 0, *server)],
     }
-    for name in arguments.names or contests:
-        rounds = [[measure() for measure in contests[name]] for _ in range(arguments.runs + 1)]
-        own, *others = (median(times) for times in zip(*rounds[1:], strict=True))
-        print(f"{name}: {own / min(others):.2f} ({own * 1e3:.4g} ms against {min(others) * 1e3:.4g} ms)", flush=True)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["DINO_CACHE_DIR"] = cache
+        for name in arguments.names or [*contests, "call"]:
+            if name == "call":
+                time_calls(arguments.profile)
+                continue
+            rounds = [list(map(after_filler, contests[name])) for _ in range(WARM_UP_ROUNDS + arguments.runs)]
+            own, *others = (median(times) for times in zip(*rounds[WARM_UP_ROUNDS:], strict=True))
+            peer = min(others)
+            print(f"{name}: {own / peer:.2f} ({own * 1e3:.4g} ms against {peer * 1e3:.4g} ms)", flush=True)
 
 
 if __name__ == "__main__":
