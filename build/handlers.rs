@@ -4,7 +4,7 @@
 //! way to a special one, made for one case and for which of the inputs are constants (a bit each in a "mask").
 
 use crate::c_text::rewrite_words;
-use crate::templates::{Case, Instruction, Operand};
+use crate::templates::{Case, Instruction, Operand, entry_of};
 
 pub fn to_c(instructions: &[Instruction]) -> String {
     let mut c = String::new();
@@ -193,8 +193,11 @@ fn case_code(instruction: &Instruction, case: &Case, trusted: usize, fail: &str,
     let body = case.whole_body().replace("goto $throw", "YIELD(EVENT_THROW)").replace("; ", ";\n");
     c += &rewrite_words(&body, |word, _| match word.strip_prefix('$') {
         Some("fail") => fail.to_owned(),
-        Some("hint") => "ip->operands[3]".to_owned(),
-        Some(name) => name.strip_suffix("_length").map_or(name.to_owned(), |vector| format!("(i64){vector}->length")),
+        Some(name) => match (entry_of(name), name.strip_suffix("_length")) {
+            (Some((table, key)), _) => search(instruction, case, table, key),
+            (_, Some(vector)) => format!("(i64){vector}->length"),
+            _ => name.to_owned(),
+        },
         None => word.to_owned(),
     });
     if let Some((Operand { name, .. }, shape)) = &output {
@@ -210,6 +213,16 @@ fn case_code(instruction: &Instruction, case: &Case, trusted: usize, fail: &str,
         c += &format!("if (taken) JUMP({}_{});\n", instruction.name, target.name);
     }
     c + "NEXT();\n}\n"
+}
+
+/// The instruction's last operand place is its inline cache.
+fn search(instruction: &Instruction, case: &Case, table: &str, key: &str) -> String {
+    let key_type = instruction.inputs().zip(&case.inputs).find(|input| input.0.name == key).expect("an input").1;
+    match key_type.as_str() {
+        "Int" => format!("find_number(vm, {table}, {key})"),
+        "Literal" => format!("find_field(vm, {table}, {key}, &ip->operands[3])"),
+        _ => format!("rt_find(vm, {table}, {key})"),
+    }
 }
 
 fn slow_code(instruction: &Instruction) -> String {

@@ -1,7 +1,7 @@
 //! Writes a case as the data that the JIT works from: see `src/bytecode/template.rs`.
 
 use crate::c_text::word;
-use crate::templates::{Case, Instruction};
+use crate::templates::{Case, Instruction, entry_of};
 
 /// What a template may call and still be pure.
 const PURE_HELPERS: [&str; 10] =
@@ -59,10 +59,12 @@ fn split(instruction: &Instruction, body: &str) -> (Vec<String>, Vec<String>) {
             let input = |name: &str| instruction.inputs().position(|input| input.name == name);
             let vector = |suffix: &str| name.strip_suffix(suffix).and_then(input);
             let operand = instruction.operands.iter().find(|operand| operand.name == name);
+            let entry = entry_of(name).and_then(|(table, key)| input(table).zip(input(key)));
+            let entry = entry.map(|(table, key)| format!("Part::Entry {{ table: {table}, key: {key} }}"));
             let part = match (name, input(name), operand) {
                 ("taken", ..) => Err("Taken"),
                 ("fail" | "throw", ..) => Err("Fail"),
-                ("hint", ..) => Err("Hint"),
+                _ if entry.is_some() => Ok(entry.unwrap_or_default()),
                 (_, Some(input), _) if rest.starts_with(".tag") => {
                     rest = &rest[".tag".len()..];
                     Ok(format!("Part::Tag({input})"))

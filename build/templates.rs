@@ -23,8 +23,8 @@ pub struct Case {
     pub inputs: Vec<String>,
     /// Each `IN_BOUNDS` or `DIVISOR` that it starts with, and the inputs that this names.
     pub preconditions: Vec<(String, Vec<String>)>,
-    /// With `$name` for operands, `$name_data` and `$name_length` for a vector's parts, the labels `$fail` and
-    /// `$throw`, and the variables `$taken` and `$hint`.
+    /// With `$name` for operands, `$name_data` and `$name_length` for a vector's parts, `$table_at_key_entry`,
+    /// the labels `$fail` and `$throw`, and the variable `$taken`.
     pub body: String,
     pub freezes: bool,
     pub widens: bool,
@@ -99,6 +99,11 @@ impl Instruction {
     }
 }
 
+/// The names of the table and the key, if `word` stands for an `ENTRY`.
+pub fn entry_of(word: &str) -> Option<(&str, &str)> {
+    word.strip_suffix("_entry")?.split_once("_at_")
+}
+
 pub fn camel_case(name: &str) -> String {
     name.split('_').map(|part| part[..1].to_uppercase() + &part[1..].to_lowercase()).collect()
 }
@@ -165,7 +170,7 @@ fn mark_operands(code: &str, operands: &[Operand]) -> String {
         "REQUIRE" => format!("if (UNLIKELY(!({}))) goto $fail", mark_operands(take_arguments(rest), operands)),
         "JUMP_IF" => format!("$taken = {}", mark_operands(take_arguments(rest), operands)),
         "TRY" => format!("if (UNLIKELY({}.tag == TAG_THROW)) goto $throw", take_arguments(rest)),
-        "HINT" => "$hint".to_owned(),
+        "ENTRY" => format!("${}_entry", list(take_arguments(rest)).collect::<Vec<_>>().join("_at_")),
         "DATA" => format!("${}_data", take_arguments(rest)),
         "LEN" => format!("${}_length", take_arguments(rest)),
         _ if operands.iter().any(|operand| operand.name == name) => format!("${name}"),

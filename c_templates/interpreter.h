@@ -15,7 +15,9 @@
 
 typedef i64 Handler(PARAMETERS);
 typedef Value NativeEntry(Vm *vm, i64 budget, RawInstance *context, Value *arguments);
-typedef Value NativeResume(Vm *vm, i64 budget, i64 head);
+typedef Value NativeResume(Vm *vm, i64 budget, i64 head, RawFiber *fiber, Value *frame);
+
+extern Handler *const dino_general_handlers[];
 
 #define AT(base, offset) ((Value *)((char *)(base) + (offset)))
 #define REGISTER(offset) AT(frame, offset)
@@ -50,8 +52,10 @@ __attribute__((destructor)) static void print_pairs(void) {
 /* Even a specialized instruction records this, or code made from an earlier run's feedback would fail in the next. */
 #define OBSERVE(value) do { if (UNLIKELY(!(ip->results >> ((value).tag & 15) & 1))) ip->results |= 1 << ((value).tag & 15); } while (0)
 #define CHECK(value) do { if (UNLIKELY((value).tag == TAG_THROW)) YIELD(EVENT_THROW); } while (0)
-#define FAIL(call) do { ip->seen |= SEEN_SLOW; (void)(call); YIELD(EVENT_THROW); } while (0)
-#define SLOW_BRANCH(call, target) do { Value test_ = (call); CHECK(test_); if (test_.bits) JUMP(target); NEXT(); } while (0)
+/* A special handler that makes no call needs no frame on the C stack. */
+#define UNLESS_SPECIAL() if (!recording) GO(dino_general_handlers[ip->opcode])
+#define FAIL(call) do { UNLESS_SPECIAL(); ip->seen |= SEEN_SLOW; (void)(call); YIELD(EVENT_THROW); } while (0)
+#define SLOW_BRANCH(call, target) do { UNLESS_SPECIAL(); Value test_ = (call); CHECK(test_); if (test_.bits) JUMP(target); NEXT(); } while (0)
 
 /* C code may call back into Dino, which may move the stack. */
 #define CALL_OUT(dst, call)       \
@@ -81,10 +85,36 @@ INLINE int has_parameters(Callable *class, i64 form) {
     return form & 1 ? class->parameters >= form >> 1 : class->parameters == form >> 1;
 }
 
-HANDLER(member_miss) {
+INLINE KnownMember *known_member(Vm *vm, Code *ip, u64 tag) {
+    return &vm->known_members[((u64)ip / sizeof(Code) + (tag >> 32) * 37) % KNOWN_MEMBERS];
+}
+
+/* The runtime leaves what it has found in the instruction's own cache, if that can hold it. */
+HANDLER(member_by_runtime) {
+    int is_store = ip->opcode == OPCODE_set_member, is_parameter = ip->opcode == OPCODE_get_parameter;
+    u64 tag = EITHER(ip->operands[!is_store])->tag;
     Value found = RT(observe_member)(vm, ip, frame);
     CHECK(found);
-    if (ip->opcode != OPCODE_set_member) SET(ip->operands[0], found);
+    u32 block = ip->operands[2 + is_parameter];
+    if (tag == instance_tag(block)) *known_member(vm, ip, tag) = (KnownMember){ip, block, ip->operands[3 - is_parameter]};
+    if (!is_store) SET(ip->operands[0], found);
+    NEXT();
+}
+
+/* An access has met another block than last time. */
+HANDLER(member_miss) {
+    int is_store = ip->opcode == OPCODE_set_member;
+    Value object = *EITHER(ip->operands[!is_store]);
+    KnownMember *known = known_member(vm, ip, object.tag);
+    if (known->access != ip || object.tag != instance_tag(known->block)) GO(member_by_runtime);
+    if (is_store) {
+        if (!set_slot_of(vm, as_instance(object.bits), known->member, *EITHER(ip->operands[1]))) GO(member_by_runtime);
+        NEXT();
+    }
+    Value found = member_of(object, known->member);
+    if (found.tag == TAG_UNDEF) GO(member_by_runtime);
+    OBSERVE(found);
+    SET(ip->operands[0], found);
     NEXT();
 }
 
@@ -154,7 +184,7 @@ HANDLER(resume_native) {
         YIELD(EVENT_POLL);
     }
     vm->frame = frame;
-    Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2]);
+    Value result = ((NativeResume *)*(void **)ip->operands)(vm, budget, ip->operands[2], vm->fiber, frame);
     /* It may be another fiber that returns. */
     ip = (Code *)result.bits;
     if (result.tag == TAG_HANDED_BACK && ip->opcode == OPCODE_wait && may_switch(vm)) {
@@ -188,22 +218,49 @@ INLINE int must_observe(Code *ip, Callable *function, int recording) {
     return recording || !(ip->callees >> (function->id & 15) & 1);
 }
 
-INLINE i64 call_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
-    Callable *function = plain_callee(vm, callee, window, count);
-    if (UNLIKELY(!function || vm->depth_left <= 0 || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
+INLINE i64 push_call(PARAMETERS, Callable *function, Value callee, Value *window) {
+    (void)frame;
     vm->depth_left--;
     window[0] = box((u64)ip, function);
     window[1] = box(function->context_tag, callee.bits);
     return enter_function(vm, function, window, constants);
 }
 
-INLINE i64 replace_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
-    Callable *function = plain_callee(vm, callee, frame, count);
-    if (UNLIKELY(!function || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
+INLINE i64 replace_call(Vm *vm, Value *frame, Value *constants, Callable *function, Value callee, Value *window, i64 count) {
     frame[0].bits = (i64)function;
     frame[1] = box(function->context_tag, callee.bits);
     for (i64 i = 2; i < count + 2; i++) copy_value(&frame[i], &window[i]);
     return enter_function(vm, function, frame, constants);
+}
+
+/* A call that leaves arguments to their defaults, or gives a few to `...`. Any other goes to the driver. */
+HANDLER(adjust_and_call) {
+    int is_tail = ip->opcode == OPCODE_tail_call;
+    const i32 *operands = ip->operands + !is_tail;
+    Value callee = *EITHER(operands[0]), *window = REGISTER(operands[1]), *arguments = window + 2;
+    Callable *function = &vm->callables[(u8)callee.tag == TAG_FUN ? callee.tag >> 32 : 0];
+    i64 count = operands[2], named = (i64)function->parameters - function->is_variadic;
+    int fits = count >= function->least_arguments && count <= function->most_arguments;
+    if (!fits || AT(window, function->frame_bytes) > vm->stack_end || vm->depth_left <= 0 || must_observe(ip, function, 0))
+        YIELD(EVENT_CALL);
+    for (; count < named; count++) store_value(&arguments[count], box(TAG_UNDEF, 0));
+    if (function->is_variadic) store_value(&arguments[named], box(TAG_VEC, RT(short_vector)(vm, arguments + named, count - named)));
+    if (is_tail) return replace_call(vm, frame, constants, function, callee, window, function->parameters);
+    return push_call(ARGUMENTS, function, callee, window);
+}
+
+INLINE i64 call_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
+    Callable *function = plain_callee(vm, callee, window, count);
+    if (UNLIKELY(!function) && !recording) GO(adjust_and_call);
+    if (UNLIKELY(!function || vm->depth_left <= 0 || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
+    return push_call(ARGUMENTS, function, callee, window);
+}
+
+INLINE i64 replace_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
+    Callable *function = plain_callee(vm, callee, frame, count);
+    if (UNLIKELY(!function) && !recording) GO(adjust_and_call);
+    if (UNLIKELY(!function || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
+    return replace_call(vm, frame, constants, function, callee, window, count);
 }
 
 /* Runs from `vm->ip` until something needs the driver. */

@@ -39,6 +39,12 @@ enum { ELEMENT_BYTE = 0, ELEMENT_CHAR = 1, ELEMENT_INT = 2, ELEMENT_FLOAT = 3, E
 /* Below this many bytes, `@` always copies its left side. */
 enum { SHORT_STRING = 256, };
 
+/* The most elements of a vector that C code builds by itself. */
+enum { MOST_ITEMS = 8, };
+
+/* A collection can wait for as long as nothing is allocated. Either is more than any budget. */
+enum { POLL_FOR_COLLECTION = 1073741824, POLL_URGENTLY = 2147483647, };
+
 /* Why the interpreter returns to its driver. */
 enum { EVENT_POLL = 0, EVENT_THROW = 1, EVENT_UNWIND = 2, EVENT_CALL = 3, EVENT_FINISH = 4, EVENT_SWITCH = 5, EVENT_BLOCKED = 6, EVENT_UNDEFINED = 7, };
 
@@ -92,7 +98,10 @@ typedef struct RawTable {
     i64 first_key;
     u32 live;
     u32 first_live;
-    u64 others[3];
+    u32 visited;
+    u8 is_consecutive;   /* its keys are the ints from `first_key` on, each at its own position */
+    u8 is_looped;
+    u64 others[2];
 } RawTable;
 
 /* An instruction as the interpreter runs it. Registers, constants and targets are byte offsets. */
@@ -121,6 +130,10 @@ typedef struct Callable {
     u32 id;
     u32 parameters;
     u32 throwable;
+    u32 least_arguments;   /* the counts that the interpreter may adjust by itself; none until the function has run */
+    u32 most_arguments;
+    u32 is_variadic;
+    u32 type_name;   /* what `type` gives */
 } Callable;
 
 /* What a switch needs of a fiber. They form a ring, in the order of their turns. While one runs, the `Vm` has its
@@ -142,8 +155,17 @@ typedef struct RawFiber {
     u8 has_run;       /* since the last collection */
 } RawFiber;
 
+/* What an access that meets several blocks has found in one of them. */
+typedef struct KnownMember {
+    Code *access;
+    u32 block;
+    i32 member;
+} KnownMember;
+
+enum { KNOWN_MEMBERS = 256, };
+
 typedef struct Vm {
-    volatile i64 poll;        /* 0, or huge when a safepoint is wanted */
+    volatile i64 poll;        /* 0, or a `POLL_` constant when a safepoint is wanted */
     volatile i64 countdown;   /* jumps and calls until the interpreter polls */
     u8 *nursery_top;
     u8 *nursery_end;
@@ -151,6 +173,7 @@ typedef struct Vm {
     Value *constants;
     Callable *callables;
     void *direct_externs;     /* by extern: Value (Vm *, const Value *arguments, i64 count), or null */
+    void *unboxed_externs;    /* by extern: a function of its plain C arguments, or null */
     i64 ticks;
     i64 turn;
     i64 in_sync;
@@ -166,5 +189,7 @@ typedef struct Vm {
     i64 warm_up;              /* how often an instruction records before it is specialized */
     Value result;
     volatile i64 running;     /* for the profiler: see src/runtime/profile.rs */
+    u32 extern_running;       /* one more than the index of the extern whose C code is running, or 0 */
     Runtime rt;
+    KnownMember known_members[256];
 } Vm;

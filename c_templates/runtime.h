@@ -14,6 +14,7 @@ RawVector *slice_bytes(Vm *vm, RawVector *string, i64 start, i64 step, i64 count
 RawVector *short_vector(Vm *vm, const Value *items, i64 count);
 void copy_bytes(u8 *to, const u8 *from, i64 count);
 i64 compare_bytes(RawVector *left, RawVector *right);
+i64 find_byte(RawVector *string, i64 code);
 i64 bytes_equal(const void *left, const void *right, i64 length);
 Value *find_int(Vm *vm, void *table, i64 key);
 Value *find(Vm *vm, void *table, Value key);

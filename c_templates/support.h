@@ -64,10 +64,17 @@ static inline int set_slot_of(Vm *vm, RawInstance *instance, i64 slot, Value val
 #define is_index(index, length) ((u64)(index) < (u64)(length))
 #define is_divisor(x) ((u64)(x) + 1 > 1)
 
-/* A 32-bit division is much the quicker on many processors; a known divisor needs none. */
-#define is_narrow(lhs, rhs) (!__builtin_constant_p(rhs) && ((u64)((lhs) | (rhs)) >> 32) == 0)
-#define int_div(lhs, rhs) (is_narrow(lhs, rhs) ? (i64)((u32)(lhs) / (u32)(rhs)) : (lhs) / (rhs))
-#define int_mod(lhs, rhs) (is_narrow(lhs, rhs) ? (i64)((u32)(lhs) % (u32)(rhs)) : (lhs) % (rhs))
+/* A 32-bit division is much the quicker on many processors. */
+#define is_narrow(lhs, rhs) ((u64)((lhs) | (rhs)) >> 32 == 0)
+#define divide_any(lhs, op, rhs) (is_narrow(lhs, rhs) ? (i64)((u32)(lhs) op (u32)(rhs)) : (lhs) op (rhs))
+
+/* A known divisor needs only its reciprocal, which is exact while dividend times divisor is below 2^64 (Lemire, Kaser
+   and Kurz). For a large divisor that would hold by turns, and the test would be mispredicted. */
+#define has_reciprocal(lhs, rhs) ((u64)(rhs) < 1 << 24 && ((rhs) & ((rhs) - 1)) && LIKELY((u64)(lhs) < ~0ull / (rhs)))
+#define reciprocal(divisor) (~0ull / (divisor) + 1)
+#define high_product(one, other) (i64)((unsigned __int128)(one) * (u64)(other) >> 64)
+#define int_div(lhs, rhs) (!__builtin_constant_p(rhs) ? divide_any(lhs, /, rhs) : has_reciprocal(lhs, rhs) ? high_product(reciprocal(rhs), lhs) : (lhs) / (rhs))
+#define int_mod(lhs, rhs) (!__builtin_constant_p(rhs) ? divide_any(lhs, %, rhs) : has_reciprocal(lhs, rhs) ? high_product(reciprocal(rhs) * (lhs), rhs) : (lhs) % (rhs))
 
 /* Out of range gives the least int, as x86-64 does. */
 #define float_to_int(x) (LIKELY(__builtin_fabs(x) < 0x1p63) ? (i64)(x) : (i64)(1ull << 63))
@@ -82,16 +89,15 @@ static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *
     return difference == 0 && (left == right || RT(bytes_equal)(left, right, right_length));
 }
 
-/* Where a table has the value of a key, or null. Being pure, one call serves for `k in t` and `t[k]`. */
-static __attribute__((pure, noinline)) Value *find(Vm *vm, void *table, u64 tag, i64 bits) {
-    return RT(find)(vm, table, box(tag, bits));
-}
-
-static __attribute__((pure, noinline)) Value *find_int(Vm *vm, void *table, i64 key) {
+/* `RT(find_int)`, with no call for a table that is used as a vector. */
+static inline Value *find_number(Vm *vm, RawTable *table, i64 key) {
+    u64 position = key - table->first_key;
+    if (table->is_consecutive && position < table->length && table->entries[2 * position].tag == TAG_INT)
+        return &table->entries[2 * position + 1];
     return RT(find_int)(vm, table, key);
 }
 
-/* The same for a literal key. Records of one kind have it at one position, and equal literals are one object. */
+/* `RT(find)` for a literal key. Records of one kind have it at one position, and equal literals are one object. */
 static inline Value *find_field(Vm *vm, RawTable *table, RawVector *key, i32 *hint) {
     Value *entry = table->entries + 2 * (i64)*hint;
     if (LIKELY((u32)*hint < table->length && entry->bits == (i64)key && entry->tag == TAG_VEC)) return entry + 1;

@@ -29,6 +29,7 @@ OP(concat, OUT(dst), IN(lhs), IN(rhs)) {
 }
 
 #define READ(result, storage) CASE(result, storage, Int) { IN_BOUNDS(container, key); dst = DATA(container)[key]; }
+#define LOOK_UP(key_type) CASE(Any, Tab, key_type) { Value *found = ENTRY(container, key); REQUIRE(found); dst = *found; }
 
 /* container[key] */
 OP(index, OUT(dst), IN(container), IN(key)) {
@@ -40,9 +41,9 @@ OP(index, OUT(dst), IN(container), IN(key)) {
     READ(Bool, Bools)
     CASE(Int, Ints, Char) { IN_BOUNDS(container, key); dst = DATA(container)[key]; }
     CASE(Any, Values, Char) { IN_BOUNDS(container, key); dst = DATA(container)[key]; }
-    CASE(Any, Tab, Int) { Value *found = find_int(vm, container, key); REQUIRE(found); dst = *found; }
-    CASE(Any, Tab, Literal) { Value *found = find_field(vm, container, key, &HINT); REQUIRE(found); dst = *found; }
-    CASE(Any, Tab, Any) { Value *found = find(vm, container, key.tag, key.bits); REQUIRE(found); dst = *found; }
+    LOOK_UP(Int)
+    LOOK_UP(Literal)
+    LOOK_UP(Any)
     SLOW(index);
 }
 
@@ -50,10 +51,10 @@ OP(index, OUT(dst), IN(container), IN(key)) {
 #define ELEMENT_BARRIER(vector, index) \
     if (is_reference(item) && UNLIKELY(is_watched(vector))) RT(remember_element)(vm, vector, index)
 
-/* A key that is there has mostly just been looked up, and the C compiler reuses that. */
-#define UPDATE(lookup)                                                                 \
+/* A key that is there has mostly just been looked up, and the JIT reuses that. */
+#define UPDATE                                                                         \
     REQUIRE(!is_frozen(container) && !(is_reference(item) && is_watched(container)));  \
-    Value *found = lookup;                                                             \
+    Value *found = ENTRY(container, key);                                              \
     REQUIRE(found);                                                                    \
     store_value(found, item)
 
@@ -67,12 +68,12 @@ OP(set_index, IN(container), IN(key), IN(item)) {
     WRITE(MutChars, Char)
     WRITE(MutBools, Bool)
     CASE(MutInts, Char, Int) { IN_BOUNDS(container, key); DATA(container)[key] = item; }
-    CASE(Tab, Int, Any) { UPDATE(find_int(vm, container, key)); }
+    CASE(Tab, Int, Any) { UPDATE; }
     CASE(Tab, Int, Any) { REQUIRE(RT(store_int)(vm, container, key, item)); }
-    CASE(Tab, Literal, Any) { UPDATE(find_field(vm, container, key, &HINT)); }
+    CASE(Tab, Literal, Any) { UPDATE; }
     CASE(Tab, Any, Any) {
         REQUIRE(key.tag == TAG_VEC || !is_reference(key));
-        UPDATE(find(vm, container, key.tag, key.bits));
+        UPDATE;
         if (key.tag == TAG_VEC) as_vector(key.bits)->header.flags |= FLAG_FROZEN;
         FREEZES;
     }
@@ -82,8 +83,8 @@ OP(set_index, IN(container), IN(key), IN(item)) {
 
 /* key in table */
 OP(contains, OUT(dst), IN(key), IN(table)) {
-    CASE(Int, Int, Tab) { dst = find_int(vm, table, key) != 0; }
-    CASE(Int, Any, Tab) { REQUIRE((u8)key.tag != TAG_SLICE); dst = find(vm, table, key.tag, key.bits) != 0; }
+    CASE(Int, Int, Tab) { dst = ENTRY(table, key) != 0; }
+    CASE(Int, Any, Tab) { REQUIRE((u8)key.tag != TAG_SLICE); dst = ENTRY(table, key) != 0; }
     SLOW(contains);
 }
 

@@ -1,10 +1,16 @@
 /* The operators that look like calls, `final` and `new`. */
 
-/* A type's payload is its `bytecode::TypeName`, which for these cases equals the tag. */
+/* A type's payload is its `bytecode::TypeName`, which equals the tag but for classes and fibers. */
+#define TYPE_BY_TAG(value) (value.tag == TAG_BOOL ? (u32)TAG_INT : (u32)(u8)value.tag)
 OP(type_of, OUT(dst), IN(src)) {
     CASE(Type, Any) {
         REQUIRE((u8)src.tag != TAG_FUN && (u8)src.tag != TAG_SLICE);
-        dst = src.tag == TAG_BOOL ? TAG_INT : (u8)src.tag;
+        dst = TYPE_BY_TAG(src);
+    }
+    CASE(Type, Any) {
+        REQUIRE((u8)src.tag != TAG_SLICE);
+        dst = (u8)src.tag == TAG_FUN ? vm->callables[src.tag >> 32].type_name : TYPE_BY_TAG(src);
+        SUBSUMES;
     }
     SLOW(type_of);
 }

@@ -1,4 +1,4 @@
-/* Builtins of `lang` that need no call when their arguments are ordinary. The builtin itself handles the rest. */
+/* Builtins of `lang` and `text` that need no call when their arguments are ordinary. The builtin itself handles the rest. */
 
 #define PUSH(test)                            \
     i64 end = LEN(vector);                    \
@@ -67,6 +67,23 @@ OP(part, OUT(dst), IN(vector), IN(start), IN(count)) {
 OP(compare, OUT(dst), IN(lhs), IN(rhs)) {
     CASE(Int, Bytes, Bytes) { dst = RT(compare_bytes)(lhs, rhs); }
     BUILTIN("lang.cmpv");
+}
+
+#define AFFIX(name, start, builtin)                                                                                \
+    OP(name, OUT(dst), IN(string), IN(affix)) {                                                                    \
+        CASE(Int, Bytes, Bytes) {                                                                                  \
+            dst = LEN(affix) <= LEN(string) && same_bytes(vm, DATA(string) + start, LEN(affix), DATA(affix), LEN(affix)); \
+        }                                                                                                          \
+        BUILTIN(builtin);                                                                                          \
+    }
+
+AFFIX(starts_with, 0, "text.starts_with")
+AFFIX(ends_with, LEN(string) - LEN(affix), "text.ends_with")
+
+OP(find_text, OUT(dst), IN(string), IN(part)) {
+    CASE(Int, Bytes, Char) { dst = RT(find_byte)(string, part); }
+    CASE(Int, Bytes, Bytes) { REQUIRE(LEN(part) == 1); dst = RT(find_byte)(string, DATA(part)[0]); }
+    BUILTIN("text.find");
 }
 
 OP(is_a, OUT(dst), IN(object), IN(class)) {

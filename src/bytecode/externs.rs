@@ -72,7 +72,24 @@ pub enum CType {
     Callback(Box<CSignature>),
 }
 
+impl CSignature {
+    /// The types of its parameters and of its result, if each is only a number or an address to C.
+    pub fn unboxed(&self) -> Option<(Vec<Plain>, Plain)> {
+        let among = |passed: &(Passing, CType), allowed: &[Plain]| match *passed {
+            (Passing::Value, CType::Plain(plain)) if allowed.contains(&plain) => Some(plain),
+            _ => None,
+        };
+        let parameters =
+            self.parameters.iter().map(|it| among(it, &[Plain::Int, Plain::Float, Plain::Hide, Plain::Bytes]));
+        parameters.collect::<Option<_>>().zip(among(&self.result, &[Plain::Int, Plain::Float, Plain::Nil]))
+    }
+}
+
 impl ExternKind {
+    pub fn signature(&self) -> Option<&CSignature> {
+        if let Self::Typed { signature, .. } = self { Some(signature) } else { None }
+    }
+
     pub fn unit(&self) -> Option<u32> {
         match *self {
             Self::Typed { unit, .. } | Self::Constant { unit, .. } | Self::Class { unit, .. } => Some(unit),

@@ -160,6 +160,8 @@ pub struct Instruction {
     pub opcode: Opcode,
     /// The index of the case whose input types are proven, so that they need no test.
     pub typed: Option<u8>,
+    /// The check of an annotation that its result is proven to pass. Like `typed`, it is not stored in files.
+    pub passes: Option<Opcode>,
     /// What it throws in place of `accessop` when the variable that it reads, or its callee, has no value to give.
     pub if_missing: Option<crate::prelude::Class>,
     /// In the order of the template, and zero where unused.
@@ -171,7 +173,7 @@ impl Instruction {
     pub fn new(opcode: Opcode, operands: &[u32], position: Position) -> Self {
         let mut places = [0; 4];
         places[..operands.len()].copy_from_slice(operands);
-        Self { opcode, typed: None, if_missing: None, operands: places, position }
+        Self { opcode, typed: None, passes: None, if_missing: None, operands: places, position }
     }
 
     /// The register that it writes, which is always the first operand.

@@ -187,6 +187,16 @@ pub enum TypeName {
     Fiber = 17,
 }
 
+impl From<FunctionKind> for TypeName {
+    fn from(kind: FunctionKind) -> Self {
+        match kind {
+            FunctionKind::Class => Self::Class,
+            FunctionKind::Fiber => Self::Fiber,
+            _ => Self::Function,
+        }
+    }
+}
+
 impl TypeName {
     pub const ALL: [Self; 15] = {
         use TypeName::*;

@@ -38,6 +38,11 @@ pub enum Part {
     Length(u8),
     /// The operand at this place, which is not a value.
     Operand(u8),
+    /// Where a table has the value of a key, or null.
+    Entry {
+        table: u8,
+        key: u8,
+    },
 }
 
 /// What a case tests of its inputs before its template runs, in a form that the JIT can reason about.
@@ -61,8 +66,6 @@ pub enum Piece {
     Taken,
     /// The label to go to when the case gives up.
     Fail,
-    /// An int that the instruction keeps from one run to the next.
-    Hint,
     /// Of a statement.
     End,
 }
@@ -85,7 +88,7 @@ pub struct Case {
     pub gives_up: bool,
     pub throws: bool,
     pub freezes: bool,
-    /// Whether the template reads nothing but its parts and the elements of vectors.
+    /// Whether the template reads nothing but its parts, the elements of vectors and the values of tables.
     pub is_pure: bool,
     /// Whether its result is its one part.
     pub is_copy: bool,

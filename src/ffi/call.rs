@@ -97,9 +97,9 @@ impl Call {
         let references = own.iter().enumerate().filter(|(_, own)| own.kind() >= TAG_LONG && is_well_formed(**own));
         let kept: SmallVec<[_; 8]> = references.map(|(index, &own)| (index, vm.keep(own))).collect();
         let current = CURRENT.replace(null_mut());
-        let running = std::mem::take(&mut vm.foreign().running);
+        let running = vm.set_running_extern(None);
         let result = vm.call(function, arguments);
-        vm.foreign().running = running;
+        vm.set_running_extern(running);
         CURRENT.set(current);
         for (index, kept) in kept {
             // SAFETY: as above.

@@ -280,6 +280,9 @@ fn bind_typed(vm: &mut Vm, index: u32, unit: u32) -> Result<(DirectExtern, bool)
         _ => (true, false),
     };
     vm.foreign().direct[index as usize] = is_direct.then_some(wrapper);
+    let unboxed = module.any_symbol(&typed::unboxed_name(index));
+    // SAFETY: `typed` defines it as a pointer.
+    vm.foreign().unboxed[index as usize] = unboxed.and_then(|pointer| unsafe { pointer.cast().read() });
     state(vm).wrappers.resize(count, None);
     Ok(*state(vm).wrappers[index as usize].insert((wrapper, calls_back)))
 }
@@ -301,11 +304,11 @@ fn call(vm: &mut Vm, index: u32, arguments: &[Value]) -> Result<Value> {
         return call_typed(vm, index, unit, arguments);
     }
     let address = address(vm, index, SymbolKind::Function)?;
-    vm.foreign().running = index + 1;
+    vm.set_running_extern(Some(index));
     // SAFETY: the program's declaration says that the function has this type.
     let result =
         unsafe { call::invoke(vm, std::mem::transmute::<NonNull<c_void>, ExternFunction>(address), arguments) };
-    vm.foreign().running = 0;
+    vm.set_running_extern(None);
     result
 }
 

@@ -395,8 +395,8 @@ unsafe fn table_and_key(call: &mut Call, vm: &mut Vm, node: Node, key: *const Va
 pub unsafe extern "C" fn find_entry(node: Node, key: *const Value, reserve: c_int) -> *mut Value {
     enter(null_mut(), |call, vm| {
         let (table, key) = unsafe { table_and_key(call, vm, node, key) }?;
-        let is_new = reserve != 0 && table.locate(vm, key).is_none() && table.insert(vm, key, Value::NIL)?;
-        let Some(value) = table.locate(vm, key) else { return Ok(null_mut()) };
+        let is_new = reserve != 0 && table.locate(vm, key).is_null() && table.insert(vm, key, Value::NIL)?;
+        let Some(value) = Some(table.locate(vm, key)).filter(|value| !value.is_null()) else { return Ok(null_mut()) };
         table.touch(vm);
         // SAFETY: it was just found.
         unsafe { *value = (*value).plain() };

@@ -83,7 +83,14 @@ impl Code {
     pub fn emit<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N], position: Position) {
         if self.is_reachable {
             let operands = std::array::from_fn(|place| if place < N { operands[place] } else { 0 });
-            self.instructions.push(Instruction { opcode, typed: None, if_missing: None, operands, position });
+            self.instructions.push(Instruction {
+                opcode,
+                typed: None,
+                passes: None,
+                if_missing: None,
+                operands,
+                position,
+            });
             self.is_reachable = opcode.info().falls_through;
         }
     }

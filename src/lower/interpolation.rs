@@ -7,8 +7,8 @@ use crate::prelude::Space;
 use crate::syntax::Pos;
 use crate::syntax::ast::{ExprKind, Piece};
 
-/// Up to so many pieces, joining them one by one is quicker than a call of `sput`.
-const MAX_JOINED: usize = 5;
+/// Up to so many pieces are joined one by one, as by `@`, which native code makes one step of. More go to `sput`.
+const MAX_JOINED: usize = 16;
 
 const PERCENT: u32 = '%' as u32;
 

@@ -1,7 +1,7 @@
 //! `for … of`.
 //!
-//! Over what is sure to be a vector, it is a counted loop. Otherwise one loop serves every kind of source. A round over a vector or a table takes
-//! as many instructions as a counted loop does, and passes over the code for the other kinds.
+//! Over what is sure to be a vector, it is a counted loop. Otherwise one loop serves every kind of source: a round over
+//! a vector or a table takes its element in one instruction, which jumps over the code for the other kinds.
 
 use super::code::Label;
 use super::{Enclosure, Lowerer, Operand};
@@ -60,11 +60,13 @@ impl<'a> Lowerer<'_, 'a> {
         });
         self.enclosures.pop();
         self.code.bind(next);
-        let limit = if is_vector { self.code.top } else { endless.0 };
+        // No int is above the largest, so native code need not test for it.
+        let (step, limit) =
+            if is_vector { (Opcode::StepLess, self.code.top) } else { (Opcode::StepLessEqual, endless.0) };
         if is_vector {
             self.emit(Opcode::Length, [limit, source], pos);
         }
-        self.emit_jump(Opcode::StepLess, [walk.cursor, walk.cursor, limit], head, pos);
+        self.emit_jump(step, [walk.cursor, walk.cursor, limit], head, pos);
         self.code.bind(exit);
     }
 
@@ -86,10 +88,10 @@ impl<'a> Lowerer<'_, 'a> {
     /// Puts the next element in `item`, or jumps to `exit`.
     fn fetch(&mut self, walk: Walk, item: u32, exit: Label, pos: Pos) {
         let Walk { source, cursor } = walk;
-        let [in_container, in_table, in_object, done] = [(); 4].map(|()| self.code.label());
+        let [in_table, in_object, done] = [(); 3].map(|()| self.code.label());
         let [vector, table] =
             [TypeName::Vector, TypeName::Table].map(|name| self.code.constant(Constant::Type(name)).0);
-        self.emit_jump(Opcode::JumpHasElement, [source, cursor], in_container, pos);
+        self.emit_jump(Opcode::JumpElement, [item, source, cursor], done, pos);
         self.emit_jump(Opcode::JumpType, [source, vector], exit, pos);
         self.emit_jump(Opcode::JumpType, [source, table], in_table, pos);
         let file = self.class_operand(Class::File);
@@ -110,8 +112,6 @@ impl<'a> Lowerer<'_, 'a> {
         self.emit(Opcode::Sub, [cursor, cursor, one.0], pos);
         self.emit(Opcode::NextEntry, [cursor, source, cursor], pos);
         self.emit_jump(Opcode::JumpLess, [cursor, zero.0], exit, pos);
-
-        self.code.bind(in_container);
         self.emit(Opcode::Element, [item, source, cursor], pos);
         self.code.bind(done);
     }

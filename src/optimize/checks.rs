@@ -3,6 +3,18 @@
 use super::fact::{Fact, Types, checked_type};
 use crate::bytecode::{CHECK_IS_PROVED, Instruction, Opcode};
 
+/// If `code` ends in a check that is proved, tells the load before it, so that native code need not guard that.
+pub fn note_proof(code: &mut [Instruction]) {
+    if let [.., load, check] = code
+        && checked_type(check.opcode).is_some()
+        && check.operands[3] == CHECK_IS_PROVED
+        && matches!(load.opcode, Opcode::GetMember | Opcode::GetSlot)
+        && load.operands[0] == check.operands[1]
+    {
+        load.passes = Some(check.opcode);
+    }
+}
+
 /// Tells whether the instruction can go.
 pub fn remove(instruction: &mut Instruction, inputs: &[Fact]) -> bool {
     match instruction.opcode {

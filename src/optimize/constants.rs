@@ -125,6 +125,15 @@ fn on_ints(opcode: Opcode, left: i64, right: i64) -> Option<i64> {
     })
 }
 
+/// The int that an operator gives, or for a branch whether it jumps.
+pub fn on_two_ints(opcode: Opcode, left: i64, right: i64) -> Option<i64> {
+    let inputs = [left, right].map(|int| Fact::from(Scalar::Int(int)));
+    match result(opcode, &inputs) {
+        Some(Scalar::Int(int)) => Some(int),
+        _ => decision(opcode, &inputs).map(i64::from),
+    }
+}
+
 /// Whether a branch on known numbers jumps.
 #[inline]
 pub fn decision(opcode: Opcode, inputs: &[Fact]) -> Option<bool> {

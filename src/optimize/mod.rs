@@ -14,6 +14,7 @@ mod inline;
 mod jumps;
 mod typed;
 
+pub use self::constants::on_two_ints;
 use self::edit::Pool;
 use self::fact::Types;
 use self::inference::Inference;
@@ -54,6 +55,7 @@ fn is_worth_it(function: &Function) -> bool {
 fn optimize(function: &mut Function) {
     let (mut pool, mut needless) = (Pool::default(), vec![false; function.code.len()]);
     Inference::of(function, Types::VALUE).visit(function, |function, pc, inputs, outcome| {
+        checks::note_proof(&mut function.code[..=pc]);
         needless[pc] =
             checks::remove(&mut function.code[pc], inputs) || constants::fold(function, &mut pool, pc, inputs, outcome);
         typed::prove(&mut function.code[pc], inputs);

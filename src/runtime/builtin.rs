@@ -1,5 +1,6 @@
 //! How a builtin is defined: see [`builtins!`](crate::builtins).
 
+use super::layout::{TAG_LONG, TAG_TAB};
 use super::unbranded::Driver;
 use super::{Changed, Closure, Instance, Mutator, Number, Opaque, Result, Table, Text, Thrown, Value, Vector, View};
 use crate::bytecode::Opcode;
@@ -184,7 +185,7 @@ pub trait Parameter<'gc>: Sized {
 impl<'a, 'gc, T: Parameter<'gc>> Argument<'a, 'gc> for T {
     const ARITY: Arity = Arity::Required;
 
-    #[inline]
+    #[inline(always)]
     fn take(vm: &mut Mutator<'gc>, given: &mut Given<'a, 'gc>) -> Result<Self> {
         given.next += 1;
         vm.argument(given.function, given.next, given.arguments.get(given.next - 1).copied().into())
@@ -194,7 +195,7 @@ impl<'a, 'gc, T: Parameter<'gc>> Argument<'a, 'gc> for T {
 impl<'a, 'gc, T: Parameter<'gc>> Argument<'a, 'gc> for Option<T> {
     const ARITY: Arity = Arity::Optional;
 
-    #[inline]
+    #[inline(always)]
     fn take(vm: &mut Mutator<'gc>, given: &mut Given<'a, 'gc>) -> Result<Self> {
         (given.next < given.arguments.len()).then(|| T::take(vm, given)).transpose()
     }
@@ -244,7 +245,7 @@ macro_rules! parameters {
         impl<'gc> Parameter<'gc> for $type {
             const WANTED: &'static str = $wanted;
 
-            #[inline]
+            #[inline(always)]
             fn convert($vm: &mut Mutator<'gc>, $value: Value<'gc>) -> Result<Option<Self>> {
                 $convert
             }
@@ -274,7 +275,7 @@ parameters! {
 
 impl<'gc> Mutator<'gc> {
     /// Converts argument `number` (from 1) of `function`, or throws `partype`.
-    #[inline]
+    #[inline(always)]
     pub fn argument<T: Parameter<'gc>>(&mut self, function: &str, number: usize, value: Value<'gc>) -> Result<T> {
         T::convert(self, value)?.ok_or_else(|| self.bad_argument(function, number, T::WANTED, value))
     }
@@ -299,8 +300,16 @@ impl<'gc> Mutator<'gc> {
     }
 
     /// Throws `enomem` unless there is room to copy, decode or index all of `values` outside the heap.
-    #[inline]
+    #[inline(always)]
     pub fn need_buffers_for(&mut self, values: &[Value<'gc>]) -> Result<()> {
+        let may_be_large = |value: &Value| match value.as_vector() {
+            Some(vector) => vector.len() > 256,
+            None => matches!(value.kind(), TAG_TAB | TAG_LONG),
+        };
+        if values.len() > 16 || values.iter().any(may_be_large) { self.weigh_buffers_for(values) } else { Ok(()) }
+    }
+
+    fn weigh_buffers_for(&mut self, values: &[Value<'gc>]) -> Result<()> {
         let bytes = |value: &Value| match value.view() {
             View::Vector(vector) => vector.len() * (8 + 2 * vector.kind().size()),
             View::Table(table) => table.len() * 64,
@@ -380,7 +389,7 @@ impl Driver {
         self.charge(id, |vm| vm.run_builtin(index, arguments).or_else(|Thrown| vm.wait_and_repeat(index, arguments)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_builtin(&mut self, index: u32, arguments: &[Value<'static>]) -> Result<Value<'static>> {
         let builtin = self.image.builtins[index as usize];
         let LibraryKind::Function(Signature { least, most, .. }) = builtin.info.kind else {
@@ -396,7 +405,7 @@ impl Driver {
     }
 
     /// The slow path of an instruction that stands for a builtin.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call_builtin_of(&mut self, opcode: Opcode, arguments: &[Value<'static>]) -> Result<Value<'static>> {
         match self.image.builtin_of(opcode) {
             Some(index) => self.run_builtin(index, arguments),

@@ -39,8 +39,8 @@ pub unsafe extern "C" fn remember(vm: &mut Driver, instance: *mut RawInstance) {
 }
 
 pub unsafe extern "C" fn remember_element(vm: &mut Driver, vector: *mut RawVector, index: i64) {
-    let vector = unsafe { Vector::from_raw(vector) };
-    vector.barrier(vm, index as usize, vector.get(index as usize).into());
+    let (vector, stored) = unsafe { (Vector::from_raw(vector), *(*vector).data.cast::<Value>().add(index as usize)) };
+    vector.barrier(vm, index as usize, stored);
 }
 
 /// A vector of ints or floats that the caller fills at once; null if there is no memory.
@@ -123,16 +123,21 @@ pub unsafe extern "C" fn compare_bytes(left: *mut RawVector, right: *mut RawVect
     unsafe { bytes_of(left).compare(bytes_of(right)) as i64 }
 }
 
+pub unsafe extern "C" fn find_byte(string: *mut RawVector, code: i64) -> i64 {
+    let found = u8::try_from(code).ok().and_then(|byte| unsafe { bytes_of(string) }.find(byte));
+    found.map_or(-1, |index| index as i64)
+}
+
 pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, length: i64) -> i64 {
     (unsafe { libc::memcmp(left, right, length as usize) } == 0).into()
 }
 
 pub unsafe extern "C" fn find_int(vm: &mut Driver, table: *mut c_void, key: i64) -> *mut Value {
-    unsafe { Table::from_raw(table) }.locate_int(vm, key).unwrap_or_default()
+    unsafe { Table::from_raw(table) }.locate(vm, key.into())
 }
 
 pub unsafe extern "C" fn find(vm: &mut Driver, table: *mut c_void, key: Value) -> *mut Value {
-    unsafe { Table::from_raw(table) }.locate(vm, key).unwrap_or_default()
+    unsafe { Table::from_raw(table) }.locate(vm, key)
 }
 
 /// Gives zero, with nothing changed, where the slow path has something to throw.

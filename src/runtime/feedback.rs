@@ -16,6 +16,8 @@ use crate::bytecode::{FunctionId, Opcode};
 const MOST_CALLEES: usize = 24;
 /// Among the cases of a `call_extern`: its function changes nothing of the program's, and cannot call back.
 pub const SEEN_LEAF: u16 = 1;
+/// Likewise: it can be called with plain numbers and addresses.
+pub const SEEN_UNBOXED: u16 = 2;
 
 /// The types of the values seen in one place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,10 +112,12 @@ impl tier::Vm<'_> {
             return Profile::default();
         }
         let record = |(pc, instruction): (u32, &crate::bytecode::Instruction)| {
-            let is_leaf = instruction.opcode == Opcode::CallExtern
-                && self.foreign.direct[instruction.operands[1] as usize].is_some();
-            let record = image.record(function, pc);
-            Record { cases: record.cases | if is_leaf && record.runs > 0 { SEEN_LEAF } else { 0 }, ..record }
+            let (mut record, index) = (image.record(function, pc), instruction.operands[1] as usize);
+            if instruction.opcode == Opcode::CallExtern && record.runs > 0 {
+                record.cases |= self.foreign.direct[index].map_or(0, |_| SEEN_LEAF);
+                record.cases |= self.foreign.unboxed[index].map_or(0, |_| SEEN_UNBOXED);
+            }
+            record
         };
         let listed = (0..).zip(targets).filter(|(_, targets)| !targets.is_empty());
         Profile {
@@ -128,7 +132,14 @@ impl tier::Vm<'_> {
 impl Image {
     pub fn record(&self, function: FunctionId, pc: u32) -> Record {
         let (code, threw) = (&self.code(function)[pc as usize], &self.functions[function as usize].feedback.threw);
-        Record { runs: code.heat, cases: code.seen, results: code.results, threw: threw.contains(pc as usize) }
+        // That is what `jump_element` gives where there is no element.
+        let unused = u16::from(code.opcode == Opcode::JumpElement as u8) << TAG_UNDEF;
+        Record {
+            runs: code.heat,
+            cases: code.seen,
+            results: code.results & !unused,
+            threw: threw.contains(pc as usize),
+        }
     }
 
     /// How often an instruction has run, up to a small number.

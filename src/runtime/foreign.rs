@@ -14,7 +14,7 @@ use crate::prelude::Class;
 pub type Vm = Driver;
 
 /// Where a `Vm` has [`Foreign::running`].
-pub const RUNNING_OFFSET: usize = std::mem::offset_of!(Vm, foreign.running);
+pub const RUNNING_OFFSET: usize = std::mem::offset_of!(Vm, raw.extern_running);
 
 /// Runs an extern that the host defines. It gives `None` for any other.
 pub type HostFunctions =
@@ -39,10 +39,10 @@ pub struct Foreign {
     host: Option<(HostFunctions, Hooks)>,
     /// By extern. Its length is the loader's business.
     pub direct: Vec<Option<DirectExtern>>,
+    /// Likewise, what native code calls with plain numbers and addresses: see [`CSignature::unboxed`](crate::bytecode::CSignature::unboxed).
+    pub unboxed: Vec<Option<std::ptr::NonNull<std::ffi::c_void>>>,
     /// Whether C code has ever called Dino back. From then on only the interpreter calls externs.
     pub has_called_back: bool,
-    /// One more than the index of the extern whose C code is running, or 0. Wrappers write it.
-    pub running: u32,
     /// The arguments of the calls of C that are in progress and may call back. They are roots.
     pub arguments: Vec<*mut [Value]>,
     roots: Vec<*mut Value>,
@@ -64,8 +64,8 @@ impl Default for Foreign {
             hooks,
             host: None,
             direct: Vec::new(),
+            unboxed: Vec::new(),
             has_called_back: false,
-            running: 0,
             arguments: Vec::new(),
             roots: Vec::new(),
         }
@@ -128,7 +128,13 @@ impl Vm {
 
     /// The index of the extern whose C code is running.
     pub fn running_extern(&self) -> Option<u32> {
-        self.foreign.running.checked_sub(1)
+        self.raw.extern_running.checked_sub(1)
+    }
+
+    /// Gives the one that it takes the place of.
+    #[inline]
+    pub fn set_running_extern(&mut self, index: Option<u32>) -> Option<u32> {
+        std::mem::replace(&mut self.raw.extern_running, index.map_or(0, |index| index + 1)).checked_sub(1)
     }
 
     #[inline]

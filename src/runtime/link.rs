@@ -10,7 +10,9 @@ use super::image::{FIRST_PROGRAM_BLOCK, Image, LibraryItem, Loaded};
 use super::layout::*;
 use super::unbranded::Driver;
 use super::{Closure, Instance, Long, Value, Vector};
-use crate::bytecode::{Constant, Function, FunctionId, FunctionKind, Instruction, NameId, Opcode, OperandKind, Source};
+use crate::bytecode::{
+    Constant, Function, FunctionId, FunctionKind, Instruction, NameId, Opcode, OperandKind, Source, TypeName,
+};
 use crate::prelude::{CLASSES, LibraryKind};
 
 /// What an interactive session has room for: functions, and top-level variables.
@@ -83,6 +85,8 @@ impl Driver {
             self.load_function(function as FunctionId, &mut names)?;
         }
         self.foreign.direct.resize(self.image.program.externs.len(), None);
+        self.foreign.unboxed.resize(self.image.program.externs.len(), None);
+        self.raw.unboxed_externs = self.foreign.unboxed.as_mut_ptr().cast();
         self.raw.direct_externs = self.foreign.direct.as_mut_ptr().cast();
         self.raw.constants = self.image.constants.get_mut().as_mut_ptr().cast();
         let _ = self.tell_tier(|tier, vm| {
@@ -102,7 +106,8 @@ impl Driver {
         image.callables.reserve_exact(image.function_id(image.program.functions.len().max(spare) as u32) as usize);
         for id in 0..image.function_id(0) {
             let parameters = CLASSES.get(id as usize).is_some_and(|info| info.class.has_message()).into();
-            image.callables.push(Callable { parameters, ..Callable::blank(id) });
+            let type_name = TypeName::from(image.function_kind(id)) as u32;
+            image.callables.push(Callable { parameters, type_name, ..Callable::blank(id) });
         }
         (self.raw.globals, self.raw.callables) = (image.globals.raw(), image.callables.as_mut_ptr());
     }
@@ -146,6 +151,7 @@ impl Driver {
             context_tag: TAG_OBJ | u64::from(FIRST_PROGRAM_BLOCK + function.context) << 32,
             frame_bytes: i64::from(function.registers) * i64::from(VALUE_BYTES),
             parameters: function.parameters,
+            type_name: TypeName::from(function.kind) as u32,
             ..Callable::blank(image.function_id(id))
         };
         let feedback = Default::default();
@@ -185,14 +191,22 @@ impl Callable {
             id,
             parameters: 0,
             throwable: 0,
+            least_arguments: 1,
+            most_arguments: 0,
+            is_variadic: 0,
+            type_name: 0,
         }
     }
-}
 
-/// The argument count with which the interpreter may call `function` by itself.
-pub(super) fn plain_arity(function: &Function) -> i64 {
-    let is_plain = !function.variadic && !function.is_abstract && function.kind != FunctionKind::Fiber;
-    if is_plain { function.parameters.into() } else { -1 }
+    /// Lets the interpreter call `function` by itself, unless only the driver can.
+    pub(super) fn open_to_interpreter(&mut self, function: &Function) {
+        if !function.is_abstract && function.kind != FunctionKind::Fiber {
+            let rest = if function.variadic { MOST_ITEMS as u32 - 1 } else { 0 };
+            (self.least_arguments, self.most_arguments) = (function.required, function.parameters + rest);
+            self.is_variadic = function.variadic.into();
+            self.arity = if function.variadic { -1 } else { function.parameters.into() };
+        }
+    }
 }
 
 fn jump_offset(from: usize, to: usize) -> i32 {

@@ -84,7 +84,12 @@ pub struct Mutator<'gc> {
 impl RawVm {
     /// Safe in a signal handler.
     pub(super) fn request_safepoint(&self) {
-        self.poll.store(i64::MAX, Relaxed);
+        self.poll.store(POLL_URGENTLY, Relaxed);
+        self.countdown.store(0, Relaxed);
+    }
+
+    pub(super) fn request_safepoint_to_collect(&self) {
+        self.poll.fetch_max(POLL_FOR_COLLECTION, Relaxed);
         self.countdown.store(0, Relaxed);
     }
 }
@@ -123,6 +128,7 @@ impl Driver {
             constants: null.cast(),
             callables: null.cast(),
             direct_externs: null.cast(),
+            unboxed_externs: null.cast(),
             ticks: 0,
             turn: FIRST_TURN,
             in_sync: 0,
@@ -138,6 +144,8 @@ impl Driver {
             warm_up: 0,
             result: Value::NIL,
             running: 0.into(),
+            extern_running: 0,
+            known_members: [KnownMember { access: null.cast(), block: 0, member: 0 }; KNOWN_MEMBERS as usize],
             rt: RUNTIME,
         };
         let waker = Waker::default();

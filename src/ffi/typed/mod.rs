@@ -61,6 +61,11 @@ pub fn wrapper_name(index: u32) -> String {
     format!("dino_typed_{index}")
 }
 
+/// The pointer to what native code calls with plain arguments, where the declaration and the prototype allow one.
+pub fn unboxed_name(index: u32) -> String {
+    format!("dino_typed_{index}_unboxed")
+}
+
 /// The pointer through which a wrapper calls a function that the loader may find elsewhere than the linker does.
 pub fn pointer_name(index: u32) -> String {
     format!("dino_typed_{index}_target")

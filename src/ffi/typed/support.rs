@@ -408,12 +408,12 @@ extern "C" fn enter_callback(function: *const Value) -> *mut Vm {
 }
 
 unsafe extern "C" fn call_back(vm: &mut Vm, function: Value, arguments: *const Value, count: i64) -> Value {
-    let running = std::mem::take(&mut vm.foreign().running);
+    let running = vm.set_running_extern(None);
     // Dino code may change `errno` under the C function.
     let error = unsafe { *libc::__errno_location() };
     let result = without_callbacks(|| vm.call(function, unsafe { slice(arguments, count) }));
     unsafe { *libc::__errno_location() = error };
-    vm.foreign().running = running;
+    vm.set_running_extern(running);
     or_thrown(result)
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::real::{Real, Shape};
 use super::values::{Writer, Written, holds, packing};
-use super::{block_name, is_errno, pointer_name, wrapper_name};
+use super::{block_name, is_errno, pointer_name, unboxed_name, wrapper_name};
 use crate::bytecode::{CSignature, CType, Length, Passing, Plain};
 use crate::runtime::layout::{TAG_CHAR, TAG_FLOAT, TAG_HIDE, TAG_INT};
 
@@ -14,6 +14,40 @@ pub const NO_SCALAR: u64 = 0xff;
 
 pub fn no_prototype(name: &str) -> String {
     format!("the typed extern `{name}` has no prototype; include its header between `%{{` and `%}}`")
+}
+
+/// Whether C passes a `real` just as native code passes a `plain`. A result must also fill its register.
+fn is_passed_alike(plain: Plain, real: &Real, is_result: bool) -> bool {
+    match (plain, &real.shape) {
+        (Plain::Int, &Shape::Integer { size, .. }) => size == 8 || size == 4 && !is_result,
+        (Plain::Float, Shape::Float { size: 8 }) | (Plain::Nil, Shape::Void) => true,
+        (Plain::Hide | Plain::Bytes, Shape::Pointer(_)) => true,
+        _ => false,
+    }
+}
+
+/// Native code calls the C function itself if `is_alike`, and otherwise one that converts.
+fn unboxed_entry(index: u32, callee: &str, parameters: &[Plain], result: Plain, is_alike: bool) -> String {
+    let name = unboxed_name(index);
+    if is_alike {
+        return format!("DINO_SHARED void *const {name} = (void *){callee};\n");
+    }
+    let c_type = |plain| match plain {
+        Plain::Int => "long",
+        Plain::Float => "double",
+        Plain::Nil => "void",
+        _ => "void *",
+    };
+    let arguments: Vec<_> = (0..parameters.len()).map(|number| format!("dino_a{number}")).collect();
+    let declared: Vec<_> =
+        parameters.iter().zip(&arguments).map(|(&it, name)| format!("{} {name}", c_type(it))).collect();
+    format!(
+        "static {} {name}_call({}) {{ {}{callee}({}); }}\nDINO_SHARED void *const {name} = (void *){name}_call;\n",
+        c_type(result),
+        if declared.is_empty() { "void".to_owned() } else { declared.join(", ") },
+        if result == Plain::Nil { "" } else { "return " },
+        arguments.join(", ")
+    )
 }
 
 /// What one parameter adds to its wrapper. Its C argument is the variable `dino_aN`.
@@ -31,6 +65,8 @@ pub struct Pieces {
     after: String,
     /// The value of an `out` parameter.
     output: Option<String>,
+    /// Whether C wants a zero after the bytes, which the vector's own may lack.
+    is_terminated: bool,
 }
 
 /// A parameter, and the C text that stands for it.
@@ -160,8 +196,17 @@ impl Writer<'_> {
             true => ("*__errno_location() = 0; ", " dino_support->dino_save_errno(dino_vm, *__errno_location());"),
             false => ("", ""),
         };
+        let is_plain = !calls_back && !surroundings.reads_errno && all.iter().all(|it| !it.1.is_terminated);
+        let unboxed = signature.unboxed().filter(|_| is_plain).map(|(parameters, result)| {
+            let shape = self.answers.name(name).map(|real| &real.shape);
+            let is_alike = callee == *name
+                && matches!(shape, Some(Shape::Function { is_open: false, .. }))
+                && is_passed_alike(result, &real_result, true)
+                && parameters.iter().zip(&reals).all(|(&plain, real)| is_passed_alike(plain, real, false));
+            unboxed_entry(index, &callee, &parameters, result, is_alike)
+        });
         Ok(format!(
-            "{pointer}{outside}DINO_SHARED val_t {wrapper}{HEADING};
+            "{pointer}{unboxed}{outside}DINO_SHARED val_t {wrapper}{HEADING};
 __attribute__((noinline)) static val_t {wrapper}_convert{HEADING} {{
     {converted};
     return dino_support->dino_scalars(dino_vm, \"{name}\", \"{tags}\", dino_args, dino_count, dino_out) ? {wrapper}(dino_vm, dino_out, {count}) : DINO_THROWN;
@@ -179,6 +224,7 @@ dino_fail: __attribute__((unused));
     dino_release_temporaries(dino_first);
     return DINO_THROWN;
 }}",
+            unboxed = unboxed.unwrap_or_default(),
             outside = lines(|pieces| &pieces.outside),
             // The collector knows the arguments of a call that calls back, so those are converted in place.
             converted = if calls_back { "val_t *dino_out = (val_t *)dino_args".to_owned() } else { format!("val_t dino_out[{count} + 1]") },
@@ -368,6 +414,7 @@ dino_fail: __attribute__((unused));
                 "dino_view_t {view} = dino_view_of(dino_vm, \"{what}\", {value}, {kind}, 0{flags}, dino_temporaries); \
                  DINO_NEED({view}.dino_length >= 0); void *dino_a{number} = {view}.dino_data;"
             ),
+            is_terminated: is_string,
             ..Pieces::default()
         };
         let is_narrow = plain != Plain::Bytes

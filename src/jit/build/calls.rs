@@ -6,11 +6,10 @@ use crate::bytecode::{FIRST_PARAMETER, FunctionId, FunctionKind, Instruction, Op
 use crate::jit::ir::{Const, End, Op, Primitive, Shape, Type, Val, function_tag, instance_tag};
 use crate::jit::snapshot::{Header, Root, Symbol};
 use crate::prelude::LibraryKind;
-use crate::runtime::feedback::SEEN_LEAF;
 use crate::runtime::site::Reason;
 
 /// The most elements of a vector that native code builds itself.
-pub const MOST_ITEMS: usize = 8;
+pub const MOST_ITEMS: usize = crate::runtime::layout::MOST_ITEMS as usize;
 /// A call that has reached more functions than this tests for none of them.
 pub const MOST_TESTED: usize = 4;
 /// How often a call must have run for its callees to be worth compiling along with it.
@@ -143,22 +142,7 @@ impl Builder<'_> {
         self.call_outside(instruction, primitive, Type::OUTCOME);
     }
 
-    /// C code that calls back needs the collector, which cannot run under native frames. So native code makes only
-    /// the calls that the interpreter has made without that.
-    pub(super) fn call_extern(&mut self, instruction: &Instruction) {
-        let is_leaf = self.record().cases & SEEN_LEAF != 0 && !self.order.is_generic;
-        if is_leaf {
-            let function = self.operand(1);
-            self.guarded(Op::Primitive(Primitive::CheckLeafExtern), &[function], Type::NEVER, &mut Fallback::Guard);
-        } else if self.reader.has_called_back() || self.record().runs == 0 {
-            return self.hand_over(self.pc());
-        }
-        self.callees.has_externs |= !is_leaf;
-        let primitive = if is_leaf { Primitive::CallLeafExtern } else { Primitive::CallExtern };
-        self.call_outside(instruction, primitive, Type::ANY.union(Type::THROW));
-    }
-
-    fn call_outside(&mut self, instruction: &Instruction, primitive: Primitive, ty: Type) {
+    pub(super) fn call_outside(&mut self, instruction: &Instruction, primitive: Primitive, ty: Type) {
         let mut args = vec![self.operand(1)];
         args.extend(self.registers(instruction.operands[2], instruction.operands[3]));
         let outcome = self.primitive(primitive, &args, ty);

@@ -3,9 +3,9 @@
 use super::Builder;
 use super::speculation::Fallback;
 use crate::bytecode::{Case, CaseType, Element, Instruction, Opcode, OperandKind, Part, Precondition};
-use crate::jit::ir::{Const, Op, Primitive, Type, Val, instance_tag};
+use crate::jit::ir::{Const, Key, Op, Primitive, Type, Val, instance_tag};
 use crate::runtime::image::FIRST_PROGRAM_BLOCK;
-use crate::runtime::layout::SEEN_SLOW;
+use crate::runtime::layout::{SEEN_SLOW, TAG_OBJ, TAG_TYPE, TAG_VEC};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -126,9 +126,24 @@ impl Builder<'_> {
         let inputs = self.inputs(instruction);
         if !self.by_type_test(instruction, &inputs) {
             let arms = self.choose_arms(instruction, &inputs);
+            let for_ints = case_for(instruction.opcode, &vec![Type::INT; inputs.len()]);
+            let is_mixed = inputs.len() == 2 && arms.iter().any(|arm| matches!(arm, Arm::Widened(..)));
             self.choose(arms.len(), |this, arm, fallback| match arms[arm] {
+                Arm::Case(index) if is_mixed && Some(index) == for_ints => {
+                    let ints = this.both_ints(&inputs, fallback);
+                    this.take_case(instruction, index, ints, fallback);
+                }
                 Arm::Case(index) => this.take_case(instruction, index, inputs.clone(), fallback),
-                Arm::Widened(index, ints) => this.take_widened(instruction, index, ints, inputs.clone(), fallback),
+                Arm::Widened(index, ints) => {
+                    let cases = instruction.opcode.info().cases;
+                    let is_settled =
+                        |it: usize| cases[it].widens || cases[it].total && arms[..arm].contains(&Arm::Case(it));
+                    let floats = this.as_floats(inputs.clone(), ints, for_ints.is_some_and(is_settled), fallback);
+                    this.take_case(instruction, index, floats, fallback);
+                }
+                Arm::Slow if instruction.opcode == Opcode::JumpElement => {
+                    this.jump_element_slowly(instruction, &inputs)
+                }
                 Arm::Slow => this.slow_path(instruction, &inputs),
             });
         }
@@ -151,6 +166,11 @@ impl Builder<'_> {
                 return true;
             }
             JumpNotBlock => (Some(inputs[0]), block_type(instruction), false),
+            JumpType => {
+                let kind = self.graph.as_bits(inputs[1]).filter(|&kind| (TAG_VEC..=TAG_OBJ).contains(&(kind as u64)));
+                let Some(kind) = kind.filter(|_| self.ty(inputs[1]) == Type::kind(TAG_TYPE)) else { return false };
+                (Some(inputs[0]), Type::kind(kind as u64), true)
+            }
             IsA => return self.is_a(instruction, inputs),
             _ => return false,
         };
@@ -160,26 +180,25 @@ impl Builder<'_> {
         true
     }
 
-    fn take_widened(
-        &mut self,
-        instruction: &Instruction,
-        index: usize,
-        ints: u8,
-        mut inputs: Vec<Val>,
-        fallback: &mut Fallback,
-    ) {
+    /// One test for the two, which is predictable if either is mostly a float.
+    fn both_ints(&mut self, inputs: &[Val], fallback: &mut Fallback) -> Vec<Val> {
+        if inputs.iter().any(|&input| self.ty(input).is_exact()) {
+            return inputs.to_vec();
+        }
+        self.guarded(Op::Primitive(Primitive::CheckBothInts), inputs, Type::NEVER, fallback);
+        inputs.iter().map(|&input| self.emit(Op::Narrow, &[input], Type::INT)).collect()
+    }
+
+    /// Those with their bit set in `ints` may be ints; but not all at once, unless that `is_settled`.
+    fn as_floats(&mut self, mut inputs: Vec<Val>, ints: u8, is_settled: bool, fallback: &mut Fallback) -> Vec<Val> {
         for (bit, input) in inputs.iter_mut().enumerate() {
             *input = self.check(*input, if ints >> bit & 1 == 1 { Type::NUMBER } else { Type::FLOAT }, fallback);
         }
-        let for_ints = case_for(instruction.opcode, &vec![Type::INT; inputs.len()]);
-        let converts_ints = for_ints.is_some_and(|index| instruction.opcode.info().cases[index].widens);
-        if !converts_ints && inputs.iter().all(|&input| self.ty(input).overlaps(Type::INT)) {
+        if !is_settled && inputs.iter().all(|&input| self.ty(input).overlaps(Type::INT)) {
             let pair = [inputs[0], inputs[inputs.len() - 1]];
             self.guarded(Op::Primitive(Primitive::CheckNotBothInts), &pair, Type::NEVER, fallback);
         }
-        let floats =
-            inputs.into_iter().map(|input| self.primitive(Primitive::ToFloat, &[input], Type::FLOAT)).collect();
-        self.take_case(instruction, index, floats, fallback);
+        inputs.into_iter().map(|input| self.primitive(Primitive::ToFloat, &[input], Type::FLOAT)).collect()
     }
 
     pub(super) fn check_elements(
@@ -193,7 +212,13 @@ impl Builder<'_> {
         self.guarded(Op::CheckElements { element, writable }, &[vector], Type::VECTOR, fallback)
     }
 
-    fn take_case(&mut self, instruction: &Instruction, index: usize, mut inputs: Vec<Val>, fallback: &mut Fallback) {
+    pub(super) fn take_case(
+        &mut self,
+        instruction: &Instruction,
+        index: usize,
+        mut inputs: Vec<Val>,
+        fallback: &mut Fallback,
+    ) {
         let info = instruction.opcode.info();
         let case = &info.cases[index];
         for (place, &wanted) in case.inputs.iter().enumerate() {
@@ -207,6 +232,9 @@ impl Builder<'_> {
         }
         if matches!(instruction.opcode, Opcode::StepLess | Opcode::StepLessEqual) && case.total {
             return self.step(instruction, &inputs);
+        }
+        if instruction.opcode == Opcode::JumpElement {
+            return self.jump_element(instruction, index, inputs);
         }
         self.check_preconditions(case, &mut inputs, fallback);
         let mut result = self.case_node(instruction.opcode, index, &inputs, fallback);
@@ -263,6 +291,15 @@ impl Builder<'_> {
                 self.emit(Op::Data(element(input).unwrap_or(Element::Value)), &[inputs[usize::from(input)]], Type::DATA)
             }
             Part::Operand(place) => self.operand(place.into()),
+            Part::Entry { table, key } => {
+                let (table, key) = (inputs[usize::from(table)], inputs[usize::from(key)]);
+                let kind = match self.graph.as_const(key).and_then(|constant| constant.string(self.reader)) {
+                    Some(_) => Key::Literal,
+                    None if self.ty(key).overlaps(Type::REFERENCE) => Key::Any,
+                    None => Key::Scalar,
+                };
+                self.emit(Op::Find(kind), &[table, key], Type::DATA)
+            }
         }
     }
 
@@ -284,7 +321,7 @@ impl Builder<'_> {
         }
     }
 
-    fn slow_path(&mut self, instruction: &Instruction, inputs: &[Val]) {
+    pub(super) fn slow_path(&mut self, instruction: &Instruction, inputs: &[Val]) {
         let (info, mut inputs, mut args) = (instruction.opcode.info(), inputs.iter(), Vec::new());
         for operand in info.operands {
             let given = &instruction.operands[operand.place..];

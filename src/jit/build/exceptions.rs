@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Builder;
 use super::frames::Frame;
+use super::{Activation, Builder};
+use crate::bytecode::{FunctionId, Instruction, Opcode, Source};
 use crate::jit::ir::{End, Op, Primitive, Type, Val};
+use crate::prelude::Class;
 use crate::runtime::site::Reason;
 
 impl Builder<'_> {
@@ -53,6 +55,60 @@ impl Builder<'_> {
         let mut path = self.take_path();
         path.iter_mut().for_each(|path| path.frames.truncate(depth + 1));
         self.activations[depth].pending.entry(target).or_default().extend(path);
+    }
+
+    /// A `throw` whose clause is known is a jump. Nothing is recorded, so the exception need not even be made.
+    pub(super) fn throw_instruction(&mut self, instruction: &Instruction) {
+        let exception = self.source(instruction.operands[0]);
+        let block = self.ty(exception).block().filter(|it| self.reader.subclasses(Class::Except as u32).contains(it));
+        let Some((depth, register, clause)) = block.and_then(|block| self.clause_for(block)) else {
+            return self.by_cases(instruction);
+        };
+        let mut path = self.take_path();
+        if let Some(path) = &mut path {
+            path.frames.truncate(depth + 1);
+            path.frames[depth].registers.insert(register, exception);
+        }
+        self.activations[depth].pending.entry(clause).or_default().extend(path);
+    }
+
+    /// The depth of the frame that catches an instance of `block`, the register that takes it, and the clause's first
+    /// instruction; if that is known, and nothing on the way asks where it was thrown.
+    fn clause_for(&self, block: u32) -> Option<(usize, u32, u32)> {
+        for (depth, frame) in self.frames.iter().enumerate().rev().filter(|frame| !frame.1.is_gone) {
+            let (Activation { code, extent, .. }, mut pc) = (&self.activations[depth], frame.pc);
+            while let Some(handler) = code.handler_at(pc) {
+                let catch =
+                    Some(&code.code[handler as usize]).filter(|it| it.opcode == Opcode::Catch && handler > pc)?;
+                let register = catch.operands[0];
+                let is_caught;
+                (pc, is_caught) = self.follow_tests(frame.function, handler + 1, register, block)?;
+                let mentions = |opcode| code.code.iter().any(|it| it.opcode == opcode && it.operands[0] == register);
+                if is_caught {
+                    let is_plain = extent.contains(&pc) && !mentions(Opcode::NoteOrigin);
+                    return is_plain.then_some((depth, register, pc));
+                }
+                (code.code[pc as usize].opcode == Opcode::Rethrow && code.code[pc as usize].operands[0] == register)
+                    .then_some(())?;
+            }
+        }
+        None
+    }
+
+    /// Where the tests of a handler lead for an instance of `block`, and whether one of them has accepted it.
+    fn follow_tests(&self, function: FunctionId, mut pc: u32, register: u32, block: u32) -> Option<(u32, bool)> {
+        loop {
+            let test = &self.reader.code(function).code[pc as usize];
+            if test.opcode != Opcode::JumpNotCaught || test.operands[0] != register {
+                return Some((pc, false));
+            }
+            let Source::Constant(index) = Source::decode(test.operands[1]) else { return None };
+            let class = Type::of(self.reader.constant(function, index).tag).function()?;
+            if self.reader.is_exception_class(class).then(|| self.reader.subclasses(class).contains(&block))? {
+                return Some((pc + 1, true));
+            }
+            pc = test.target().filter(|&next| next > pc)?;
+        }
     }
 
     /// Gives `outcome` where it is not a throw.

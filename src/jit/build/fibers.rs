@@ -11,17 +11,23 @@ impl Builder<'_> {
     /// Whether the `wait` at `pc` of the innermost frame has blocked, and can do so without unwinding.
     fn can_park(&self, pc: u32) -> bool {
         let has_blocked = self.reader.record(self.function(), pc).runs > 0;
-        self.order.root.head.is_some() && has_blocked && self.frames.iter().all(|frame| !frame.is_gone)
+        self.order.root.head.is_some() && has_blocked && !self.frames[0].is_gone
     }
 
     fn ways_in(&mut self) -> Option<&mut Vec<(i64, BlockId)>> {
         if let End::Switch(_, targets) = &mut self.graph[BlockId(0)].end { Some(targets) } else { None }
     }
 
-    /// Where each frame starts above the first.
+    /// The depths of the frames that the interpreter would have.
+    fn remaining_depths(&self) -> Vec<usize> {
+        (0..self.frames.len()).filter(|&depth| !self.frames[depth].is_gone).collect()
+    }
+
+    /// Where each of those starts above the first.
     pub(super) fn frame_offsets(&self) -> Vec<u32> {
         let window = |depth: usize| self.activations[depth].code.code[self.frames[depth].pc as usize].window();
-        let sizes = (0..self.frames.len() - 1).map(|depth| window(depth).map_or(0, |window| window.0));
+        let callers = self.remaining_depths().into_iter().filter(|&depth| depth + 1 < self.frames.len());
+        let sizes = callers.map(|depth| window(depth).map_or(0, |window| window.0));
         [0].into_iter().chain(sizes.scan(0, |offset, size| Some(*offset + size).inspect(|&it| *offset = it))).collect()
     }
 
@@ -40,8 +46,9 @@ impl Builder<'_> {
             let args = [last, offsets.len() as u32 - 1].map(|number| self.graph.word(number));
             self.primitive(Primitive::PopFrames, &args, Type::NEVER);
         }
-        let frame = self.primitive(Primitive::Frame, &[], Type::DATA);
-        for (depth, offset) in offsets.into_iter().enumerate() {
+        let below = self.graph.word(offsets[offsets.len() - 1]);
+        let frame = self.primitive(Primitive::GivenFrame, &[below], Type::DATA);
+        for (depth, offset) in self.remaining_depths().into_iter().zip(offsets) {
             for (register, value) in self.frames[depth].registers.clone() {
                 if self.graph.as_const(value).is_none() {
                     let reloaded = self.load_register(frame, offset + register, self.ty(value));
@@ -68,8 +75,8 @@ impl Builder<'_> {
         let again = self.graph.constant(Const::Code { function: self.function(), pc: again }, Type::WORD);
         let point = self.graph.word(point);
         self.attempt(Op::Primitive(Primitive::Park), &[again, point], Type::NEVER, Self::hand_back);
-        self.attempt(Op::Primitive(Primitive::PassTurn), &[], Type::NEVER, Self::hand_back);
-        let status = self.primitive(Primitive::ResumeParked, &[], Type::OUTCOME);
+        let next = self.attempt(Op::Primitive(Primitive::PassTurn), &[], Type::DATA, Self::hand_back);
+        let status = self.primitive(Primitive::ResumeParked, &[next], Type::OUTCOME);
         self.end_block(End::Return(status));
     }
 }

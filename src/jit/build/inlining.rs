@@ -47,6 +47,10 @@ impl Inlining {
         }
     }
 
+    pub(super) fn is_generous(self) -> bool {
+        self.allowance > Self::SPARING.allowance
+    }
+
     pub(super) fn allowance(self, own_size: usize) -> isize {
         (if self.allowance == 0 { 0 } else { self.allowance + own_size.min(200) }) as isize
     }

@@ -95,6 +95,10 @@ impl Builder<'_> {
             Place::Slot { block, slot } => self.reader.slot_label(block, slot).map(Into::into),
             Place::Global(slot) => Some(self.reader.label(Symbol::Global(slot)).into()),
         };
+        if let Some(declared) = self.declared_type(place) {
+            let found = self.emit(Op::Narrow, &[found], declared);
+            return self.set_register(register, found);
+        }
         if self.has_thrown() {
             found = self.attempt(Op::Check(Type::ASSIGNED), &[found], Type::ASSIGNED, |this| {
                 let slot = this.graph.word(slot);
@@ -107,6 +111,15 @@ impl Builder<'_> {
         }
         let found = self.expect(found, Type::ASSIGNED);
         self.set_register(register, found);
+    }
+
+    /// The type that an annotation gives to what the present instruction loads, if that is sure to be assigned.
+    fn declared_type(&self, place: Place) -> Option<Type> {
+        let (check, Place::Slot { block, slot }) = (self.code().code[self.pc() as usize].passes?, place) else {
+            return None;
+        };
+        let declared = check.info().cases[0].result.map(Type::of_case);
+        declared.filter(|_| self.reader.layout(block).is_some_and(|layout| slot < layout.given))
     }
 
     fn store(&mut self, instance: Val, slot: u32, value: Val) {

@@ -7,10 +7,12 @@
 mod calls;
 mod cases;
 mod exceptions;
+mod externs;
 mod fibers;
 mod frames;
 mod inlining;
 mod instances;
+mod iteration;
 mod loops;
 mod slices;
 mod speculation;
@@ -124,6 +126,7 @@ pub fn build(reader: &Reader, order: Order) -> Built {
 impl<'a> Builder<'a> {
     fn new(reader: &'a Reader<'a>, order: Order, unboxed: Option<Vec<Type>>) -> Self {
         let (mut graph, function) = (Graph::default(), order.root.function);
+        graph.is_hot = order.inlining.is_generous();
         let mut builder = Self {
             reader,
             order,
@@ -287,6 +290,7 @@ impl<'a> Builder<'a> {
             }
             Tick => self.exit_unless(Primitive::Tick, Reason::Poll),
             Wait => self.wait(first),
+            Throw => self.throw_instruction(instruction),
             ApplyExtern => self.hand_over(self.pc()),
             Call | CallLax | TailCall | CallBuiltin | CallExtern | NewVector | NewTable if self.is_cold() => {
                 self.leave(Reason::Unreached);

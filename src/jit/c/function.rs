@@ -18,7 +18,7 @@ pub struct Printer<'a, 'b> {
     pub graph: &'a Graph,
     /// The parameters of the body that the root calls unboxed.
     pub unboxed: &'a [Type],
-    /// The cases that keep a hint.
+    /// The searches that keep a hint.
     pub hints: BTreeSet<Val>,
     /// How many values it lays in arrays, each of which has its own place on the C stack.
     pub array_items: usize,
@@ -60,7 +60,9 @@ impl Printer<'_, '_> {
             Convention::Call => {
                 format!("NATIVE Value {name}(Vm *vm, i64 budget, RawInstance *context, Value *arguments)")
             }
-            Convention::Resume => format!("NATIVE Value {name}(Vm *vm, i64 budget, i64 resume)"),
+            Convention::Resume => {
+                format!("NATIVE Value {name}(Vm *vm, i64 budget, i64 resume, RawFiber *fiber, Value *frame)")
+            }
             Convention::Unboxed => format!("NATIVE Value unboxed_{name}(i64 budget{parameters})"),
         }
     }
@@ -74,7 +76,7 @@ impl Printer<'_, '_> {
         lines.extend((convention == Convention::Unboxed).then(|| "Vm *vm = link->vm;".to_owned()));
         let has_fuel = self.graph.placed().any(|node| self.graph[node].op == Op::Primitive(Primitive::BurnFuel));
         lines.extend(has_fuel.then(|| format!("static i64 fuel = {FUEL};")));
-        lines.extend(self.hints.iter().map(|case| format!("static i32 hint{};", case.0)));
+        lines.extend(self.hints.iter().map(|search| format!("static i32 hint{};", search.0)));
         let mut variables = BTreeMap::from([("i64 ", vec!["taken".to_owned(), "member".to_owned()])]);
         let parameters = self.graph.blocks[1..].iter().flat_map(|block| &block.params).copied();
         for value in parameters.chain(self.graph.placed()).filter(|&value| self.has_variable(value)) {

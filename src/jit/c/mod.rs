@@ -1,6 +1,7 @@
 //! Prints optimized graphs as C. It decides nothing: each node is a template or a primitive, and each block a label.
 
 mod function;
+mod joins;
 mod links;
 mod nodes;
 mod sites;

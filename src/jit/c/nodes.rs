@@ -1,9 +1,9 @@
 //! The statements of one node.
 
 use super::function::Printer;
-use super::values::{element_text, takes_variable};
+use super::values::{c_type, element_text, takes_variable};
 use crate::bytecode::{CaseType, Element, Opcode, OperandKind, Part, Piece};
-use crate::jit::ir::{MemberUse, Op, Place, Primitive, Shape, Type, Val};
+use crate::jit::ir::{Key, MemberUse, Op, Place, Primitive, Shape, Type, Val};
 use crate::jit::manifest::Link;
 use crate::jit::snapshot::Symbol;
 
@@ -36,6 +36,7 @@ impl Printer<'_, '_> {
             Op::Is(ty) => self.define(value, |this| this.type_test(first, ty)),
             Op::Length(_) => self.define(value, |this| format!("{}->length", this.payload(first))),
             Op::Data(_) => self.define(value, |this| format!("{}->data", this.payload(first))),
+            Op::Find(kind) => self.define(value, |this| this.search(value, kind, first, node.args[1])),
             Op::Taken => self.define(value, |_| "taken".to_owned()),
             Op::Load(place) => self.define(value, |this| this.place(place, first)),
             Op::Store(place) => {
@@ -49,6 +50,9 @@ impl Printer<'_, '_> {
             Op::Case(..) => self.case(value, failure),
             Op::Slow(opcode) => self.define(value, |this| this.slow_path(opcode, &node.args)),
             Op::New(shape) => self.allocation(value, shape),
+            Op::Pick => self.define(value, |this| this.pick(first, &node.args[1..], node.ty)),
+            Op::CallUnboxed => self.call_unboxed(value, first, node.args[1], &node.args[2..]),
+            Op::Join(join) => self.join(value, join, failure),
             Op::Member { function, pc, kind } => self.member(value, (function, pc), kind, failure),
             Op::Primitive(primitive) => self.primitive(value, primitive, failure),
         }
@@ -79,10 +83,45 @@ impl Printer<'_, '_> {
         }
     }
 
-    fn array(&mut self, values: &[Val]) -> String {
+    pub(super) fn array(&mut self, values: &[Val]) -> String {
         self.array_items += values.len();
         let items: Vec<String> = values.iter().map(|&value| self.boxed(value)).collect();
         if items.is_empty() { "0".to_owned() } else { format!("VALUES({})", items.join(", ")) }
+    }
+
+    fn search(&mut self, value: Val, kind: Key, table: Val, key: Val) -> String {
+        let table = self.payload(table);
+        match kind {
+            Key::Literal => {
+                self.hints.insert(value);
+                format!("find_field(vm, {table}, {}, &hint{})", self.payload(key), value.0)
+            }
+            _ if self.graph[key].ty == Type::INT => {
+                let function = if self.graph.is_hot { "find_number" } else { "rt_find_int" };
+                format!("{function}(vm, {table}, {})", self.payload(key))
+            }
+            _ => format!("rt_find(vm, {table}, {})", self.boxed(key)),
+        }
+    }
+
+    fn pick(&mut self, index: Val, items: &[Val], ty: Type) -> String {
+        self.array_items += items.len();
+        let items: Vec<String> = items.iter().map(|&item| self.converted(item, ty)).collect();
+        format!("(({}[]){{{}}})[{}]", c_type(ty).trim_end(), items.join(", "), self.payload(index))
+    }
+
+    fn call_unboxed(&mut self, value: Val, index: Val, function: Val, args: &[Val]) {
+        let spelled = |value: &Val| match self.graph[*value].ty {
+            Type::NEVER => "void",
+            ty => c_type(ty).trim_end(),
+        };
+        let parameters =
+            if args.is_empty() { "void".to_owned() } else { args.iter().map(spelled).collect::<Vec<_>>().join(", ") };
+        let (result, index, function) = (spelled(&value), self.payload(index), self.payload(function));
+        let args: Vec<String> = args.iter().map(|&argument| self.payload(argument)).collect();
+        self.line(format!("vm->extern_running = {index} + 1;"));
+        self.define(value, |_| format!("(({result} (*)({parameters})){function})({})", args.join(", ")));
+        self.line("vm->extern_running = 0;".to_owned());
     }
 
     fn case(&mut self, value: Val, failure: &str) {
@@ -97,10 +136,6 @@ impl Printer<'_, '_> {
                 Piece::Result => statement += &result,
                 Piece::Taken => statement += if case.result.is_some() { "taken" } else { &result },
                 Piece::Fail => statement += failure,
-                Piece::Hint => {
-                    self.hints.insert(value);
-                    statement += &format!("hint{}", value.0);
-                }
                 Piece::Part(index) => {
                     let (argument, type_of) =
                         (node.args[usize::from(index)], |input: u8| case.inputs[usize::from(input)]);
@@ -212,8 +247,10 @@ impl Printer<'_, '_> {
             let depth = self.payload(args[0]);
             call = format!("unboxed_{}(budget - {depth}{values})", self.output.name);
         }
+        // The test for two ints chooses between arms.
+        let is_rare = primitive != Primitive::CheckBothInts;
         match (info.can_fail, info.refines || !self.has_variable(value)) {
-            (true, true) => self.require(&call, true, failure),
+            (true, true) => self.require(&call, is_rare, failure),
             (true, false) => self.require(&format!("{} = {call}", self.variable(value)), true, failure),
             (false, _) => self.define(value, |_| call),
         }

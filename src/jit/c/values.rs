@@ -79,13 +79,13 @@ fn number(bits: i64, ty: Type) -> String {
     }
 }
 
-/// A C string with so many zeros after it that a whole word can be read from any of its bytes.
-fn literal(codes: &[u32]) -> String {
+/// A C string of these bytes.
+pub fn quoted(codes: &[u32]) -> String {
     let spell = |&code: &u32| match code as u8 {
         byte if byte.is_ascii_alphanumeric() || byte == b' ' => char::from(byte).to_string(),
         byte => format!("\\{byte:03o}"),
     };
-    format!("PADDED(\"{}\")", codes.iter().map(spell).collect::<String>())
+    format!("\"{}\"", codes.iter().map(spell).collect::<String>())
 }
 
 impl Printer<'_, '_> {
@@ -130,7 +130,9 @@ impl Printer<'_, '_> {
             Const::Symbol(symbol @ Symbol::Block(_)) => return self.link(symbol, Link::Symbol, "i64 ", "block"),
             Const::Symbol(symbol @ Symbol::Global(_)) => return self.link(symbol, Link::Symbol, "Value *", "global"),
             Const::Subclasses(class) => return self.link(Symbol::Function(class), Link::Class, "Callable *", "class"),
-            Const::Text { .. } => return literal(constant.string(reader).map_or(&[], |string| string.1)),
+            Const::Text { .. } => {
+                return format!("PADDED({})", quoted(constant.string(reader).map_or(&[], |string| string.1)));
+            }
             Const::Virtual(_) => unreachable!("only a checkpoint names a virtual object"),
             Const::Pooled { function, index } => {
                 let text = constant.string(reader).map_or(&[][..], |string| string.1).iter().take(24);

@@ -43,7 +43,7 @@ pub fn read(vm: &Vm, spot: &mut HotSpot) {
             Opcode::Add | Opcode::Sub | Opcode::Mul if record.took_slow_path() && !has_slices => {
                 Some(Obstacle::SlowArithmetic)
             }
-            Opcode::Index | Opcode::Element => of_vector(instruction, record),
+            Opcode::Index | Opcode::Element | Opcode::JumpElement => of_vector(instruction, record),
             _ => None,
         };
         let obstacle = obstacle.or_else(|| of_types(&image.program, function, pc, record));

@@ -70,7 +70,7 @@ fn allocated(image: &Image, op: &Op) -> Option<Allocated> {
         | Op::Slow(Opcode::NewVector | Opcode::Repeat)
         | Op::Primitive(Primitive::NewNumbers) => Allocated::Vector,
         Op::New(Shape::Record) | Op::Slow(Opcode::NewTable) => Allocated::Table,
-        Op::Case(Opcode::Concat, _) | Op::Primitive(Primitive::JoinShort | Primitive::JoinLong) => Allocated::Text,
+        Op::Case(Opcode::Concat, _) | Op::Join(_) => Allocated::Text,
         _ => return None,
     })
 }

@@ -111,6 +111,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The first is the entry. Its parameters are those of a function that calls itself unboxed.
     pub blocks: Vec<Block>,
+    /// Whether speed is worth more C.
+    pub is_hot: bool,
     constants: HashMap<(Const, Type), Val>,
     /// By address.
     pooled: HashMap<(i64, Type), Const>,

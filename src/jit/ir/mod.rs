@@ -23,7 +23,7 @@ mod verify;
 pub use cfg::{Cfg, NaturalLoop};
 pub use effects::{Heap, Nature};
 pub use graph::{BlockId, End, Graph, LoopEntry, Val};
-pub use op::{Const, FrameState, MemberUse, Op, Place, Shape, StateFrame};
+pub use op::{Const, FrameState, Join, Key, MemberUse, Op, Place, Shape, StateFrame};
 pub use primitive::Primitive;
 pub use print::print;
 pub use types::{Type, function_tag, instance_tag};

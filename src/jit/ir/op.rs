@@ -45,6 +45,9 @@ pub enum Const {
 }
 
 impl Const {
+    /// The longest string whose bytes are written into the C, where comparisons and copies of it can be folded.
+    pub const LONGEST_TEXT: usize = 32;
+
     /// How a string constant is packed, and its characters.
     pub fn string<'a>(self, reader: &Reader<'a>) -> Option<(Element, &'a [u32])> {
         let (Self::Pooled { function, index } | Self::Text { function, index }) = self else { return None };
@@ -80,6 +83,26 @@ pub enum MemberUse {
     Method,
     Either,
     Store,
+}
+
+/// What a table is searched for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// Something that points nowhere.
+    Scalar,
+    /// A string constant.
+    Literal,
+    Any,
+}
+
+/// How a chain of `@`, or an interpolation, makes its string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Join {
+    /// Then it may share the memory of its first piece.
+    pub may_be_long: bool,
+    pub is_frozen: bool,
+    /// Whether it writes a short one itself. Each piece is then known to be a vector, a character or an int.
+    pub is_inline: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -122,6 +145,8 @@ pub enum Op {
     /// Of a vector, whose elements may be known.
     Length(Option<Element>),
     Data(Element),
+    /// Of a table and a key: the address of its value, or null.
+    Find(Key),
     /// A case of an instruction's template, on the parts that the template names.
     Case(Opcode, u8),
     /// Whether its operand, a case that also has a result, jumps.
@@ -135,12 +160,18 @@ pub enum Op {
     /// The same, where the tag stays.
     StorePayload(Place),
     New(Shape),
+    /// The one of its other operands that the first, an index, chooses.
+    Pick,
+    /// Of its pieces. Fails for what `concat` leaves to its slow path.
+    Join(Join),
     /// The access at an instruction, on an instance of any block. Fails unless it needs no help from the runtime.
     Member {
         function: FunctionId,
         pc: u32,
         kind: MemberUse,
     },
+    /// Of an extern, its C function, and its arguments as C takes them.
+    CallUnboxed,
     Primitive(Primitive),
     /// Always fails.
     Fail,
@@ -155,6 +186,7 @@ impl Op {
     pub fn can_fail(&self) -> bool {
         match self {
             Self::Check(_) | Self::Expect(_) | Self::CheckElements { .. } | Self::Member { .. } | Self::Fail => true,
+            Self::Join(_) => true,
             Self::Primitive(primitive) => primitive.info().can_fail,
             _ => self.case().is_some_and(|case| case.gives_up),
         }

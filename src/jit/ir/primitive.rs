@@ -39,6 +39,8 @@ primitives! {
     Context = "context", Pinned;
     Argument = "arguments[$0]", Pinned;
     ResumePoint = "resume", Pinned;
+    /// The frame so many values below the one that a loop is given.
+    GivenFrame = "frame - $0", Pinned;
     /// The interpreter's frame; and a register of that, or of a frame above it.
     Frame = "vm->frame", Pinned;
     Register = "((Value *)$0)[$1]", Pinned;
@@ -56,6 +58,7 @@ primitives! {
     CheckBounds = "is_index($0, $1)", Pure, can_fail: true, refines: true;
     CheckDivisor = "is_divisor($0)", Pure, can_fail: true, refines: true;
     CheckThawed = "!is_frozen($0)", Pure, can_fail: true, refines: true, reads: Heap::FLAGS;
+    CheckBothInts = "are_ints(#0, #1)", Pure, can_fail: true;
     CheckNotBothInts = "!are_ints(#0, #1)", Pure, can_fail: true;
     /// Of a length; a counter's first value, its limit, whether it stays below that, and its step; an offset, and
     /// whether that is subtracted.
@@ -64,17 +67,16 @@ primitives! {
     CheckApart = "are_apart($0, $1, $2, $3)", Pure, can_fail: true;
     CheckNotNull = "$0", Pure, can_fail: true, refines: true;
     CheckLeafExtern = "leaf_extern(vm, $0)", Pinned, can_fail: true;
+    UnboxedExtern = "unboxed_extern(vm, $0)", Pinned, can_fail: true;
     /// At a function's start: there is room on the C stack, and no safepoint is wanted.
     CheckBudget = "has_budget(vm, budget)", Pinned, can_fail: true;
     Poll = "!vm->poll", Pinned, can_fail: true;
+    PollUnlessForCollection = "vm->poll <= POLL_FOR_COLLECTION", Pinned, can_fail: true;
     Tick = "has_turn_left(vm)", Effect, can_fail: true;
     /// Code made without feedback leaves after so many calls and rounds, to get some.
     BurnFuel = "--fuel >= 0", Pinned, can_fail: true;
 
     Barrier = "instance_barrier(vm, $0, #1)", Effect;
-    /// A chain of `@`. It gives null, and so fails, for what `concat` leaves to its slow path.
-    JoinShort = "rt_join_all(vm, &0, *0, 1)", Pinned, can_fail: true;
-    JoinLong = "rt_join_all(vm, &0, *0, 0)", Pinned, can_fail: true, writes: Heap::FLAGS;
     NewNumbers = "rt_new_numbers(vm, $0, $1)", Pinned;
     /// Of a string, a start, a step and a count.
     CopyBytes = "rt_slice_bytes(vm, $0, $1, $2, $3)", Pinned;
@@ -109,7 +111,7 @@ primitives! {
     PopFrames = "pop_frames(vm, $0, $1)", Effect;
     HandBack = "box(TAG_HANDED_BACK, $0)", Pinned;
     /// Of the instruction where the fiber goes on, and the point where this code takes it up again.
-    Park = "park(vm, link->code, $0, $1)", Effect, can_fail: true;
-    PassTurn = "pass_turn_to_parked(vm, budget)", Effect, can_fail: true;
-    ResumeParked = "resume_parked(vm, budget)", Effect;
+    Park = "park(vm, fiber, link->code, $0, $1)", Effect, can_fail: true;
+    PassTurn = "pass_turn_to_parked(vm, fiber, budget)", Effect, can_fail: true;
+    ResumeParked = "resume_parked(vm, $0, budget)", Effect;
 }

@@ -131,6 +131,7 @@ impl Printer<'_> {
             }
             Op::Length(_) => "length".to_owned(),
             Op::Data(_) => "data".to_owned(),
+            Op::Find(_) => "find".to_owned(),
             Op::Case(opcode, index) => {
                 format!("{}.{}", opcode.info().name, opcode.info().cases[usize::from(index)].name)
             }
@@ -142,7 +143,10 @@ impl Printer<'_> {
             Op::New(shape) => format!("allocate_{}", self.shape(shape)),
             Op::Member { kind, .. } => format!("member_table.{}", words(kind)),
             Op::Primitive(primitive) => words(primitive),
-            Op::Const(_) | Op::Parameter | Op::Narrow | Op::Taken | Op::Fail => words(&node.op),
+            Op::Join(join) => format!("join{}", if join.is_inline { ".inline" } else { "" }),
+            Op::Const(_) | Op::Parameter | Op::Narrow | Op::Taken | Op::Pick | Op::CallUnboxed | Op::Fail => {
+                words(&node.op)
+            }
         };
         let result = if node.ty == Type::NEVER { String::new() } else { format!("{} = ", self.typed(value)) };
         let exit = node.exit.map(|exit| format!(" else v{}", exit.0)).unwrap_or_default();

@@ -1,8 +1,9 @@
 //! Checks before a counted loop that every index which follows its counter is in bounds, and drops the checks inside.
 //! Such a loop is short enough to need no poll, and without exits the C compiler can vectorize it.
 
+use super::polls::is_brief;
 use crate::bytecode::{Opcode, Part};
-use crate::jit::ir::{BlockId, Cfg, End, Graph, NaturalLoop, Nature, Op, Primitive, Type, Val};
+use crate::jit::ir::{BlockId, Cfg, End, Graph, Key, NaturalLoop, Op, Primitive, Type, Val};
 use crate::jit::snapshot::{Caution, Reader};
 
 /// A loop of the form `do { ... } while ((counter += step) < limit)`, or with `<=`.
@@ -92,14 +93,8 @@ fn follows_test_for_element(graph: &Graph, cfg: &Cfg, found: &NaturalLoop, block
 
 /// Whether each round is brief and allocates nothing.
 fn is_quiet(graph: &Graph, cfg: &Cfg, found: &NaturalLoop) -> bool {
-    let is_brief = |op: &Op| match op {
-        Op::Checkpoint(_) | Op::Store(_) | Op::Primitive(Primitive::Poll | Primitive::Barrier) => true,
-        Op::Case(opcode, _) if *opcode == Opcode::SetIndex => {
-            op.case().is_some_and(|case| !case.preconditions.is_empty())
-        }
-        _ => op.nature() == Nature::Pure,
-    };
-    found.nodes(graph).all(|node| is_brief(&graph[node].op))
+    // A search for a long key takes as long as that is.
+    found.nodes(graph).all(|node| is_brief(&graph[node].op) && graph[node].op != Op::Find(Key::Any))
         && found.blocks().skip(1).all(|block| !cfg.is_header(block))
 }
 

@@ -1,5 +1,5 @@
-//! Checks a variable's type once before a loop, where it enters unknown, comes round as one type, and is used as that.
-//! Type inference can then unbox it.
+//! Checks a variable's type once before a loop, where it enters unknown, comes round as one type or as a number,
+//! and is used as that. Type inference can then unbox it.
 
 use foldhash::{HashMap, HashSet};
 
@@ -16,11 +16,8 @@ pub fn run(graph: &mut Graph, _: &Reader) {
         let (sources, uses) = (sources(graph, &cfg, found), uses(graph, found));
         for (index, parameter) in graph[found.header].params.clone().into_iter().enumerate() {
             let entering = graph[found.preheader].end.operands()[index];
-            let Some(ty) = steady_type(graph, parameter, &sources, &uses).filter(|_| !graph[entering].ty.is_exact())
-            else {
-                continue;
-            };
-            if graph[entering].ty.overlaps(ty) {
+            let Some(ty) = steady_type(graph, parameter, &sources, &uses) else { continue };
+            if graph[entering].ty.overlaps(ty) && !graph[entering].ty.is_within(ty) {
                 let checked = graph.append(found.preheader, Op::Check(ty), &[entering], ty, Position::default());
                 graph[checked].exit = Some(entry.checkpoint);
                 graph[found.preheader].end.operands_mut()[index] = checked;
@@ -50,6 +47,7 @@ fn uses(graph: &Graph, found: &NaturalLoop) -> HashMap<Val, Type> {
         let wanted = match node.op {
             Op::Check(Type::ASSIGNED) => continue,
             Op::Check(wanted) if node.exit.is_some() => wanted,
+            Op::Check(wanted) if wanted.is_within(Type::NUMBER) => Type::NUMBER,
             Op::Check(_) | Op::Is(_) | Op::Primitive(Primitive::TagOf) => Type::ANY,
             _ => continue,
         };
@@ -78,5 +76,6 @@ fn steady_type(
             None => assigned = assigned.union(graph[value].ty),
         }
     }
-    Some(used).filter(|used| used.is_exact() && assigned.is_within(*used))
+    let is_number = used == Type::NUMBER && assigned.overlaps(Type::FLOAT);
+    Some(used).filter(|used| (used.is_exact() || is_number) && assigned.is_within(*used))
 }

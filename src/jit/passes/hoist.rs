@@ -25,19 +25,14 @@ pub fn run(graph: &mut Graph, _: &Reader) {
                 let is_invariant =
                     op.nature() == Nature::Pure && graph[node].args.iter().all(is_outside) && (is_short || is_check);
                 let may_leave = !op.can_fail() || is_safe_bet(graph, &cfg, found, (block, node), caution, &varied);
-                if is_invariant && may_leave && !writes.disturb(&op) {
+                let is_cheap = !matches!(op, Op::Find(_)) || cfg.is_in_every_round(block, found);
+                if is_invariant && is_cheap && may_leave && !writes.disturb(&op) {
                     graph[node].exit = graph[node].exit.and(entry.map(|entry| entry.checkpoint));
                     graph[found.preheader].nodes.push(node);
                     homes[node.0 as usize] = Some(found.preheader);
                     continue;
                 }
                 graph[block].nodes.push(node);
-                // With its first value at hand, the redundancy pass carries the variable round the loop.
-                if is_invariant && writes.only_assign(&op, graph.origin(graph[node].args[0])) {
-                    let (args, position) = (graph[node].args.clone(), graph[node].position);
-                    graph.append(found.preheader, op, &args, Type::ANY, position);
-                    homes.push(Some(found.preheader));
-                }
             }
         }
     }

@@ -2,6 +2,7 @@
 //! allocations and exits. Arithmetic is left to it.
 
 mod bounds;
+mod constants;
 mod dead_code;
 mod entry_types;
 mod escape;
@@ -9,6 +10,7 @@ mod exits;
 mod hoist;
 mod joins;
 mod loop_writes;
+mod numbers;
 mod polls;
 mod redundancy;
 mod simplify;
@@ -29,6 +31,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("hoist", hoist::run),
     ("redundancy", redundancy::run),
     ("entry_types", entry_types::run),
+    ("numbers", numbers::run),
     ("hoist", hoist::run),
     ("redundancy", redundancy::run),
     ("bounds", bounds::run),

@@ -6,11 +6,13 @@ use smallvec::SmallVec;
 
 use super::loop_writes::{LoopWrites, disturbs};
 use crate::bytecode::Position;
-use crate::jit::ir::{BlockId, Cfg, End, Graph, Heap, Nature, Op, Place, Primitive, Shape, Type, Val};
+use crate::jit::ir::{BlockId, Cfg, End, Graph, Heap, NaturalLoop, Nature, Op, Place, Primitive, Shape, Type, Val};
 use crate::jit::snapshot::Reader;
 
 /// The most facts about the heap that are kept along a path.
 const MOST_FACTS: usize = 96;
+/// A longer loop has no registers to spare.
+const LONGEST_LOOP: usize = 200;
 
 type Key = (Op, SmallVec<[Val; 4]>);
 
@@ -26,6 +28,7 @@ struct Fact {
 struct Pass<'a> {
     graph: &'a mut Graph,
     cfg: &'a Cfg,
+    homes: Vec<Option<BlockId>>,
     /// The nodes that read nothing, each with the block from which on it holds.
     numbered: HashMap<Key, Vec<(Val, BlockId)>>,
     /// By origin, likewise: the checks of a value's type.
@@ -40,7 +43,7 @@ struct Pass<'a> {
 pub fn run(graph: &mut Graph, _: &Reader) {
     let (cfg, incoming) = (&Cfg::of(graph), vec![Vec::new(); graph.blocks.len()]);
     let (numbered, checks, facts, carried) = Default::default();
-    let mut pass = Pass { graph, cfg, numbered, checks, facts, incoming, carried };
+    let mut pass = Pass { homes: graph.homes(), graph, cfg, numbered, checks, facts, incoming, carried };
     for block in pass.graph.block_ids().filter(|&block| cfg.is_reached(block)) {
         pass.enter(block);
         pass.visit(block);
@@ -75,6 +78,7 @@ impl Pass<'_> {
     fn enter_loop(&mut self, header: BlockId) {
         let Some(found) = self.cfg.natural_loop(header) else { return self.facts.clear() };
         let writes = LoopWrites::of(self.graph, found);
+        self.load_before(found, &writes);
         for mut fact in std::mem::take(&mut self.facts) {
             if writes.disturb(&fact.key.0) {
                 if !writes.only_assign(&fact.key.0, fact.key.1[0]) {
@@ -86,6 +90,28 @@ impl Pass<'_> {
                 self.carried.entry(header).or_default().push(fact.clone());
             }
             self.facts.push(fact);
+        }
+    }
+
+    /// Loads the first values of the variables that a short loop both reads and assigns, so that it can carry them.
+    fn load_before(&mut self, found: &NaturalLoop, writes: &LoopWrites) {
+        let nodes: Vec<Val> = found.nodes(self.graph).collect();
+        if nodes.len() > LONGEST_LOOP {
+            return;
+        }
+        for node in nodes {
+            let (op @ Op::Load(_), position) = (self.graph[node].op.clone(), self.graph[node].position) else {
+                continue;
+            };
+            let base = self.graph.resolve(self.graph[node].args[0]);
+            let is_outside =
+                self.homes.get(base.0 as usize).is_some_and(|home| home.is_none_or(|it| !found.contains(it)));
+            let is_variable = writes.disturb(&op) && writes.only_assign(&op, self.graph.origin(base));
+            if is_outside && is_variable && self.recall(&op, &[base]).is_none() {
+                let first = self.graph.append(found.preheader, op.clone(), &[base], Type::ANY, position);
+                self.graph[first].name = self.graph[node].name.clone();
+                self.learn(op, &[base], first);
+            }
         }
     }
 
@@ -176,6 +202,8 @@ impl Pass<'_> {
                     self.checks.entry(self.graph.origin(node)).or_default().push((node, holds_from));
                 }
             }
+            Op::Narrow if self.graph[args[0]].ty.is_within(self.graph[node].ty) => self.graph.replace(node, args[0]),
+            Op::Narrow => self.checks.entry(self.graph.origin(node)).or_default().push((node, block)),
             Op::Store(place) => {
                 let old = self.recall(&Op::Load(place), &args[..1]).filter(|_| args.len() == 2);
                 let old = old.map(|old| self.best(old, block));

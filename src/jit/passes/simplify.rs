@@ -1,6 +1,6 @@
 //! Folds the checks and tests that types and constants decide, and removes what that leaves dead.
 
-use super::{dead_code, types};
+use super::{constants, dead_code, types};
 use crate::bytecode::{Element, Opcode, Part};
 use crate::jit::ir::{Const, Graph, MemberUse, Op, Place, Primitive, Shape, Type, Val, function_tag};
 use crate::jit::snapshot::Reader;
@@ -56,13 +56,14 @@ fn outcome(graph: &mut Graph, reader: &Reader, node: Val) -> Option<Folded> {
         Op::Check(wanted) if !ty.overlaps(wanted) => Fails,
         Op::Check(wanted) | Op::Is(wanted) if ty.overlaps(wanted) && !ty.is_within(wanted) => return None,
         Op::Check(_) => Value(first),
+        Op::Narrow if ty != Type::NEVER && ty.is_within(graph[node].ty) => Value(first),
         Op::Is(wanted) => Value(graph.word(ty.overlaps(wanted))),
         Op::Expect(truth) if (graph.as_bits(first)? != 0) == truth => Passes,
         Op::Expect(_) => Fails,
         Op::CheckElements { element, writable } => first_if(string?.0 == element && !writable),
         Op::Length(_) => Value(graph.int(string?.1.len() as i64)),
         Op::Data(Element::Byte) => match graph.as_const(first)? {
-            Const::Pooled { function, index } if string?.1.len() <= LONGEST_TEXT => {
+            Const::Pooled { function, index } if string?.1.len() <= Const::LONGEST_TEXT => {
                 Value(graph.constant(Const::Text { function, index }, Type::DATA))
             }
             _ => return None,
@@ -70,6 +71,7 @@ fn outcome(graph: &mut Graph, reader: &Reader, node: Val) -> Option<Folded> {
         Op::Case(Opcode::Unslice, _) => {
             Value(graph.part(node, Part::Input(0)).filter(|&source| !graph[source].ty.overlaps(Type::kind(TAG_SLICE)))?)
         }
+        Op::Case(opcode, _) => Value(constants::result(graph, node, opcode)?),
         Op::Member { function, pc, kind } => match (reader.member(ty.block()?, function, pc), kind) {
             (Some(DirectMember::Slot(slot)), MemberUse::Slot | MemberUse::Either) => {
                 Becomes(Op::Load(Place::Slot { block: ty.block()?, slot }), Type::ANY)
@@ -84,6 +86,11 @@ fn outcome(graph: &mut Graph, reader: &Reader, node: Val) -> Option<Folded> {
         Op::Primitive(primitive) => match primitive {
             Primitive::TagOf => Value(graph.constant(Const::Tag(ty.tag()?), Type::WORD)),
             Primitive::ToFloat if ty == Type::FLOAT => Value(first),
+            Primitive::ToFloat if ty == Type::INT => {
+                Value(graph.constant(Const::Bits((graph.as_bits(first)? as f64).to_bits() as i64), Type::FLOAT))
+            }
+            Primitive::CheckBothInts if ty == Type::INT && graph[second?].ty == Type::INT => Passes,
+            Primitive::CheckBothInts if !ty.overlaps(Type::INT) || !graph[second?].ty.overlaps(Type::INT) => Fails,
             Primitive::CheckNotBothInts if !ty.overlaps(Type::INT) || !graph[second?].ty.overlaps(Type::INT) => Passes,
             Primitive::CheckDivisor => first_if(!matches!(graph.as_bits(first)?, 0 | -1)),
             Primitive::CheckBounds => first_if((graph.as_bits(first)? as u64) < graph.as_bits(second?)? as u64),
@@ -104,9 +111,6 @@ fn outcome(graph: &mut Graph, reader: &Reader, node: Val) -> Option<Folded> {
         _ => return None,
     })
 }
-
-/// The longest string whose bytes are written into the C, where comparisons with it can be folded.
-const LONGEST_TEXT: usize = 32;
 
 /// How the runtime would pack elements of these types, if they tell.
 fn packing(types: &[Type]) -> Option<Element> {

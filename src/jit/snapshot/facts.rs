@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::fingerprint::fingerprint;
 use super::names::{Names, Symbol};
 use super::outline::Outline;
-use crate::bytecode::{Function, FunctionId, FunctionKind, Liveness, Opcode, Program};
+use crate::bytecode::{Function, FunctionId, FunctionKind, Instruction, Liveness, Opcode, Program};
 use crate::prelude::{Class, LibraryKind};
 use crate::runtime::direct_member::{DirectMember, direct_member};
 use crate::runtime::image::{FIRST_PROGRAM_BLOCK, Image};
@@ -62,6 +62,8 @@ pub struct Header {
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub slots: usize,
+    /// So many of the first slots are parameters that every instance is given.
+    pub given: u32,
     /// A run-time id.
     pub parent: u32,
     pub has_destroy: bool,
@@ -172,7 +174,17 @@ impl Facts {
     pub(super) fn layout(&self, id: u32) -> Option<Layout> {
         let block = self.program.blocks.get(id.checked_sub(FIRST_PROGRAM_BLOCK)? as usize)?;
         let parent = FIRST_PROGRAM_BLOCK + block.parent?;
-        Some(Layout { slots: block.slots.len(), parent, has_destroy: block.destroy.is_some() })
+        let given = block.function.map(|function| self.function(function)).and_then(|function| {
+            let makes_it =
+                |it: &&Instruction| it.opcode == Opcode::NewInstance && FIRST_PROGRAM_BLOCK + it.operands[1] == id;
+            Some(function.code.iter().find(makes_it)?.operands[3].min(function.required))
+        });
+        Some(Layout {
+            slots: block.slots.len(),
+            given: given.unwrap_or(0),
+            parent,
+            has_destroy: block.destroy.is_some(),
+        })
     }
 
     pub fn subclasses(&self, class: u32) -> &[u32] {
@@ -206,7 +218,8 @@ impl Facts {
                 (kind, is_abstract, parameters, required, variadic, block_name(context)).hash(&mut hasher);
             }
             Question::Layout(block) => {
-                let stable = |Layout { slots, parent, has_destroy }| (slots, block_name(parent), has_destroy);
+                let stable =
+                    |Layout { slots, given, parent, has_destroy }| (slots, given, block_name(parent), has_destroy);
                 self.layout(block.id()).map(stable).hash(&mut hasher);
             }
             Question::Subclasses(class) => {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Facts, Symbol};
-use crate::bytecode::{BlockId, Constant, Function, FunctionId, Instruction, OperandKind, TOP_LEVEL};
+use crate::bytecode::{BlockId, CSignature, Constant, Function, FunctionId, Instruction, OperandKind, TOP_LEVEL};
 use crate::runtime::image::FIRST_PROGRAM_BLOCK;
 
 pub fn fingerprint(facts: &Facts, id: FunctionId) -> u64 {
@@ -36,7 +36,7 @@ pub fn fingerprint(facts: &Facts, id: FunctionId) -> u64 {
 
 fn hash_instruction(facts: &Facts, function: &Function, instruction: &Instruction, hasher: &mut impl Hasher) {
     let (program, names) = (&facts.program, facts.names());
-    (instruction.opcode, instruction.typed).hash(hasher);
+    (instruction.opcode, instruction.typed, instruction.passes).hash(hasher);
     // The block that the scope and hops so far have led to.
     let mut home = None;
     for info in instruction.opcode.info().operands {
@@ -51,8 +51,11 @@ fn hash_instruction(facts: &Facts, function: &Function, instruction: &Instructio
         match (symbol, info.kind) {
             (Some(symbol), _) => names.name(symbol).hash(hasher),
             (_, OperandKind::Name | OperandKind::Library) => program.names[operand as usize].hash(hasher),
-            // These are only linked.
-            (_, OperandKind::Extern | OperandKind::CUnit) => {}
+            (_, OperandKind::Extern) => {
+                program.externs[operand as usize].kind.signature().and_then(CSignature::unboxed).hash(hasher);
+            }
+            // It is only linked.
+            (_, OperandKind::CUnit) => {}
             _ => instruction.operands[info.place..info.place + info.kind.places()].hash(hasher),
         }
         match info.kind {

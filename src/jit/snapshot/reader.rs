@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::facts::Layout;
 use super::outline::Outline;
 use super::{Facts, Header, Lessons, Question, Root, Snapshot, Symbol};
-use crate::bytecode::{Function, FunctionId, Instruction, Opcode, OperandKind, RegisterSet, SourceFile};
+use crate::bytecode::{CSignature, Function, FunctionId, Instruction, Opcode, OperandKind, RegisterSet, SourceFile};
 use crate::prelude::{CLASSES, LibraryKind};
 use crate::runtime::direct_member::DirectMember;
 use crate::runtime::feedback::{Observed, Record};
@@ -66,6 +66,11 @@ impl<'a> Reader<'a> {
     /// The builtin that a `call_builtin` names.
     pub fn builtin(&self, function: FunctionId, pc: u32) -> Option<LibraryKind> {
         self.facts.builtin(self.code(function).code[pc as usize].operands[1])
+    }
+
+    /// That of the typed extern which a `call_extern` names.
+    pub fn signature(&self, function: FunctionId, pc: u32) -> Option<&'a CSignature> {
+        self.facts.program.externs[self.code(function).code[pc as usize].operands[1] as usize].kind.signature()
     }
 
     pub fn live_before(&self, function: FunctionId, pc: u32) -> Rc<RegisterSet> {

@@ -10,8 +10,8 @@ use super::unwind::Resume;
 use crate::bytecode::{FIRST_PARAMETER, FunctionId, FunctionKind, Opcode};
 use crate::prelude::{Class, LibraryKind};
 use crate::runtime::image::Callee;
+use crate::runtime::image::Image;
 use crate::runtime::layout::*;
-use crate::runtime::link::plain_arity;
 use crate::runtime::unbranded::{Closure, Driver, Value};
 use crate::runtime::{Result, Thrown};
 
@@ -177,7 +177,9 @@ impl Driver {
         if std::mem::replace(&mut self.image.functions.get_mut()[id as usize].has_run, true) {
             return Ok(());
         }
-        self.image.callable_mut(id).arity = plain_arity(&self.image.program.functions[id as usize]);
+        let callable = self.image.function_id(id) as usize;
+        let Image { callables, program, .. } = &mut self.image;
+        callables[callable].open_to_interpreter(&program.functions[id as usize]);
         self.tell_tier(|tier, vm| tier.on_first_call(vm, id))
     }
 
@@ -321,7 +323,7 @@ impl super::stack::Stack {
     #[inline]
     pub(super) fn fill_frame(
         &mut self,
-        image: &crate::runtime::image::Image,
+        image: &Image,
         frame: usize,
         caller: *mut Code,
         closure: Closure,

@@ -202,7 +202,7 @@ impl<'gc> Mutator<'gc> {
 
     fn want_collection(&mut self) {
         self.heap.collection_wanted = true;
-        self.request_safepoint();
+        self.raw.request_safepoint_to_collect();
     }
 
     /// Counts memory that `owner` has just taken outside the heap toward the next collection.
@@ -261,7 +261,7 @@ impl<'gc> Mutator<'gc> {
     }
 
     /// The barrier for storing `value` at `position` among the `length` elements of `container`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn element_barrier(&mut self, container: Object, length: usize, position: usize, value: Value<'gc>) {
         if !container.has(FLAG_WATCHED) {
             return;

@@ -13,9 +13,9 @@ use crate::system::memory::prefer_huge_pages;
 const MOST_YOUNG_BYTES: usize = 2048;
 
 /// Invariant: `data` has room for `capacity` items, of which the first `length` are initialized. Unless it is owned,
-/// the collector calls [`Self::settle`] when the table leaves the nursery.
+/// the collector calls [`Self::settle`] when the table leaves the nursery. Owned memory has at least the `ALIGNMENT`.
 #[repr(C)]
-pub(super) struct Buffer<T: Copy> {
+pub(super) struct Buffer<T: Copy, const ALIGNMENT: usize = 8> {
     data: NonNull<T>,
     length: u32,
     /// With [`OWNED`] added if the memory is its own.
@@ -24,15 +24,17 @@ pub(super) struct Buffer<T: Copy> {
 
 const OWNED: u32 = 1 << 31;
 
-impl<T: Copy> Default for Buffer<T> {
+impl<T: Copy, const ALIGNMENT: usize> Default for Buffer<T, ALIGNMENT> {
     fn default() -> Self {
         Self { data: NonNull::dangling(), length: 0, capacity: 0 }
     }
 }
 
-impl<T: Copy> Buffer<T> {
+impl<T: Copy, const ALIGNMENT: usize> Buffer<T, ALIGNMENT> {
     fn layout(capacity: u32) -> Layout {
-        Layout::array::<T>((capacity & !OWNED) as usize).expect("any u32 of small items fits an address")
+        Layout::array::<T>((capacity & !OWNED) as usize)
+            .and_then(|layout| layout.align_to(ALIGNMENT))
+            .expect("any u32 of small items fits an address")
     }
 
     #[inline]
@@ -51,7 +53,7 @@ impl<T: Copy> Buffer<T> {
     }
 
     /// Makes room for `capacity` items, unless there is no memory. `is_young` tells the age of its table.
-    #[inline]
+    #[inline(always)]
     pub fn grow(&mut self, vm: &mut Mutator, capacity: usize, is_young: bool) -> Option<()> {
         let (bytes, capacity) = (capacity * size_of::<T>(), u32::try_from(capacity).ok().filter(|&it| it < OWNED)?);
         if capacity as usize <= self.capacity() {
@@ -69,6 +71,7 @@ impl<T: Copy> Buffer<T> {
     }
 
     /// `capacity` is not zero, and not less than the length.
+    #[inline(never)]
     fn move_outside(&mut self, capacity: u32) -> Option<()> {
         let layout = Self::layout(capacity);
         // SAFETY: the layout is not empty; an owned buffer was allocated with the layout of its capacity.
@@ -111,7 +114,7 @@ impl<T: Copy> Buffer<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) {
         assert!(self.len() < self.capacity(), "room is made first");
         // SAFETY: the invariant.
@@ -145,7 +148,7 @@ impl<T: Copy> Buffer<T> {
     }
 }
 
-impl<T: Copy> Deref for Buffer<T> {
+impl<T: Copy, const ALIGNMENT: usize> Deref for Buffer<T, ALIGNMENT> {
     type Target = [T];
 
     #[inline]
@@ -155,7 +158,7 @@ impl<T: Copy> Deref for Buffer<T> {
     }
 }
 
-impl<T: Copy> DerefMut for Buffer<T> {
+impl<T: Copy, const ALIGNMENT: usize> DerefMut for Buffer<T, ALIGNMENT> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: the invariant.
@@ -163,7 +166,7 @@ impl<T: Copy> DerefMut for Buffer<T> {
     }
 }
 
-impl<T: Copy> Drop for Buffer<T> {
+impl<T: Copy, const ALIGNMENT: usize> Drop for Buffer<T, ALIGNMENT> {
     fn drop(&mut self) {
         if self.is_owned() {
             // SAFETY: it was allocated with this layout.

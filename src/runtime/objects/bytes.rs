@@ -50,7 +50,7 @@ impl Padded {
     }
 
     /// All its bytes with zeros after them, if they fit in a block.
-    #[inline]
+    #[inline(always)]
     pub fn short(self) -> Option<[u64; 2]> {
         static MASKS: [[u64; 2]; BLOCK + 1] = {
             let (mut masks, mut length) = ([[u64::MAX; 2]; BLOCK + 1], 0);
@@ -65,13 +65,14 @@ impl Padded {
         Some([block[0] & mask[0], block[1] & mask[1]])
     }
 
+    /// The first index of `byte`.
     #[inline]
-    pub fn equals(self, other: Self) -> bool {
-        self.length == other.length
-            && match self.short().zip(other.short()) {
-                Some((mine, theirs)) => (mine[0] ^ theirs[0]) | (mine[1] ^ theirs[1]) == 0,
-                None => self.as_slice() == other.as_slice(),
-            }
+    pub fn find(self, byte: u8) -> Option<usize> {
+        const ONES: u128 = u128::MAX / 255;
+        let Some([low, high]) = self.short() else { return memchr::memchr(byte, self.as_slice()) };
+        let differences = (u128::from(high) << 64 | u128::from(low)) ^ (ONES * u128::from(byte));
+        let zeros = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        Some(zeros.trailing_zeros() as usize / 8).filter(|&index| index < self.length)
     }
 
     /// In dictionary order.
@@ -82,6 +83,20 @@ impl Padded {
             Some((mine, theirs)) => number(mine).cmp(&number(theirs)).then(self.length.cmp(&other.length)),
             None => self.as_slice().cmp(other.as_slice()),
         }
+    }
+
+    /// Adds a few bytes to a buffer that has room for them, and tells whether it has.
+    #[inline(always)]
+    pub fn append_in_place(self, buffer: &mut Vec<u8>) -> bool {
+        let fits = self.length <= 4 * BLOCK && buffer.capacity() - buffer.len() >= self.length + BLOCK;
+        if fits {
+            // SAFETY: they fit, with a block to spare.
+            unsafe {
+                self.copy_to(buffer.as_mut_ptr().add(buffer.len()));
+                buffer.set_len(buffer.len() + self.length);
+            }
+        }
+        fits
     }
 
     /// # Safety

@@ -84,7 +84,8 @@ impl Element {
 
     #[inline]
     pub const fn size_log2(self) -> u32 {
-        [0, 2, 3, 3, 4, 0][self as usize]
+        // A hexadecimal digit for each kind, from the right. An array would be built anew at every use.
+        0x04_3320 >> (4 * self as u32) & 15
     }
 
     #[inline]
@@ -162,7 +163,12 @@ impl<'a, 'gc> Elements<'a, 'gc> {
         (0..self.len()).map(move |index| self.get(index).unwrap_or(Value::NIL))
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn as_ptr(self) -> *const u8 {
+        with_slice!(Self, self, |items| items.as_ptr().cast())
+    }
+
+    #[inline(always)]
     pub fn part(self, range: Range<usize>) -> Self {
         match self {
             Self::Bytes(items) => Self::Bytes(&items[range]),
@@ -177,7 +183,7 @@ impl<'a, 'gc> Elements<'a, 'gc> {
 
 impl<'gc> ElementsMut<'_, 'gc> {
     /// Their kind holds `value`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, index: usize, value: Value<'gc>) {
         with_slice!(Self, self, |items| items[index] = Packed::unboxed(value));
     }

@@ -5,6 +5,7 @@ mod bytes;
 mod changes;
 mod cursors;
 mod elements;
+mod index;
 mod instance;
 mod joins;
 mod long;

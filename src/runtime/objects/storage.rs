@@ -73,10 +73,14 @@ impl Store {
     /// Adds a user that shares the first `common` elements.
     #[inline]
     fn share(&self, common: u32) {
-        if self.users() == 1 || self.common.load(Relaxed) < common {
-            self.common.store(common, Relaxed);
+        let users = self.users();
+        let common = if users == 1 { common } else { common.max(self.common.load(Relaxed)) };
+        self.common.store(common, Relaxed);
+        if common == EVERYWHERE {
+            self.users.fetch_add(1, AcqRel);
+        } else {
+            self.users.store(users + 1, Relaxed);
         }
-        self.add_users(1);
     }
 
     /// # Safety
@@ -395,7 +399,7 @@ impl<'gc> Vector<'gc> {
     }
 
     /// The write barrier for one element. Its place in the store is logged, which changes at the front do not move.
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime) fn barrier(self, vm: &mut Mutator<'gc>, index: usize, value: Value<'gc>) {
         if self.0.has(FLAG_WATCHED) {
             vm.element_barrier(self.0, self.len(), self.headroom() + index, value);

@@ -1,4 +1,4 @@
-//! Tables: entries in the order of insertion, and an open-addressed index over them.
+//! Tables: entries in the order of insertion, and an index over them.
 //!
 //! A table has no index while it is small, or while its keys are consecutive ints.
 
@@ -8,15 +8,17 @@ use std::ptr::NonNull;
 
 use super::buffer::Buffer;
 use super::cursors::Renumbering;
+use super::index::{Index, Lead, Tags};
 use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
-use crate::runtime::operators::equality::{is_string_key, same_key};
+use crate::runtime::operators::equality::same_key;
 use crate::runtime::value::{Brand, handle};
-use crate::runtime::{Mutator, Result, Value, Vector};
+use crate::runtime::{Mutator, Result, Value};
 
 const FIRST_CAPACITY: usize = 4;
-const MOST_UNINDEXED: usize = 8;
+const HASHED_AHEAD: usize = 32;
+const MOST_UNINDEXED: usize = Tags::CAPACITY;
 /// A table with room for more entries than this gives room back when it is less than an eighth full.
 const NEVER_SHRUNK: usize = 64;
 
@@ -27,6 +29,16 @@ handle!(Table);
 
 /// A key and its value. A removed entry's key is unassigned.
 type Entry<'gc> = [Value<'gc>; 2];
+
+/// The length of a string, and its bytes with zeros after them.
+type ShortText = (usize, u64, u64);
+
+#[inline(always)]
+fn short_text(value: Value) -> Option<ShortText> {
+    let bytes = value.as_vector()?.bytes()?;
+    let [low, high] = bytes.short()?;
+    Some((bytes.as_slice().len(), low, high))
+}
 
 #[repr(C)]
 struct TableObject<'gc> {
@@ -39,17 +51,16 @@ const _: () = {
     use std::mem::offset_of;
     assert!(offset_of!(TableObject, contents.entries) == offset_of!(RawTable, entries));
     assert!(offset_of!(TableObject, contents.index) == offset_of!(RawTable, index));
+    assert!(offset_of!(TableObject, contents.consecutive) == offset_of!(RawTable, is_consecutive));
     assert!(offset_of!(TableObject, contents.live) == offset_of!(RawTable, live));
-    assert!(size_of::<TableObject>() == offset_of!(RawTable, others) + 16 && Table::SIZE == size_of::<RawTable>());
+    assert!(size_of::<TableObject>() == size_of::<RawTable>() && Table::SIZE == size_of::<RawTable>());
 };
 
 #[derive(Default)]
 #[repr(C)]
 struct Contents<'gc> {
     entries: Buffer<Entry<'gc>>,
-    /// Zero where free; otherwise a key's hash in the high half, and one more than its position in the low.
-    /// Its length is a power of two, and at least twice that of `entries`.
-    index: Buffer<u64>,
+    index: Index,
     /// The key that belongs at position 0, if `consecutive`.
     first_key: i64,
     live: u32,
@@ -61,127 +72,97 @@ struct Contents<'gc> {
     /// Whether a loop may hold a cursor.
     is_looped: bool,
     renumbering: Option<Box<Renumbering>>,
+    /// By position, while there is no index. A record that is only read by its literal keys never gets them.
+    tags: Tags,
 }
 
 impl<'gc> Contents<'gc> {
-    /// The place in the index, and the position, of the entry with `hash` whose key passes `matches`; or the free
-    /// place where the search ended.
-    #[inline(always)]
-    fn probe(&self, hash: u32, matches: impl Fn(Value<'gc>) -> bool) -> std::result::Result<(usize, usize), usize> {
-        let mask = self.index.len() - 1;
-        let mut place = hash as usize & mask;
-        loop {
-            let word = self.index[place];
-            if word == 0 {
-                return Err(place);
-            }
-            let position = word as u32 as usize - 1;
-            if (word >> 32) as u32 == hash && matches(self.entries[position][0]) {
-                return Ok((place, position));
-            }
-            place = (place + 1) & mask;
+    /// [`Self::position_of`] for any key.
+    #[inline(never)]
+    fn search(&mut self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
+        if key.tag == TAG_BOOL {
+            return self.position_of(vm, key.plain());
+        }
+        if key.is_unassigned() || self.consecutive {
+            return (None, None);
+        }
+        let hash = vm.hash_key(key);
+        if self.index.is_empty() && self.tags.first_free() < self.entries.len() {
+            self.add_tags(vm);
+        }
+        let is_key = |position: usize| self.entries.get(position).is_some_and(|entry| same_key(vm, entry[0], key));
+        let position = match self.index.is_empty() {
+            true => self.tags.candidates(hash).find(|&position| is_key(position)),
+            false => self.index.find(hash, is_key).map(|found| found.position),
+        };
+        (position, Some(hash))
+    }
+
+    #[inline(never)]
+    fn add_tags(&mut self, vm: &mut Mutator<'gc>) {
+        for position in self.tags.first_free()..self.entries.len() {
+            self.tags.set(position, vm.hash_key(self.entries[position][0]));
         }
     }
 
     #[inline(always)]
     fn visited_position(&self, key: Value<'gc>) -> Option<usize> {
         let is_key = |entry: &Entry| entry[0].bits == key.bits && entry[0].tag == key.tag && !key.is_unassigned();
-        Some(self.visited as usize).filter(|&position| self.entries.get(position).is_some_and(is_key))
+        Some(self.visited as usize).filter(|&position| self.is_looped && self.entries.get(position).is_some_and(is_key))
     }
 
-    /// `key` is an int or a character.
+    /// Settles most searches for an int or a short string with no loop and no call. It gives the key's hash too, if
+    /// that was needed.
     #[inline(always)]
-    fn position_of_scalar(&self, vm: &Mutator<'gc>, key: Value<'gc>) -> Option<usize> {
-        let matches = |found: Value| found.bits == key.bits && found.tag == key.tag;
-        if self.consecutive {
+    fn glance(&self, vm: &Mutator<'gc>, key: Value<'gc>) -> (Lead, Option<u32>) {
+        if matches!(key.tag, TAG_INT | TAG_CHAR) {
+            if !self.consecutive {
+                return self.follow_lead(vm.hash_int(key.bits), key, None);
+            }
             let position = key.bits.wrapping_sub(self.first_key) as usize;
-            self.entries.get(position).filter(|entry| entry[0].tag == key.tag).map(|_| position)
-        } else if self.index.is_empty() {
-            self.entries.iter().position(|entry| matches(entry[0]))
+            let is_there = self.entries.get(position).is_some_and(|entry| entry[0].tag == key.tag);
+            (if is_there { Lead::Position(position) } else { Lead::Absent }, None)
+        } else if let Some(position) = self.visited_position(key) {
+            (Lead::Position(position), None)
+        } else if let Some(text) = short_text(key).filter(|_| !self.consecutive) {
+            self.follow_lead(vm.hash_block([text.1, text.2]), key, Some(text))
         } else {
-            self.visited_position(key).or_else(|| self.probe(vm.hash_int(key.bits), matches).ok().map(|found| found.1))
+            (Lead::Unclear, None)
         }
     }
 
-    /// The keys of a record are literals, and equal literals are one object, so that is looked for first.
     #[inline(always)]
-    fn position_among_few(&self, key: Value<'gc>, matches: impl Fn(Value<'gc>) -> bool) -> Option<usize> {
-        match self.entries.iter().position(|entry| entry[0].bits == key.bits && entry[0].tag == key.tag) {
-            None => self.entries.iter().position(|entry| matches(entry[0])),
-            found => found,
+    fn follow_lead(&self, hash: u32, key: Value<'gc>, text: Option<ShortText>) -> (Lead, Option<u32>) {
+        let lead = if self.index.is_empty() { self.tags.lead(hash, self.entries.len()) } else { self.index.lead(hash) };
+        let Lead::Position(position) = lead else { return (lead, Some(hash)) };
+        match self.entries.get(position) {
+            Some(&[found, _]) if found.bits == key.bits && found.tag == key.tag => (lead, Some(hash)),
+            Some(&[found, _]) if text.is_some() && short_text(found) == text => (lead, Some(hash)),
+            _ => (Lead::Unclear, None),
         }
     }
 
     /// Also gives the key's hash, if it was needed.
     #[inline(always)]
-    fn position_of(&self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
-        if matches!(key.tag, TAG_INT | TAG_CHAR | TAG_BOOL) {
-            (self.position_of_scalar(vm, key.plain()), None)
-        } else if self.consecutive {
-            (None, None)
-        } else if let Some(position) = self.visited_position(key) {
-            (Some(position), None)
-        } else if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
-            let matches = |found| is_string_key(vm, found, key, bytes);
-            if self.index.is_empty() {
-                return (self.position_among_few(key, matches), None);
-            }
-            let hash = vm.hash_bytes(bytes);
-            (self.probe(hash, matches).ok().map(|found| found.1), Some(hash))
-        } else {
-            self.position_of_other(vm, key)
+    fn position_of(&mut self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
+        match self.glance(vm, key) {
+            (Lead::Position(position), hash) => (Some(position), hash),
+            (Lead::Absent, hash) => (None, hash),
+            (Lead::Unclear, _) => self.search(vm, key),
         }
-    }
-
-    #[inline(never)]
-    fn position_of_other(&self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
-        if key.is_unassigned() {
-            (None, None)
-        } else if self.index.is_empty() {
-            (self.entries.iter().position(|entry| same_key(vm, entry[0], key)), None)
-        } else {
-            let hash = vm.hash_key(key);
-            (self.probe(hash, |found| same_key(vm, found, key)).ok().map(|found| found.1), Some(hash))
-        }
-    }
-
-    #[inline]
-    fn link(&mut self, hash: u32, position: usize) {
-        let (Err(place) | Ok((place, _))) = self.probe(hash, |_| false);
-        self.index[place] = u64::from(hash) << 32 | (position as u64 + 1);
-    }
-
-    /// Closes the gap by moving later words back, so that no run of the index is ever broken.
-    fn unlink(&mut self, mut gap: usize) {
-        let mask = self.index.len() - 1;
-        let mut place = (gap + 1) & mask;
-        while self.index[place] != 0 {
-            let home = (self.index[place] >> 32) as usize & mask;
-            if place.wrapping_sub(home) & mask >= place.wrapping_sub(gap) & mask {
-                self.index[gap] = self.index[place];
-                gap = place;
-            }
-            place = (place + 1) & mask;
-        }
-        self.index[gap] = 0;
     }
 
     /// Drops the removed entries and makes an index with room to grow, unless there is no memory.
     fn rebuild(&mut self, vm: &mut Mutator<'gc>, is_young: bool) -> Option<()> {
-        let mut index = Buffer::default();
-        index.grow(vm, (self.live as usize * 3 + 1).next_power_of_two().max(4 * MOST_UNINDEXED), is_young)?;
-        index.extend(std::iter::repeat(0));
-        let old_index = std::mem::replace(&mut self.index, index);
-        let is_whole = self.live as usize == self.entries.len();
+        self.index = Index::with_room(vm, self.live as usize, is_young)?;
         self.compact();
         self.consecutive = false;
-        if is_whole && !old_index.is_empty() {
-            for &word in old_index.iter().filter(|&&word| word != 0) {
-                self.link((word >> 32) as u32, word as u32 as usize - 1);
-            }
-        } else {
-            for position in 0..self.entries.len() {
-                self.link(vm.hash_key(self.entries[position][0]), position);
+        // Hashed ahead, the keys and then the buckets of a large table are fetched from memory many at a time.
+        for (batch, entries) in self.entries.chunks(HASHED_AHEAD).enumerate() {
+            let mut hashes = [0; HASHED_AHEAD];
+            hashes.iter_mut().zip(entries).for_each(|(hash, entry)| *hash = vm.hash_key(entry[0]));
+            for (position, &hash) in (batch * HASHED_AHEAD..).zip(&hashes[..entries.len()]) {
+                self.index.insert(hash, position);
             }
         }
         Some(())
@@ -198,7 +179,7 @@ impl<'gc> Contents<'gc> {
             self.renumbering = Some(self.renumbering.take().unwrap_or_default().keeping(staying, count).into());
         }
         self.entries.retain(|entry| !entry[0].is_unassigned());
-        self.first_live = 0;
+        (self.first_live, self.tags) = (0, Tags::default());
     }
 
     /// Moves the entries to less room, unless there is no memory for that.
@@ -210,7 +191,7 @@ impl<'gc> Contents<'gc> {
             self.consecutive &= is_one_run();
             self.first_key = self.first_key.wrapping_add(self.first_live.into());
             self.compact();
-            self.index = Buffer::default();
+            (self.index, self.tags) = Default::default();
         } else {
             self.rebuild(vm, is_young)?;
         }
@@ -247,7 +228,7 @@ impl<'gc> Contents<'gc> {
 
     fn outside_bytes(&self) -> usize {
         let renumbering = self.renumbering.as_ref().map_or(0, |numbers| numbers.bytes());
-        self.entries.outside_bytes() + self.index.outside_bytes() + renumbering
+        self.entries.outside_bytes() + self.index.0.outside_bytes() + renumbering
     }
 }
 
@@ -283,22 +264,27 @@ impl<'gc> Table<'gc> {
         self.0.has(FLAG_FROZEN)
     }
 
-    /// Where the value is, until the table changes.
+    /// Where the value is, until the table changes; or null. A store there needs [`Self::touch`].
     #[inline(always)]
-    pub fn locate_int(self, vm: &Mutator<'gc>, key: i64) -> Option<*mut Value<'gc>> {
-        let contents = self.contents();
-        contents.position_of_scalar(vm, key.into()).map(|position| &raw mut contents.entries[position][1])
+    pub fn locate(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> *mut Value<'gc> {
+        match self.contents().glance(vm, key).0 {
+            Lead::Position(position) => {
+                self.contents().entries.as_mut_ptr().wrapping_add(position).cast::<Value>().wrapping_add(1)
+            }
+            Lead::Absent => std::ptr::null_mut(),
+            Lead::Unclear => self.locate_by_search(vm, key),
+        }
     }
 
-    /// Where the value is, until the table changes. A store there needs [`Self::touch`].
-    #[inline(always)]
-    pub fn locate(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> Option<*mut Value<'gc>> {
+    /// As the last step of [`Self::locate`], it leaves that no registers to save.
+    #[inline(never)]
+    fn locate_by_search(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> *mut Value<'gc> {
         let contents = self.contents();
-        contents.position_of(vm, key).0.map(|position| &raw mut contents.entries[position][1])
+        contents.search(vm, key).0.map_or(std::ptr::null_mut(), |position| &raw mut contents.entries[position][1])
     }
 
     /// As [`Self::locate`], with the entry's position.
-    #[inline]
+    #[inline(always)]
     pub fn locate_entry(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> Option<(usize, *mut Value<'gc>)> {
         let contents = self.contents();
         contents.position_of(vm, key).0.map(|position| (position, &raw mut contents.entries[position][1]))
@@ -354,6 +340,7 @@ impl<'gc> Table<'gc> {
         is_added
     }
 
+    #[inline(always)]
     fn add(self, vm: &mut Mutator<'gc>, key: Value<'gc>, hash: Option<u32>) -> Result<usize> {
         if key.is_unassigned() {
             return Err(vm.raise(Class::Optype, "a key cannot be an undefined value"));
@@ -365,7 +352,7 @@ impl<'gc> Table<'gc> {
         }
         let is_next = key.tag == TAG_INT && key.bits == contents.first_key.wrapping_add(count as i64);
         let consecutive = contents.consecutive && is_next && count <= 2 * contents.live as usize + MOST_UNINDEXED;
-        let needs_index = !consecutive && count >= (contents.index.len() / 2).max(MOST_UNINDEXED);
+        let needs_index = !consecutive && count >= contents.index.capacity().max(MOST_UNINDEXED);
         if needs_index || count == contents.entries.capacity() {
             self.make_room(vm, needs_index)?;
         }
@@ -374,7 +361,9 @@ impl<'gc> Table<'gc> {
         contents.entries.push([key, Value::NIL]);
         contents.live += 1;
         if !contents.index.is_empty() {
-            contents.link(hash.unwrap_or_else(|| vm.hash_key(key)), position);
+            contents.index.insert(hash.unwrap_or_else(|| vm.hash_key(key)), position);
+        } else if let Some(hash) = hash.filter(|_| position < MOST_UNINDEXED) {
+            contents.tags.set(position, hash);
         }
         vm.element_barrier(self.0, position + 1, position, key);
         Ok(position)
@@ -408,8 +397,9 @@ impl<'gc> Table<'gc> {
         let position = if contents.index.is_empty() {
             contents.position_of(vm, key).0
         } else {
-            let found = contents.probe(vm.hash_key(key), |found| same_key(vm, found, key)).ok();
-            found.inspect(|found| contents.unlink(found.0)).map(|found| found.1)
+            let hash = vm.hash_key(key);
+            let found = contents.index.find(hash, |position| same_key(vm, contents.entries[position][0], key));
+            found.inspect(|&found| contents.index.remove(hash, found)).map(|found| found.position)
         };
         let Some(position) = position else { return Ok(None) };
         let [_, value] = std::mem::replace(&mut contents.entries[position], [Value::UNASSIGNED; 2]);
@@ -417,6 +407,9 @@ impl<'gc> Table<'gc> {
         // Under a loop, an entry that is added later must not take a cursor that the loop has passed.
         while !contents.is_looped && contents.entries.last().is_some_and(|entry| entry[0].is_unassigned()) {
             contents.entries.pop();
+            if contents.entries.len() < MOST_UNINDEXED {
+                contents.tags.clear(contents.entries.len());
+            }
         }
         contents.first_live = contents.next_live(0).unwrap_or(contents.entries.len()) as u32;
         if contents.entries.capacity() > NEVER_SHRUNK.max(8 * contents.live as usize) {
@@ -476,13 +469,14 @@ impl<'gc> Table<'gc> {
     /// A mutable copy.
     pub fn copy(self, vm: &mut Mutator<'gc>) -> Result<Self> {
         let (from, mut entries, mut index) = (self.contents(), Buffer::default(), Buffer::default());
-        if entries.grow(vm, from.entries.len(), true).and_then(|()| index.grow(vm, from.index.len(), true)).is_none() {
+        if entries.grow(vm, from.entries.len(), true).and_then(|()| index.grow(vm, from.index.0.len(), true)).is_none()
+        {
             return Err(vm.no_memory(format_args!("a table of {} entries", self.len())));
         }
         entries.extend(from.entries.iter().copied());
-        index.extend(from.index.iter().copied());
+        index.extend(from.index.0.iter().copied());
         let copy = vm.new_table();
-        *copy.contents() = Contents { entries, index, is_looped: false, renumbering: None, ..*from };
+        *copy.contents() = Contents { entries, index: Index(index), is_looped: false, renumbering: None, ..*from };
         copy.count_growth(vm, 0);
         Ok(copy)
     }
@@ -507,7 +501,7 @@ impl<'gc> Table<'gc> {
         unsafe {
             let spare = NonNull::new_unchecked(self.0.address().add(Self::SIZE));
             self.contents().entries.settle(spare, cell - Self::SIZE);
-            self.contents().index.settle(spare, 0);
+            self.contents().index.0.settle(spare, 0);
         }
         if self.outside_bytes() > 0 {
             self.0.set_flags(FLAG_OWNER);

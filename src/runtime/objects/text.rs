@@ -59,11 +59,13 @@ impl<'gc> Vector<'gc> {
     }
 
     /// Itself if it is packed with characters, and a packed copy if it holds them as values.
-    #[inline]
+    #[inline(always)]
     pub fn as_text(self, vm: &mut Mutator<'gc>) -> Option<Text<'gc>> {
-        if self.kind().is_text() {
-            return Some(Text(self));
-        }
+        if self.kind().is_text() { Some(Text(self)) } else { self.packed_as_text(vm) }
+    }
+
+    #[cold]
+    fn packed_as_text(self, vm: &mut Mutator<'gc>) -> Option<Text<'gc>> {
         self.is_string().then(|| vm.new_packed_vector(self.elements()).ok().map(Text))?
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Elements, MAX_VECTOR_LENGTH, Text};
+use super::{Elements, MAX_VECTOR_LENGTH, Text, Vector};
 use crate::runtime::operators::numerals;
 use crate::runtime::{Mutator, Result, Value, View};
 
@@ -119,8 +119,16 @@ impl TextBuffer {
     }
 
     /// Adds the string conversion of `value`, and tells whether it has one.
-    #[inline]
+    #[inline(always)]
     pub fn push_converted<'gc>(&mut self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<bool> {
+        match value.as_vector().and_then(Vector::bytes) {
+            // Room that is there has been allowed already.
+            Some(bytes) if bytes.append_in_place(&mut self.narrow) => Ok(true),
+            _ => self.push_any(vm, value),
+        }
+    }
+
+    fn push_any<'gc>(&mut self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<bool> {
         match value.view() {
             View::Vector(vector) if vector.is_string() => {
                 self.check_room(vm, vector.len())?;

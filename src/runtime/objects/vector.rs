@@ -14,6 +14,8 @@ use crate::runtime::{Mutator, Result, Value};
 
 pub const MAX_VECTOR_LENGTH: usize = i32::MAX as usize;
 
+/// The room that an empty vector gets with its first element.
+const FIRST_CAPACITY: usize = 8;
 /// A vector that grows past this many bytes leaves the nursery, where each outgrown copy would stay.
 const GROW_YOUNG_BYTES: usize = 8 * LARGEST_CELL;
 
@@ -117,6 +119,21 @@ impl<'gc> Vector<'gc> {
     #[inline]
     pub fn check_mutable(self, vm: &mut Mutator<'gc>) -> Result<()> {
         if self.is_frozen() { Err(vm.raise(Class::Immutable, "cannot change an immutable vector")) } else { Ok(()) }
+    }
+
+    /// Gives a new vector elements from `start` on. Its kind holds them, and its length has room for them.
+    #[inline(always)]
+    fn initialize(self, start: usize, source: Elements<'_, 'gc>) {
+        if source.kind() != self.kind() {
+            return self.span(self.len()).put_all(start, source);
+        }
+        assert!(start + source.len() <= self.len(), "the elements fit");
+        let shift = self.kind().size_log2();
+        // SAFETY: they fit, and nothing else has this part of a new vector.
+        unsafe {
+            let place = self.fields().data.cast::<u8>().add(start << shift);
+            place.copy_from_nonoverlapping(source.as_ptr(), source.len() << shift);
+        }
     }
 
     /// Moves the first `front` elements forward and so drops them, or backward when it is negative.
@@ -269,9 +286,44 @@ impl<'gc> Vector<'gc> {
         self.insert(vm, self.len(), value)
     }
 
+    /// Adds to the end of a vector that stays in the nursery and keeps its packing, or gets its first. That needs no
+    /// barrier and frees nothing, and is how most vectors are built. Tells whether it has.
+    #[inline(always)]
+    fn push_young(self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> bool {
+        let (length, kind) = (self.len(), self.kind_with(Element::of(value)));
+        if self.0.has(FLAG_OLD | FLAG_FROZEN | FLAG_SHARED) || self.has_store() || kind != self.kind() && length > 0 {
+            return false;
+        }
+        let must_move = length == self.capacity() || kind != self.kind();
+        // SAFETY: the handle's invariant.
+        let raw = unsafe { &mut *self.raw() };
+        if must_move {
+            let (shift, used) = (kind.size_log2(), length << kind.size_log2());
+            let bytes = (2 * used).max(FIRST_CAPACITY << shift).next_multiple_of(16);
+            if bytes > GROW_YOUNG_BYTES || vm.is_exhausted() {
+                return false;
+            }
+            let room = vm.allocate_bytes(bytes);
+            if used > 0 {
+                // SAFETY: the room is fresh, and larger than the elements.
+                unsafe { room.copy_from_nonoverlapping(raw.data.cast(), used) };
+            }
+            (raw.data, raw.capacity, raw.header.low) = (room.cast(), (bytes >> shift) as u32, kind as u16);
+        }
+        raw.length += 1;
+        // SAFETY: it has room for one more element of that kind.
+        unsafe { elements_at(raw.data.cast(), kind, length + 1) }.put(length, value);
+        true
+    }
+
     /// `index` is at most its length.
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime) fn insert(self, vm: &mut Mutator<'gc>, index: usize, value: Value<'gc>) -> Result<()> {
+        if index == self.len() && self.push_young(vm, value) { Ok(()) } else { self.insert_anywhere(vm, index, value) }
+    }
+
+    #[inline(never)]
+    fn insert_anywhere(self, vm: &mut Mutator<'gc>, index: usize, value: Value<'gc>) -> Result<()> {
         self.open(vm, index, 1, Element::of(value))?;
         self.span(self.len()).put(index, value);
         self.barrier(vm, index, value);
@@ -353,11 +405,11 @@ impl<'gc> Vector<'gc> {
             None => {
                 let joined =
                     if is_growing { vm.growing_vector(kind, length) } else { vm.unfilled_vector(kind, length) }?;
-                joined.span(length).put_all(0, self.elements());
+                joined.initialize(0, self.elements());
                 joined
             }
         };
-        joined.span(length).put_all(self.len(), other);
+        joined.initialize(self.len(), other);
         joined.0.set_flags(FLAG_JOINED);
         Ok(joined)
     }
@@ -435,17 +487,17 @@ impl<'gc> Mutator<'gc> {
     }
 
     /// A copy of `elements`, in the same kind.
-    #[inline]
+    #[inline(always)]
     pub fn new_vector(&mut self, elements: Elements<'_, 'gc>) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(elements.kind(), elements.len())?;
-        vector.span(elements.len()).put_all(0, elements);
+        vector.initialize(0, elements);
         Ok(vector)
     }
 
     /// A copy of `elements`, packed as tightly as they allow.
     pub fn new_packed_vector(&mut self, elements: Elements<'_, 'gc>) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(elements.tightest_kind(), elements.len())?;
-        vector.span(elements.len()).put_all(0, elements);
+        vector.initialize(0, elements);
         Ok(vector)
     }
 

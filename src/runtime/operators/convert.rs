@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rug::Integer;
 
 use super::numerals::{self, Numeral};
-use crate::bytecode::{FunctionKind, TypeName};
+use crate::bytecode::TypeName;
 use crate::prelude::Class;
 use crate::runtime::layout::*;
 use crate::runtime::{Long, Mutator, Result, Text, TextBuffer, Thrown, Value, Vector, View};
@@ -79,8 +79,7 @@ impl Value<'_> {
 impl<'gc> Mutator<'gc> {
     pub fn type_of(&self, value: Value<'gc>) -> TypeName {
         match value.as_closure().map(|closure| self.image.function_kind(closure.function)) {
-            Some(FunctionKind::Class) => TypeName::Class,
-            Some(FunctionKind::Fiber) => TypeName::Fiber,
+            Some(kind) => kind.into(),
             _ if value.kind() == TAG_SLICE => TypeName::Vector,
             _ => Value::from_words(TAG_TYPE, value.plain().kind() as i64).as_type().unwrap_or(TypeName::Nil),
         }
@@ -129,10 +128,15 @@ impl<'gc> Mutator<'gc> {
     }
 
     /// The string conversion, after which any vector will do. A string that it makes is frozen.
-    #[inline]
+    #[inline(always)]
     pub fn to_vector(&mut self, value: Value<'gc>) -> Result<Option<Vector<'gc>>> {
+        value.as_vector().map_or_else(|| self.spell(value), |vector| Ok(Some(vector)))
+    }
+
+    #[inline(never)]
+    fn spell(&mut self, value: Value<'gc>) -> Result<Option<Vector<'gc>>> {
         let text = match value.view() {
-            View::Vector(vector) => return Ok(Some(vector)),
+            View::Char(code @ ..256) => self.new_latin1(&[code as u8]),
             View::Char(code) => self.new_string_of_codes(&[code]),
             View::Int(int) => self.new_latin1(itoa::Buffer::new().format(int).as_bytes()),
             View::Long(long) => {

@@ -84,22 +84,6 @@ fn is_nan(value: Value) -> bool {
     value.as_float().is_some_and(f64::is_nan)
 }
 
-/// [`same_key`], for a `key` that is a string of these `bytes`.
-#[inline(always)]
-pub(in crate::runtime) fn is_string_key<'gc>(
-    vm: &Mutator<'gc>,
-    found: Value<'gc>,
-    key: Value<'gc>,
-    bytes: Padded,
-) -> bool {
-    #[cold]
-    fn is_same_unpacked<'gc>(vm: &Mutator<'gc>, found: Value<'gc>, key: Value<'gc>) -> bool {
-        same_key(vm, found, key)
-    }
-    let Some(vector) = found.as_vector() else { return false };
-    vector.bytes().map_or_else(|| is_same_unpacked(vm, found, key), |found| found.equals(bytes))
-}
-
 /// Tables as keys nest without bound, so their own keys are compared only when they are not tables.
 fn same_table_key<'gc>(vm: &Mutator<'gc>, left: Table<'gc>, right: Table<'gc>) -> bool {
     let same_entry = |one: (Value<'gc>, Value<'gc>), other: (Value<'gc>, Value<'gc>)| {
@@ -142,7 +126,7 @@ impl<'gc> Mutator<'gc> {
         self.hashing.hash_one(int) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime) fn hash_key(&mut self, key: Value<'gc>) -> u32 {
         if let Some(bytes) = key.as_vector().and_then(Vector::bytes) {
             self.hash_bytes(bytes)
@@ -154,11 +138,17 @@ impl<'gc> Mutator<'gc> {
     }
 
     #[inline(always)]
-    pub(in crate::runtime) fn hash_bytes(&self, bytes: Padded) -> u32 {
+    fn hash_bytes(&self, bytes: Padded) -> u32 {
         match bytes.short() {
-            Some([low, high]) => self.hashing.hash_one((low, high)) as u32,
+            Some(block) => self.hash_block(block),
             None => self.hash_long_bytes(bytes.as_slice()),
         }
+    }
+
+    /// That of a short string, given with zeros after it.
+    #[inline(always)]
+    pub(in crate::runtime) fn hash_block(&self, [low, high]: [u64; 2]) -> u32 {
+        self.hashing.hash_one((low, high)) as u32
     }
 
     #[inline(never)]
@@ -168,6 +158,7 @@ impl<'gc> Mutator<'gc> {
         hasher.finish() as u32
     }
 
+    #[inline(never)]
     fn hash_other(&mut self, key: Value<'gc>) -> u32 {
         let hashing = self.hashing.clone();
         let mut hasher = hashing.build_hasher();

@@ -15,7 +15,7 @@ fn entry<'gc>(vm: &mut Mutator<'gc>, table: Table<'gc>, cursor: Value<'gc>) -> R
 pub fn has_element<'gc>(vm: &mut Mutator<'gc>, source: Value<'gc>, cursor: Value<'gc>) -> Result<bool> {
     match source.view() {
         View::Vector(vector) => Ok(position(cursor) < vector.len()),
-        View::Table(table) => Ok(table.entry_at(position(cursor)).is_some()),
+        View::Table(table) => Ok(!table.visit_key(position(cursor)).is_unassigned()),
         View::Instance(_) => Ok(false),
         _ => Err(vm.bad_operand("`for … of`", "a vector, a table, a file or an object with `next ()`", source)),
     }

@@ -27,7 +27,7 @@ fn each_obstacle_is_found() {
         (point, "last = [i, i];", "3: an allocation stays: a new vector, each time"),
         (
             ints,
-            "{ var s = 0.0; if (i < 9) for (val x of w) s += x; }",
+            "{ var s = 0.0; if (i < 9) for (val x of w) s += x; sum += s > 0; }",
             "3: the loop is not vectorized: each float depends on the one before, and their order is kept",
         ),
         (ints, "sum += v[v[i]];", "2: the loop is not vectorized: an index is checked in each round"),

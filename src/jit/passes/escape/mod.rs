@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::simplify;
 use crate::bytecode::{Element, Opcode, Part};
-use crate::jit::ir::{BlockId, Cfg, Const, End, Graph, Op, Place, Primitive, Shape, Type, Val};
+use crate::jit::ir::{BlockId, Cfg, Const, End, Graph, Key, Op, Place, Primitive, Shape, Type, Val};
 use crate::jit::snapshot::Reader;
 use liveness::Liveness;
 use merge::Carried;
@@ -19,6 +19,8 @@ use merge::Carried;
 /// What is allocated on more paths than this is better allocated once, where the program does it.
 const MOST_COPIES: u32 = 2;
 const MOST_ATTEMPTS: usize = 24;
+/// An element of a longer vector is better read from the heap than from a copy that each access makes.
+const MOST_PICKED: usize = 6;
 /// A table with more keys needs an index.
 const LARGEST_RECORD: usize = 8;
 
@@ -28,6 +30,8 @@ enum Recipe {
     New(Shape),
     /// The address of the elements of a virtual vector, its one field.
     Data(Element),
+    /// The address of a value in a virtual record. Its fields are that, and a literal key.
+    Entry,
 }
 
 #[derive(Clone, PartialEq)]
@@ -122,10 +126,11 @@ impl Pass<'_> {
         let is_virtual = |value: &Val| matches!(objects.get(value), Some(Object::Virtual(..)));
         let recipe = match op {
             Op::New(Shape::Vector(None)) => return false,
-            Op::New(Shape::Closure(_)) | Op::Data(_) if !is_virtual(&args[0]) => return false,
+            Op::New(Shape::Closure(_)) | Op::Data(_) | Op::Find(_) if !is_virtual(&args[0]) => return false,
             Op::New(_) if self.pins.contains(&Pin::Everywhere(node)) => return false,
             Op::New(shape) => Recipe::New(shape),
             Op::Data(element) => Recipe::Data(element),
+            Op::Find(Key::Literal) => Recipe::Entry,
             _ => {
                 return self
                     .use_virtual(node, &op, &args, objects)
@@ -145,9 +150,24 @@ impl Pass<'_> {
                 self.graph.part(node, Part::Data(0)).and_then(|it| objects.get(&it))
             && let Some(Object::Virtual(_, items)) = objects.get(&vector[0])
         {
-            return items.get(self.graph.as_bits(self.graph.part(node, Part::Input(1))?)? as usize).copied();
+            let index = self.graph.part(node, Part::Input(1))?;
+            if let Some(known) = self.graph.as_bits(index) {
+                return items.get(known as usize).copied();
+            }
+            if (1..=MOST_PICKED).contains(&items.len()) {
+                self.graph[node].op = Op::Pick;
+                self.graph[node].args = [index].iter().chain(items).copied().collect();
+            }
+            return None;
         }
-        let base = if op.case().is_some() { self.graph.part(node, Part::Input(0))? } else { *args.first()? };
+        if let Op::Case(opcode @ (Opcode::Index | Opcode::Contains), _) = *op
+            && let Some(Object::Virtual(Recipe::Entry, entry)) = args.last().and_then(|it| objects.get(it))
+            && let Some(Object::Virtual(Recipe::New(Shape::Record), fields)) = objects.get(&entry[0])
+        {
+            let found = fields.chunks(2).find(|field| field[0] == entry[1]).map(|field| field[1]);
+            return if opcode == Opcode::Index { found } else { Some(self.graph.int(found.is_some().into())) };
+        }
+        let base = *args.first()?;
         let Object::Virtual(Recipe::New(shape), fields) = objects.get_mut(&base)? else { return None };
         let is_key = |graph: &Graph, key: &Val| graph.as_const(*key).is_some_and(|it| it.string(self.reader).is_some());
         let position = |key: Val| fields.iter().step_by(2).position(|&known| known == key);
@@ -167,9 +187,6 @@ impl Pass<'_> {
                     .then_some(())?;
                 fields.extend(&args[1..]);
                 nothing
-            }
-            (Op::Case(Opcode::Index, _), Shape::Record) => {
-                fields[2 * position(self.graph.part(node, Part::Input(1))?)? + 1]
             }
             _ => return None,
         })
@@ -242,7 +259,7 @@ impl Pass<'_> {
     fn count_copy(&mut self, value: Val, recipe: Recipe) {
         let copies = self.copies.entry(value).or_default();
         *copies += 1;
-        let takes_memory = !matches!(recipe, Recipe::Data(_) | Recipe::New(Shape::Closure(_)));
+        let takes_memory = !matches!(recipe, Recipe::Data(_) | Recipe::Entry | Recipe::New(Shape::Closure(_)));
         if *copies > MOST_COPIES && takes_memory && matches!(self.graph[value].op, Op::New(_)) {
             self.new_pins.push(Pin::Everywhere(value));
         }
@@ -254,6 +271,7 @@ impl Recipe {
         match self {
             Self::New(shape) => Op::New(shape),
             Self::Data(element) => Op::Data(element),
+            Self::Entry => Op::Find(Key::Literal),
         }
     }
 }
