@@ -15,6 +15,9 @@ use crate::runtime::site::Sites;
 /// The most bytes of C for one root, comments apart. With more, it is built again with nothing inlined, and then refused.
 const LARGEST_PIECE: usize = 600 << 10;
 
+/// Up to so many bytes, the full effort takes hardly longer.
+const SMALL_UNIT: usize = 6 << 10;
+
 #[derive(Clone, Default)]
 pub struct Settings {
     /// Quote the source in the C, and compile it for a debugger.
@@ -32,6 +35,8 @@ pub struct Request {
     /// Each with how many times it has been compiled in this run.
     pub orders: Vec<(Order, u32)>,
     pub effort: Effort,
+    /// Then only a little C gets the full effort.
+    pub is_hurried: bool,
     /// How many units this run has made before.
     pub number: u32,
     pub settings: Settings,
@@ -47,7 +52,7 @@ pub struct Generated {
 }
 
 pub fn generate(request: &Request) -> Generated {
-    let (mut pieces, mut roots, mut labels) = (Vec::<Piece>::new(), Vec::new(), Vec::new());
+    let (mut pieces, mut roots, mut labels) = (Vec::<Piece>::new(), Vec::<(Root, Manifest)>::new(), Vec::new());
     let (mut called, mut ir) = (BTreeSet::new(), String::new());
     for &(order, version) in &request.orders {
         let label = label(&request.snapshot, order.root);
@@ -63,15 +68,14 @@ pub fn generate(request: &Request) -> Generated {
         called.extend(compiled.called);
         ir += &compiled.ir;
     }
+    let limit = if pieces.iter().any(|piece| piece.may_vectorize) { 2 * SMALL_UNIT } else { SMALL_UNIT };
+    let is_large = pieces.iter().map(|piece| size_of_code(&piece.c)).sum::<usize>() > limit;
+    let effort = if request.is_hurried && is_large { Effort::Quick } else { request.effort };
+    roots.iter_mut().for_each(|root| root.1.effort = effort);
     let Settings { is_annotated, cpu, .. } = &request.settings;
     let number = if *is_annotated { format!("{:03}-", request.number + 1) } else { String::new() };
-    let unit = c::assemble(
-        number + &labels.join("+"),
-        &pieces,
-        request.effort,
-        cpu.as_deref().unwrap_or("native"),
-        *is_annotated,
-    );
+    let unit =
+        c::assemble(number + &labels.join("+"), &pieces, effort, cpu.as_deref().unwrap_or("native"), *is_annotated);
     Generated { unit, roots, called, ir }
 }
 
@@ -115,8 +119,7 @@ fn compile(request: &Request, order: Order, name: &str) -> Option<Compiled> {
     let mut output = Output::new(&reader, name.to_owned(), settings.is_annotated);
     let convention = if order.root.head.is_some() { Convention::Resume } else { Convention::Call };
     let c = output.print(&entry, convention, recursive.as_ref());
-    let is_code = |line: &&str| !matches!(line.trim_start().get(..2), Some("#l" | "/*"));
-    (c.lines().filter(is_code).map(str::len).sum::<usize>() <= LARGEST_PIECE).then_some(())?;
+    (size_of_code(&c) <= LARGEST_PIECE).then_some(())?;
 
     let (facts, mut links) = (&request.snapshot.facts, output.links);
     let answered = reader.questions().into_iter().filter_map(|question| Some((question, facts.answer(question)?)));
@@ -142,6 +145,11 @@ fn compile(request: &Request, order: Order, name: &str) -> Option<Compiled> {
         called: callees.called,
         ir: text,
     })
+}
+
+/// In bytes, without what only people read.
+fn size_of_code(c: &str) -> usize {
+    c.lines().filter(|line| !matches!(line.trim_start().get(..2), Some("#l" | "/*"))).map(str::len).sum()
 }
 
 /// Whether a loop works on vectors, and has nothing in it that can fail.

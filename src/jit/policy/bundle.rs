@@ -36,6 +36,7 @@ impl Bundle {
             let snapshot = Snapshot::take(facts.clone(), vm, jit.lessons.clone());
             let orders = plan.orders.into_iter().map(|order| (order, 0)).collect();
             let generated = compile::generate(&Request {
+                is_hurried: false,
                 snapshot,
                 orders,
                 effort: plan.effort,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::bytecode::FunctionId;
 use crate::jit::compile::{self, Generated, Request};
@@ -26,6 +26,7 @@ pub struct Finished {
 /// Dropping it stops the compiler.
 pub struct Compilation {
     pub roots: Vec<Root>,
+    pub started: Instant,
     is_awaited: bool,
     wake: Wake,
     source: Receiver<Generated>,
@@ -49,7 +50,7 @@ impl Compilation {
                 })
             });
         }
-        Self { roots, is_awaited, wake, source, compiling: None }
+        Self { roots, started: Instant::now(), is_awaited, wake, source, compiling: None }
     }
 
     /// The outcome, once there is one. It is not advanced after that.

@@ -1,16 +1,20 @@
 //! Finds what is hot, from samples of the interpreter's stack. Native code is never sampled.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
-use crate::bytecode::{FunctionId, FunctionKind, Opcode};
+use crate::bytecode::{Function, FunctionId, FunctionKind, Opcode};
 use crate::jit::snapshot::{Facts, Loop, Root};
 use crate::runtime::Place;
 use crate::runtime::tier::Vm;
 
 /// A sample in a function of at most so many instructions counts for its caller, which may well inline it.
 const SMALL_FUNCTION: usize = 48;
+/// The same for a function that is inlined even where little is.
+const TINY_FUNCTION: usize = 12;
 const MOST_CALLERS: usize = 3;
 /// How often an instruction must have run for its loop or its function to be worth compiling.
 const WARM_RUNS: u8 = 4;
@@ -24,6 +28,12 @@ const UNSEEN_FACTOR: u32 = 4;
 pub struct Heat {
     /// The samples that no code has been made for: by the caller that they count for, and by their own place.
     places: HashMap<(Place, Place), u32>,
+    /// The latest of them, and how many those are.
+    recent: (HashMap<(Place, Place), u32>, u32),
+    /// The same for code that inlines only what is tiny, with the old ones fading.
+    near_places: HashMap<(Place, Place), u32>,
+    /// Those of them at the start of a function: by its caller, and by the function.
+    calls: HashMap<(Place, FunctionId), u32>,
     /// The samples of what has been compiled, or is known to be needed.
     pub roots: BTreeMap<Root, u32>,
     /// Those that fell in each function.
@@ -33,21 +43,41 @@ pub struct Heat {
     pub total_in_run: u32,
 }
 
+fn is_small(function: &Function) -> bool {
+    function.code.len() <= SMALL_FUNCTION
+}
+
+/// A loop is worth its call, and so is quick without its caller.
+fn is_tiny(function: &Function) -> bool {
+    function.code.len() <= TINY_FUNCTION && function.code.iter().all(|it| it.opcode != Opcode::Loop)
+}
+
+/// The frame that a sample in the first of `frames` counts for, if functions that pass `fits` are inlined.
+fn counted_for(vm: &Vm, frames: &[Place], fits: impl Fn(&Function) -> bool) -> Place {
+    let is_inlined = |pair: &&[Place]| {
+        let (callee, caller) = (pair[0], pair[1]);
+        fits(&vm.image.program.functions[callee.function as usize])
+            && vm.image.runs(caller) >= 2 * WARM_RUNS
+            && vm.image.targets(caller.function, caller.pc).len() <= 2
+            && caller.function != callee.function
+    };
+    frames[frames.windows(2).take_while(is_inlined).count()]
+}
+
 impl Heat {
     pub fn sample(&mut self, vm: &Vm) {
-        let mut frames = vm.call_stack();
-        let Some(top) = frames.next() else { return };
-        let mut counted = top;
-        for caller in frames.take(MOST_CALLERS) {
-            let is_small = vm.image.program.functions[counted.function as usize].code.len() <= SMALL_FUNCTION;
-            let is_usual =
-                vm.image.runs(caller) >= 2 * WARM_RUNS && vm.image.targets(caller.function, caller.pc).len() <= 2;
-            if !is_small || !is_usual || caller.function == counted.function {
-                break;
-            }
-            counted = caller;
-        }
-        for count in [self.places.entry((counted, top)).or_default(), self.functions.entry(top.function).or_default()] {
+        let frames: SmallVec<[Place; 1 + MOST_CALLERS]> = vm.call_stack().take(1 + MOST_CALLERS).collect();
+        let Some(&top) = frames.first() else { return };
+        let (counted, near) = (counted_for(vm, &frames, is_small), counted_for(vm, &frames, is_tiny));
+        let is_call = top.pc == 0 && near == top && frames.len() > 1;
+        let call = is_call.then(|| self.calls.entry((counted_for(vm, &frames[1..], is_tiny), top.function)));
+        let places = [
+            self.places.entry((counted, top)),
+            self.recent.0.entry((counted, top)),
+            self.near_places.entry((near, top)),
+        ];
+        let counts = places.map(Entry::or_default).into_iter().chain(call.map(Entry::or_default));
+        for count in counts.chain([self.functions.entry(top.function).or_default(), &mut self.recent.1]) {
             *count = count.saturating_add(1);
         }
         (self.fresh, self.total_in_run) = (self.fresh.saturating_add(1), self.total_in_run.saturating_add(1));
@@ -61,18 +91,42 @@ impl Heat {
 
     /// The heat of every root. `has_code` tells which need no more.
     pub fn by_root(&self, vm: &Vm, facts: &Facts, has_code: impl Fn(Root) -> bool) -> BTreeMap<Root, u32> {
-        let (mut roots, mut finder) = (self.roots.clone(), Finder::new(vm, facts, has_code));
-        for (&places, &samples) in &self.places {
-            if let Some(heat) = finder.root_for(places).map(|root| roots.entry(root).or_default()) {
-                *heat = heat.saturating_add(samples);
-            }
-        }
-        roots
+        Finder::new(vm, facts, has_code).add_up(&self.places, self.roots.clone())
+    }
+
+    pub fn recent_samples(&self) -> u32 {
+        self.recent.1
+    }
+
+    pub fn forget_recent(&mut self) {
+        self.recent = Default::default();
+    }
+
+    /// The heat of the roots that have no code, by the samples since the last such call.
+    pub fn take_recent(&mut self, vm: &Vm, facts: &Facts, has_code: impl Fn(Root) -> bool) -> BTreeMap<Root, u32> {
+        Finder::new(vm, facts, has_code).add_up(&std::mem::take(&mut self.recent).0, BTreeMap::new())
+    }
+
+    /// The fading heat of the roots that have no code, were each compiled with little inlined.
+    pub fn of_own_code(&self, vm: &Vm, facts: &Facts, has_code: impl Fn(Root) -> bool) -> BTreeMap<Root, u32> {
+        Finder::new(vm, facts, has_code).add_up(&self.near_places, BTreeMap::new())
+    }
+
+    /// In the same terms: how often a root calls each other function.
+    pub fn calls_from(&self, root: Root, facts: &Facts) -> Vec<(FunctionId, u32)> {
+        let is_own = |place: Place| place.function == root.function && root.extent(facts).contains(&place.pc);
+        let calls = self.calls.iter().filter(|&(&(caller, callee), _)| is_own(caller) && callee != root.function);
+        calls.map(|(&(_, callee), &samples)| (callee, samples)).collect()
     }
 
     /// The `compiled` roots are about to have code, so their samples tell nothing more of what lacks it.
     pub fn retire(&mut self, vm: &Vm, facts: &Facts, has_code: impl Fn(Root) -> bool, compiled: &[Root]) {
         let mut finder = Finder::new(vm, facts, has_code);
+        let fade = |samples: &mut u32| std::mem::replace(samples, *samples / 2) > 1;
+        self.calls.retain(|_, samples| fade(samples));
+        self.near_places.retain(|&places, samples| {
+            fade(samples) && finder.root_for(places).is_none_or(|it| !compiled.contains(&it))
+        });
         self.places.retain(|&places, &mut samples| {
             let root = finder.root_for(places).filter(|root| compiled.contains(root));
             let heat = root.map(|root| self.roots.entry(root).or_default());
@@ -102,6 +156,15 @@ struct Finder<'a, 'gc, F> {
 impl<'a, 'gc, F: Fn(Root) -> bool> Finder<'a, 'gc, F> {
     fn new(vm: &'a Vm<'gc>, facts: &'a Facts, has_code: F) -> Self {
         Self { vm, facts, has_code, found: HashMap::default() }
+    }
+
+    fn add_up(mut self, places: &HashMap<(Place, Place), u32>, mut roots: BTreeMap<Root, u32>) -> BTreeMap<Root, u32> {
+        for (&places, &samples) in places {
+            if let Some(heat) = self.root_for(places).map(|root| roots.entry(root).or_default()) {
+                *heat = heat.saturating_add(samples);
+            }
+        }
+        roots
     }
 
     fn root_for(&mut self, (counted, own): (Place, Place)) -> Option<Root> {

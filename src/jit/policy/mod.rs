@@ -7,6 +7,7 @@ mod heat;
 mod history;
 mod installed;
 mod plan;
+mod preemption;
 mod report;
 mod siblings;
 
@@ -75,6 +76,7 @@ pub struct Jit {
     installed: Installed,
     membership: Option<siblings::Membership>,
     exits: Exits,
+    preemptions: preemption::Preemptions,
     units: u32,
     failures: u32,
     /// Whether this run has anything to add to the cache.
@@ -113,6 +115,7 @@ impl Jit {
             installed: Installed::default(),
             membership: None,
             exits: Exits::default(),
+            preemptions: Default::default(),
             units: 0,
             failures: 0,
             has_news: false,
@@ -133,10 +136,10 @@ impl Jit {
         self.facts.get_or_insert_with(make).clone()
     }
 
-    fn request(&mut self, vm: &Vm, Plan { orders, effort }: Plan) -> Request {
+    fn request(&mut self, vm: &Vm, Plan { orders, effort, is_hurried }: Plan) -> Request {
         let snapshot = Snapshot::take(self.facts(vm), vm, self.lessons.clone());
         let orders = orders.into_iter().map(|order| (order, self.installed.versions(order.root))).collect();
-        Request { snapshot, orders, effort, number: self.units, settings: self.settings.clone() }
+        Request { snapshot, orders, effort, is_hurried, number: self.units, settings: self.settings.clone() }
     }
 
     fn start(&mut self, vm: &mut Vm, plan: Plan, is_awaited: bool) {
@@ -148,6 +151,7 @@ impl Jit {
             waker.wake();
         };
         self.units += 1;
+        self.heat.forget_recent();
         self.compilations.push(Compilation::start(request, is_awaited, Arc::new(wake)));
     }
 
@@ -223,6 +227,9 @@ impl Jit {
 
     /// Starts on what is wanted and what is hot, as far as there are cores for it.
     fn compile_more(&mut self, vm: &mut Vm) -> Result<()> {
+        if !self.compilations.is_empty() && self.compilations.len() >= free_cores(1) {
+            self.preempt(vm);
+        }
         while self.failures < MOST_FAILURES && self.compilations.len() < free_cores(1) {
             self.heat.fresh = 0;
             let Some(plan) = self.plan(vm, self.mode.insists()) else {

@@ -14,8 +14,8 @@ use crate::jit::snapshot::{Facts, Root};
 use crate::runtime::Place;
 use crate::runtime::tier::Vm;
 
-/// Sizes are counts of instructions that have run. A run's first unit has about so many, and the next ones more.
-const FIRST_UNIT: usize = 100;
+/// Sizes are counts of instructions that have run. While the program runs, a unit has about so many.
+const HURRIED_UNIT: usize = 100;
 const LARGEST_UNIT: usize = 500;
 /// A unit below this size takes hardly longer at full effort.
 const SMALL_UNIT: usize = 30;
@@ -28,12 +28,21 @@ const SIZE_PER_SAMPLE: usize = 20;
 const ROOT_SIZE: usize = 15;
 /// While the program runs, a unit takes nothing that is so many times colder than its hottest root.
 const HEAT_RANGE: u32 = 40;
+/// The same by what a root gives for the compiler's time, among so many of the best.
+const WORTH_RANGE: f64 = 4.0;
+const MOST_WEIGHED: usize = 40;
+/// In samples: what native code loses by a call of the interpreter.
+const SLOW_CALL_COST: f64 = 2.0;
 /// From this share of the heat on, even a root's first code has much inlined.
 const DOMINANT_SHARE: f64 = 0.2;
+/// That share counts once the run has a sample for so many of the program's instructions.
+const SIZE_PER_TRUSTED_SAMPLE: usize = 4;
 
 pub struct Plan {
     pub orders: Vec<Order>,
     pub effort: Effort,
+    /// A running program has no code for these yet.
+    pub is_hurried: bool,
 }
 
 struct Candidate {
@@ -69,7 +78,11 @@ impl Jit {
     /// All that is worth having code, with what gives most for the compiler's time first.
     fn candidates(&mut self, vm: &Vm) -> Vec<Candidate> {
         let facts = self.facts(vm);
-        let mut heats = self.heat.by_root(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
+        let heats = self.heat.by_root(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
+        self.candidates_among(vm, &facts, heats)
+    }
+
+    fn candidates_among(&self, vm: &Vm, facts: &Facts, mut heats: BTreeMap<Root, u32>) -> Vec<Candidate> {
         let efforts: BTreeMap<Root, Effort> =
             self.installed.in_use().map(|it| (it.linked.root, it.entry.manifest.effort)).collect();
         self.wanted.iter().chain(efforts.keys()).for_each(|&root| _ = heats.entry(root).or_default());
@@ -78,8 +91,8 @@ impl Jit {
             let is_hinted = facts.function(root.function).hint == Hint::Jit || self.heat.roots.contains_key(&root);
             let is_allowed =
                 (self.mode != Mode::Hints || is_hinted) && self.lessons.compiler_failures(root.function) < 2;
-            (is_allowed && !self.refused.contains(&root) && is_callable(&facts, root)).then_some(())?;
-            let (size, is_wanted) = (warm_size(vm, &facts, root), self.wanted.contains(&root));
+            (is_allowed && !self.refused.contains(&root) && is_callable(facts, root)).then_some(())?;
+            let (size, is_wanted) = (warm_size(vm, facts, root), self.wanted.contains(&root));
             let effort = efforts.get(&root).copied().filter(|_| !is_wanted);
             let is_worth_it =
                 is_wanted || effort.is_some() || self.mode.insists() || heat as usize > 1 + size / SIZE_PER_SAMPLE;
@@ -124,19 +137,33 @@ impl Jit {
         let mut candidates = self.candidates(vm);
         candidates
             .retain(|it| it.is_unfinished() && self.compilations.iter().all(|busy| !busy.roots.contains(&it.root)));
+        let is_postponed = |it: &Candidate| self.preemptions.postponed.contains(&it.root);
+        if !is_patient && candidates.iter().any(|it| it.effort.is_none() && !is_postponed(it)) {
+            candidates.retain(|it| !is_postponed(it));
+        }
         let is_patient = is_patient || candidates.iter().all(|it| it.effort.is_some());
+        // The first samples of a large program show only how it starts.
+        let program_size: usize = vm.image.program.functions.iter().map(|function| function.code.len()).sum();
+        let is_flat = (self.heat.total_in_run as usize) < program_size / SIZE_PER_TRUSTED_SAMPLE
+            || candidates.iter().all(|it| it.effort.is_some() || it.share < DOMINANT_SHARE);
+        if !is_patient
+            && is_flat
+            && self.wanted.is_empty()
+            && let Some(plan) = self.plan_from_the_leaves(vm)
+        {
+            return Some(plan);
+        }
         // What the compiler has failed on is tried alone.
         let has_failed = |candidate: &Candidate| self.lessons.compiler_failures(candidate.root.function) > 0;
         let first = candidates.iter().find(|it| is_patient || it.effort.is_none())?;
         if has_failed(first) {
-            return Some(Plan { orders: vec![self.order(first, false)], effort: Effort::Quick });
+            return Some(Plan { orders: vec![self.order(first, false)], effort: Effort::Quick, is_hurried: false });
         }
         let belongs = |it: &&Candidate| match is_patient {
             true => it.deserves_full_effort == first.deserves_full_effort,
             false => it.effort.is_none() && (it.heat >= first.heat / HEAT_RANGE || self.wanted.contains(&it.root)),
         };
-        let (room, mut size) =
-            (if is_patient { LARGEST_UNIT } else { (FIRST_UNIT << self.units.min(4)).min(LARGEST_UNIT) }, 0);
+        let (room, mut size) = (if is_patient { LARGEST_UNIT } else { HURRIED_UNIT }, 0);
         let fits = |it: &&Candidate| {
             let before = size;
             size += it.size + ROOT_SIZE;
@@ -147,7 +174,40 @@ impl Jit {
         let is_small = chosen.iter().map(|it| it.size).sum::<usize>() < SMALL_UNIT;
         let is_full = chosen.iter().all(|it| it.deserves_full_effort) && (is_patient || is_small);
         let orders = chosen.iter().map(|it| self.order(it, is_full || it.share >= DOMINANT_SHARE)).collect();
-        Some(Plan { orders, effort: if is_full { Effort::Full } else { Effort::Quick } })
+        Some(Plan { orders, effort: if is_full { Effort::Full } else { Effort::Quick }, is_hurried: !is_patient })
+    }
+
+    /// For a running program whose time is spread over more code than it can wait for. Native code is slow to call
+    /// the interpreter, so a function is worth less while its callees have no code.
+    fn plan_from_the_leaves(&mut self, vm: &Vm) -> Option<Plan> {
+        let facts = self.facts(vm);
+        let heats = self.heat.of_own_code(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
+        let is_open = |it: &Candidate| {
+            it.effort.is_none()
+                && !self.preemptions.postponed.contains(&it.root)
+                && self.lessons.compiler_failures(it.root.function) == 0
+                && self.compilations.iter().all(|busy| !busy.roots.contains(&it.root))
+        };
+        let candidates = self.candidates_among(vm, &facts, heats).into_iter().filter(is_open).take(MOST_WEIGHED);
+        let mut open: Vec<_> = candidates.map(|it| (self.heat.calls_from(it.root, &facts), it)).collect();
+        let (mut orders, mut size, mut best) = (Vec::<Order>::new(), 0, 0.0);
+        loop {
+            let has_code = |root: Root| self.installed.has(root) || orders.iter().any(|order| order.root == root);
+            let worth = |(calls, candidate): &(Vec<(FunctionId, u32)>, Candidate)| {
+                let slow_calls =
+                    calls.iter().filter(|call| !has_code(Root::whole(call.0))).map(|call| f64::from(call.1));
+                (f64::from(candidate.heat) - SLOW_CALL_COST * slow_calls.sum::<f64>())
+                    / (candidate.size + ROOT_SIZE) as f64
+            };
+            let fitting = open.iter().enumerate().filter(|(_, it)| size == 0 || size + it.1.size <= HURRIED_UNIT);
+            let next = fitting.map(|(index, it)| (index, worth(it))).max_by(|one, other| one.1.total_cmp(&other.1));
+            let Some((index, worth)) = next.filter(|next| next.1 > best / WORTH_RANGE) else {
+                return (size > 0).then_some(Plan { orders, effort: Effort::Quick, is_hurried: true });
+            };
+            let (_, chosen) = open.swap_remove(index);
+            (size, best) = (size + chosen.size + ROOT_SIZE, worth.max(best));
+            orders.push(self.order(&chosen, false));
+        }
     }
 
     /// Code without feedback for `function`, or for its loops if it is too large; and for as many others as fit of
@@ -174,7 +234,7 @@ impl Jit {
             size - root.extent(&facts).len() < LARGEST_BLIND_UNIT
         });
         let orders = roots.map(|root| Order { root, is_generic: true, has_fuel: true, inlining: Inlining::NONE });
-        Plan { orders: orders.collect(), effort: Effort::Blind }
+        Plan { orders: orders.collect(), effort: Effort::Blind, is_hurried: false }
     }
 
     /// All that has been hot, at full effort; and code without feedback for the annotated functions that never ran.
@@ -199,7 +259,7 @@ impl Jit {
             candidates.iter().map(|it| self.order(it, it.deserves_full_effort)).chain(annotated).collect();
         orders
             .chunks(LARGEST_UNIT / ROOT_SIZE)
-            .map(|orders| Plan { orders: orders.to_vec(), effort: Effort::Full })
+            .map(|orders| Plan { orders: orders.to_vec(), effort: Effort::Full, is_hurried: false })
             .collect()
     }
 }
