@@ -1,4 +1,5 @@
-// A call with numbers. The programs ffi_* make the same calls as their peers do through LuaJIT's FFI.
+// A call with numbers, most of whose time is in `ldexp` itself.
+// The programs ffi_* make the same calls as their peers do through LuaJIT's FFI.
 %{
 #include <math.h>
 %}
