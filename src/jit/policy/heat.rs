@@ -43,6 +43,10 @@ pub struct Heat {
     pub total_in_run: u32,
 }
 
+fn is_in(root: Root, place: Place, facts: &Facts) -> bool {
+    place.function == root.function && root.extent(facts).contains(&place.pc)
+}
+
 fn is_small(function: &Function) -> bool {
     function.code.len() <= SMALL_FUNCTION
 }
@@ -102,9 +106,13 @@ impl Heat {
         self.recent = Default::default();
     }
 
-    /// The heat of the roots that have no code, by the samples since the last such call.
-    pub fn take_recent(&mut self, vm: &Vm, facts: &Facts, has_code: impl Fn(Root) -> bool) -> BTreeMap<Root, u32> {
-        Finder::new(vm, facts, has_code).add_up(&std::mem::take(&mut self.recent).0, BTreeMap::new())
+    /// The heat of the roots that have no code, by the recent samples alone.
+    pub fn recent(&self, vm: &Vm, facts: &Facts, has_code: impl Fn(Root) -> bool) -> BTreeMap<Root, u32> {
+        Finder::new(vm, facts, has_code).add_up(&self.recent.0, BTreeMap::new())
+    }
+
+    pub fn was_recently_in(&self, root: Root, facts: &Facts) -> bool {
+        self.recent.0.keys().any(|&(counted, own)| is_in(root, counted, facts) || is_in(root, own, facts))
     }
 
     /// The fading heat of the roots that have no code, were each compiled with little inlined.
@@ -114,8 +122,8 @@ impl Heat {
 
     /// In the same terms: how often a root calls each other function.
     pub fn calls_from(&self, root: Root, facts: &Facts) -> Vec<(FunctionId, u32)> {
-        let is_own = |place: Place| place.function == root.function && root.extent(facts).contains(&place.pc);
-        let calls = self.calls.iter().filter(|&(&(caller, callee), _)| is_own(caller) && callee != root.function);
+        let calls =
+            self.calls.iter().filter(|&(&(caller, callee), _)| is_in(root, caller, facts) && callee != root.function);
         calls.map(|(&(_, callee), &samples)| (callee, samples)).collect()
     }
 

@@ -28,14 +28,10 @@ impl Jit {
             return;
         }
         let facts = self.facts(vm);
-        let heats = self.heat.take_recent(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
+        let heats = self.heat.recent(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
         let is_busy = |root: &Root| self.compilations.iter().any(|busy| busy.roots.contains(root));
         let is_urgent = heats.iter().any(|(root, &heat)| heat >= WINDOW / 2 && !is_busy(root));
-        // A function's samples may count for one of its loops, and the other way round.
-        let is_apart = |hot: &Root, root: &Root| {
-            hot.function != root.function || hot.head.zip(root.head).is_some_and(|(one, other)| one != other)
-        };
-        let is_idle = |root: &Root| heats.keys().all(|hot| is_apart(hot, root)) && !self.wanted.contains(root);
+        let is_idle = |&root: &Root| !self.heat.was_recently_in(root, &facts) && !self.wanted.contains(&root);
         let may_give_way = |busy: &Compilation| {
             let only_improves = busy.roots.iter().all(|&root| self.installed.has(root));
             let is_young = busy.started.elapsed() < YOUTH && !self.preemptions.has_happened;
@@ -45,5 +41,6 @@ impl Jit {
             self.preemptions.has_happened = true;
             self.preemptions.postponed.extend(&self.compilations.remove(index).roots);
         }
+        self.heat.forget_recent();
     }
 }
