@@ -29,7 +29,7 @@ TARGETS: dict[str, dict[str, float | None]] = {
         "second/best": 0.6,
         "edit/best": 0.6,
         "spent/interp": 10,
-        "warm/best": 0.42,
+        "warm/best": 0.33,
         "cold/best": 0.9,
     },
     "idioms": {
