@@ -28,7 +28,8 @@ OP(element, OUT(dst), IN(source), IN(cursor)) {
         JUMP_IF(has);                                           \
     }
 
-/* Those two in one: jumps with the element, if there is one. Otherwise `dst` holds nothing of use. */
+/* Those two in one: jumps with the element, if there is one. Otherwise `dst` holds nothing of use. The JIT takes it
+   apart again, and stored bytecode may have them apart. */
 OP(jump_element, OUT(dst), IN(source), IN(cursor), TARGET(target)) {
     VECTOR_CASES(ELEMENT_IF_ANY)
     CASE(Any, Tab, Int) {

@@ -30,7 +30,7 @@ pub struct Heat {
     places: HashMap<(Place, Place), u32>,
     /// The latest of them, and how many those are.
     recent: (HashMap<(Place, Place), u32>, u32),
-    /// The same for code that inlines only what is tiny, with the old ones fading.
+    /// Like `places`, for code that inlines only what is tiny, with the old ones fading.
     near_places: HashMap<(Place, Place), u32>,
     /// Those of them at the start of a function: by its caller, and by the function.
     calls: HashMap<(Place, FunctionId), u32>,

@@ -12,6 +12,7 @@ mod long;
 mod opaque;
 mod storage;
 mod table;
+mod table_contents;
 mod text;
 mod text_buffer;
 mod tuple;

@@ -1,14 +1,12 @@
-//! Tables: entries in the order of insertion, and an index over them.
-//!
-//! A table has no index while it is small, or while its keys are consecutive ints.
+//! Tables: their handle, their changes, and their place in the heap.
 
 #![allow(unsafe_code)]
 
 use std::ptr::NonNull;
 
 use super::buffer::Buffer;
-use super::cursors::Renumbering;
-use super::index::{Index, Lead, Tags};
+use super::index::{Index, Lead};
+use super::table_contents::{Contents, MOST_UNINDEXED};
 use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
@@ -17,8 +15,6 @@ use crate::runtime::value::{Brand, handle};
 use crate::runtime::{Mutator, Result, Value};
 
 const FIRST_CAPACITY: usize = 4;
-const HASHED_AHEAD: usize = 32;
-const MOST_UNINDEXED: usize = Tags::CAPACITY;
 /// A table with room for more entries than this gives room back when it is less than an eighth full.
 const NEVER_SHRUNK: usize = 64;
 
@@ -26,19 +22,6 @@ const NEVER_SHRUNK: usize = 64;
 pub struct Table<'gc>(pub(in crate::runtime) Object, Brand<'gc>);
 
 handle!(Table);
-
-/// A key and its value. A removed entry's key is unassigned.
-type Entry<'gc> = [Value<'gc>; 2];
-
-/// The length of a string, and its bytes with zeros after them.
-type ShortText = (usize, u64, u64);
-
-#[inline(always)]
-fn short_text(value: Value) -> Option<ShortText> {
-    let bytes = value.as_vector()?.bytes()?;
-    let [low, high] = bytes.short()?;
-    Some((bytes.as_slice().len(), low, high))
-}
 
 #[repr(C)]
 struct TableObject<'gc> {
@@ -55,182 +38,6 @@ const _: () = {
     assert!(offset_of!(TableObject, contents.live) == offset_of!(RawTable, live));
     assert!(size_of::<TableObject>() == size_of::<RawTable>() && Table::SIZE == size_of::<RawTable>());
 };
-
-#[derive(Default)]
-#[repr(C)]
-struct Contents<'gc> {
-    entries: Buffer<Entry<'gc>>,
-    index: Index,
-    /// The key that belongs at position 0, if `consecutive`.
-    first_key: i64,
-    live: u32,
-    /// All entries before this one are removed.
-    first_live: u32,
-    /// Where a loop over the keys is. Its body mostly asks for that key.
-    visited: u32,
-    consecutive: bool,
-    /// Whether a loop may hold a cursor.
-    is_looped: bool,
-    renumbering: Option<Box<Renumbering>>,
-    /// By position, while there is no index. A record that is only read by its literal keys never gets them.
-    tags: Tags,
-}
-
-impl<'gc> Contents<'gc> {
-    /// [`Self::position_of`] for any key.
-    #[inline(never)]
-    fn search(&mut self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
-        if key.tag == TAG_BOOL {
-            return self.position_of(vm, key.plain());
-        }
-        if key.is_unassigned() || self.consecutive {
-            return (None, None);
-        }
-        let hash = vm.hash_key(key);
-        if self.index.is_empty() && self.tags.first_free() < self.entries.len() {
-            self.add_tags(vm);
-        }
-        let is_key = |position: usize| self.entries.get(position).is_some_and(|entry| same_key(vm, entry[0], key));
-        let position = match self.index.is_empty() {
-            true => self.tags.candidates(hash).find(|&position| is_key(position)),
-            false => self.index.find(hash, is_key).map(|found| found.position),
-        };
-        (position, Some(hash))
-    }
-
-    #[inline(never)]
-    fn add_tags(&mut self, vm: &mut Mutator<'gc>) {
-        for position in self.tags.first_free()..self.entries.len() {
-            self.tags.set(position, vm.hash_key(self.entries[position][0]));
-        }
-    }
-
-    #[inline(always)]
-    fn visited_position(&self, key: Value<'gc>) -> Option<usize> {
-        let is_key = |entry: &Entry| entry[0].bits == key.bits && entry[0].tag == key.tag && !key.is_unassigned();
-        Some(self.visited as usize).filter(|&position| self.is_looped && self.entries.get(position).is_some_and(is_key))
-    }
-
-    /// Settles most searches for an int or a short string with no loop and no call. It gives the key's hash too, if
-    /// that was needed.
-    #[inline(always)]
-    fn glance(&self, vm: &Mutator<'gc>, key: Value<'gc>) -> (Lead, Option<u32>) {
-        if matches!(key.tag, TAG_INT | TAG_CHAR) {
-            if !self.consecutive {
-                return self.follow_lead(vm.hash_int(key.bits), key, None);
-            }
-            let position = key.bits.wrapping_sub(self.first_key) as usize;
-            let is_there = self.entries.get(position).is_some_and(|entry| entry[0].tag == key.tag);
-            (if is_there { Lead::Position(position) } else { Lead::Absent }, None)
-        } else if let Some(position) = self.visited_position(key) {
-            (Lead::Position(position), None)
-        } else if let Some(text) = short_text(key).filter(|_| !self.consecutive) {
-            self.follow_lead(vm.hash_block([text.1, text.2]), key, Some(text))
-        } else {
-            (Lead::Unclear, None)
-        }
-    }
-
-    #[inline(always)]
-    fn follow_lead(&self, hash: u32, key: Value<'gc>, text: Option<ShortText>) -> (Lead, Option<u32>) {
-        let lead = if self.index.is_empty() { self.tags.lead(hash, self.entries.len()) } else { self.index.lead(hash) };
-        let Lead::Position(position) = lead else { return (lead, Some(hash)) };
-        match self.entries.get(position) {
-            Some(&[found, _]) if found.bits == key.bits && found.tag == key.tag => (lead, Some(hash)),
-            Some(&[found, _]) if text.is_some() && short_text(found) == text => (lead, Some(hash)),
-            _ => (Lead::Unclear, None),
-        }
-    }
-
-    /// Also gives the key's hash, if it was needed.
-    #[inline(always)]
-    fn position_of(&mut self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> (Option<usize>, Option<u32>) {
-        match self.glance(vm, key) {
-            (Lead::Position(position), hash) => (Some(position), hash),
-            (Lead::Absent, hash) => (None, hash),
-            (Lead::Unclear, _) => self.search(vm, key),
-        }
-    }
-
-    /// Drops the removed entries and makes an index with room to grow, unless there is no memory.
-    fn rebuild(&mut self, vm: &mut Mutator<'gc>, is_young: bool) -> Option<()> {
-        self.index = Index::with_room(vm, self.live as usize, is_young)?;
-        self.compact();
-        self.consecutive = false;
-        // Hashed ahead, the keys and then the buckets of a large table are fetched from memory many at a time.
-        for (batch, entries) in self.entries.chunks(HASHED_AHEAD).enumerate() {
-            let mut hashes = [0; HASHED_AHEAD];
-            hashes.iter_mut().zip(entries).for_each(|(hash, entry)| *hash = vm.hash_key(entry[0]));
-            for (position, &hash) in (batch * HASHED_AHEAD..).zip(&hashes[..entries.len()]) {
-                self.index.insert(hash, position);
-            }
-        }
-        Some(())
-    }
-
-    /// Drops the removed entries, which leaves the index wrong.
-    fn compact(&mut self) {
-        let count = self.entries.len();
-        if self.live as usize == count {
-            return;
-        }
-        if self.is_looped {
-            let staying = (0..count).filter(|&position| !self.entries[position][0].is_unassigned());
-            self.renumbering = Some(self.renumbering.take().unwrap_or_default().keeping(staying, count).into());
-        }
-        self.entries.retain(|entry| !entry[0].is_unassigned());
-        (self.first_live, self.tags) = (0, Tags::default());
-    }
-
-    /// Moves the entries to less room, unless there is no memory for that.
-    fn shrink(&mut self, vm: &mut Mutator<'gc>, is_young: bool) -> Option<()> {
-        let (live, mut entries) = (self.live as usize, Buffer::default());
-        entries.grow(vm, (2 * live).max(MOST_UNINDEXED), is_young)?;
-        let is_one_run = || self.entries[self.first_live as usize..][..live].iter().all(|it| !it[0].is_unassigned());
-        if self.consecutive && is_one_run() || live <= MOST_UNINDEXED / 2 {
-            self.consecutive &= is_one_run();
-            self.first_key = self.first_key.wrapping_add(self.first_live.into());
-            self.compact();
-            (self.index, self.tags) = Default::default();
-        } else {
-            self.rebuild(vm, is_young)?;
-        }
-        entries.extend(self.entries.iter().copied());
-        self.entries = entries;
-        Some(())
-    }
-
-    /// The position of the first entry at or after the position `from`.
-    #[inline]
-    fn next_live(&mut self, from: usize) -> Option<usize> {
-        let from = from.max(self.first_live as usize);
-        let mut position = from;
-        while self.entries.get(position)?[0].is_unassigned() {
-            position = (position + 1).max(self.entries[position][0].bits as usize);
-        }
-        if position > from {
-            // The run of removed entries is skipped at once next time.
-            self.entries[from][0].bits = position as i64;
-        }
-        Some(position)
-    }
-
-    #[inline]
-    fn position_at(&self, cursor: usize) -> usize {
-        self.renumbering.as_ref().map_or(cursor, |numbers| numbers.position(cursor, self.visited as usize))
-    }
-
-    #[inline]
-    fn position_of_cursor(&self, cursor: usize) -> Option<usize> {
-        let Some(numbers) = &self.renumbering else { return Some(cursor) };
-        Some(self.position_at(cursor)).filter(|&position| numbers.cursor(position) == cursor)
-    }
-
-    fn outside_bytes(&self) -> usize {
-        let renumbering = self.renumbering.as_ref().map_or(0, |numbers| numbers.bytes());
-        self.entries.outside_bytes() + self.index.0.outside_bytes() + renumbering
-    }
-}
 
 impl<'gc> Table<'gc> {
     pub(in crate::runtime) const SIZE: usize = size_of::<TableObject>().next_multiple_of(16);
