@@ -136,6 +136,15 @@ impl Jit {
         self.facts.get_or_insert_with(make).clone()
     }
 
+    /// Whether it has code, or can get none.
+    fn is_settled(&self, root: Root) -> bool {
+        self.installed.has(root) || self.refused.contains(&root)
+    }
+
+    fn is_compiling(&self, root: Root) -> bool {
+        self.compilations.iter().any(|busy| busy.roots.contains(&root))
+    }
+
     fn request(&mut self, vm: &Vm, Plan { orders, effort, is_hurried }: Plan) -> Request {
         let snapshot = Snapshot::take(self.facts(vm), vm, self.lessons.clone());
         let orders = orders.into_iter().map(|order| (order, self.installed.versions(order.root))).collect();

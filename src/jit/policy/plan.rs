@@ -78,7 +78,7 @@ impl Jit {
     /// All that is worth having code, with what gives most for the compiler's time first.
     fn candidates(&mut self, vm: &Vm) -> Vec<Candidate> {
         let facts = self.facts(vm);
-        let heats = self.heat.by_root(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
+        let heats = self.heat.by_root(vm, &facts, |root| self.is_settled(root));
         self.candidates_among(vm, &facts, heats)
     }
 
@@ -135,8 +135,7 @@ impl Jit {
     /// `is_patient` tells that no running program is going without the code meanwhile.
     pub(super) fn plan(&mut self, vm: &Vm, is_patient: bool) -> Option<Plan> {
         let mut candidates = self.candidates(vm);
-        candidates
-            .retain(|it| it.is_unfinished() && self.compilations.iter().all(|busy| !busy.roots.contains(&it.root)));
+        candidates.retain(|it| it.is_unfinished() && !self.is_compiling(it.root));
         let is_postponed = |it: &Candidate| self.preemptions.postponed.contains(&it.root);
         if !is_patient && candidates.iter().any(|it| it.effort.is_none() && !is_postponed(it)) {
             candidates.retain(|it| !is_postponed(it));
@@ -181,12 +180,12 @@ impl Jit {
     /// the interpreter, so a function is worth less while its callees have no code.
     fn plan_from_the_leaves(&mut self, vm: &Vm) -> Option<Plan> {
         let facts = self.facts(vm);
-        let heats = self.heat.of_own_code(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
+        let heats = self.heat.of_own_code(vm, &facts, |root| self.is_settled(root));
         let is_open = |it: &Candidate| {
             it.effort.is_none()
                 && !self.preemptions.postponed.contains(&it.root)
                 && self.lessons.compiler_failures(it.root.function) == 0
-                && self.compilations.iter().all(|busy| !busy.roots.contains(&it.root))
+                && !self.is_compiling(it.root)
         };
         let candidates = self.candidates_among(vm, &facts, heats).into_iter().filter(is_open).take(MOST_WEIGHED);
         let mut open: Vec<_> = candidates.map(|it| (self.heat.calls_from(it.root, &facts), it)).collect();

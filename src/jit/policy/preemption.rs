@@ -28,9 +28,8 @@ impl Jit {
             return;
         }
         let facts = self.facts(vm);
-        let heats = self.heat.recent(vm, &facts, |root| self.installed.has(root) || self.refused.contains(&root));
-        let is_busy = |root: &Root| self.compilations.iter().any(|busy| busy.roots.contains(root));
-        let is_urgent = heats.iter().any(|(root, &heat)| heat >= WINDOW / 2 && !is_busy(root));
+        let heats = self.heat.recent(vm, &facts, |root| self.is_settled(root));
+        let is_urgent = heats.iter().any(|(&root, &heat)| heat >= WINDOW / 2 && !self.is_compiling(root));
         let is_idle = |&root: &Root| !self.heat.was_recently_in(root, &facts) && !self.wanted.contains(&root);
         let may_give_way = |busy: &Compilation| {
             let only_improves = busy.roots.iter().all(|&root| self.installed.has(root));

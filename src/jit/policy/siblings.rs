@@ -74,10 +74,9 @@ impl Jit {
             let code = self.installed.in_use().find(|code| code.linked.root == root && !self.wanted.contains(&root));
             code.map(|code| code.entry.manifest.effort)
         };
-        let is_busy = |root| self.compilations.iter().any(|busy| busy.roots.contains(&root));
         let is_planned = |root| plan.orders.iter().any(|order| order.root == root);
         request.roots().any(|root| is_planned(root) && effort(root) < Some(request.effort))
-            && request.roots().all(|root| effort(root) <= Some(request.effort) && !is_busy(root))
+            && request.roots().all(|root| effort(root) <= Some(request.effort) && !self.is_compiling(root))
     }
 }
 
