@@ -3,6 +3,7 @@
 //! [`Kept`]: super::Kept
 
 use std::any::Any;
+use std::ops::DerefMut;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -20,14 +21,13 @@ use crate::prelude::Class;
 pub type CallArguments<'gc> = SmallVec<[Value<'gc>; 8]>;
 pub type SafepointHook = Box<dyn FnMut(&mut Safepoint)>;
 
-pub struct Vm(pub(super) Box<Driver>);
+/// What a host can do both between runs and at a safepoint.
+pub struct Access<D>(pub(super) D);
 
-impl Vm {
-    /// Fill [`Self::program_mut`], then call [`Self::load`] and [`Self::run`].
-    pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Self {
-        Self(Driver::new(builtins, settings))
-    }
+/// A program between runs.
+pub type Vm = Access<Box<Driver>>;
 
+impl<D: DerefMut<Target = Driver>> Access<D> {
     /// Lets `work` use the heap. Nothing is collected meanwhile, and no handle gets out.
     #[inline]
     pub fn enter<R>(&mut self, work: impl for<'gc> FnOnce(&mut Mutator<'gc>) -> R) -> R {
@@ -55,6 +55,13 @@ impl Vm {
 
     pub fn settings_mut(&mut self) -> &mut Settings {
         &mut self.0.settings
+    }
+}
+
+impl Vm {
+    /// Fill [`Self::program_mut`], then call [`Self::load`] and [`Self::run`].
+    pub fn new(builtins: Vec<&'static Builtin>, settings: Settings) -> Self {
+        Self(Driver::new(builtins, settings))
     }
 
     #[inline]
@@ -168,35 +175,14 @@ impl Vm {
 
     /// Lets a debugger make calls after a run has failed: they get a frame below them, which never runs.
     pub fn reopen(&mut self) -> Result<Safepoint<'_>> {
-        self.0.reopen().map(|()| Safepoint(&mut self.0))
+        self.0.reopen().map(|()| Access(&mut *self.0))
     }
 }
 
 /// A program that has stopped in the middle of a run, for a profiler or a debugger.
-pub struct Safepoint<'a>(pub(super) &'a mut Driver);
+pub type Safepoint<'a> = Access<&'a mut Driver>;
 
 impl Safepoint<'_> {
-    /// See [`Vm::enter`].
-    pub fn enter<R>(&mut self, work: impl for<'gc> FnOnce(&mut Mutator<'gc>) -> R) -> R {
-        work(self.0)
-    }
-
-    pub fn image(&self) -> &Image {
-        &self.0.image
-    }
-
-    pub fn program_mut(&mut self) -> &mut Program {
-        self.0.image.program.get_mut()
-    }
-
-    pub fn load(&mut self) -> std::result::Result<(), String> {
-        self.0.load()
-    }
-
-    pub fn settings_mut(&mut self) -> &mut Settings {
-        &mut self.0.settings
-    }
-
     /// The instruction that the interpreter is at.
     pub fn place(&self) -> Place {
         self.0.place()

@@ -12,7 +12,8 @@ use crate::prelude::Class;
 use crate::runtime::layout::*;
 use crate::runtime::tier::SAMPLE_PERIOD;
 use crate::runtime::unbranded::{Closure, Driver, Instance, Value};
-use crate::runtime::{Failure, MAX_CALL_DEPTH, Mutator, Place, Result, Safepoint, Thrown, slow};
+use crate::runtime::vm::Access;
+use crate::runtime::{Failure, MAX_CALL_DEPTH, Mutator, Place, Result, Thrown, slow};
 
 /// How a run ended.
 #[derive(Clone)]
@@ -339,7 +340,7 @@ impl Driver {
 
     fn serve_requests(&mut self) -> Result<()> {
         if let Some(mut hook) = self.on_safepoint.take() {
-            hook(&mut Safepoint(self));
+            hook(&mut Access(self));
             self.on_safepoint = Some(hook);
         }
         if self.heap.collection_wanted && self.control.pinned == 0 {
