@@ -12,6 +12,8 @@ mod opcodes;
 mod pieces;
 #[path = "build/runtime_table.rs"]
 mod runtime_table;
+#[path = "build/superinstructions.rs"]
+mod superinstructions;
 #[path = "build/templates.rs"]
 mod templates;
 
@@ -47,11 +49,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     let helper_text: String = helpers.iter().map(|(_, text)| format!("{text}\n")).collect();
     let frames = c_text::bind_runtime_calls(&read("interpreter.h")?);
     let interpreter = out.join("interpreter.c");
-    let parts = [c_layout, helper_text, opcodes::to_c(&instructions), frames, handlers::to_c(&instructions)];
+    let handlers = handlers::Handlers::of(&instructions);
+    let counts = env::var_os("DINO_COUNT_INSTRUCTIONS").is_some();
+    let counting = if counts { read("counting.h")? } else { String::new() };
+    let sequences = if counts { String::new() } else { read("superinstructions.txt")? };
+    let parts = [
+        c_layout,
+        helper_text,
+        opcodes::to_c(&instructions),
+        counting,
+        frames,
+        handlers.to_c(&instructions),
+        superinstructions::to_c(&sequences, &instructions, &handlers.specials),
+    ];
     fs::write(&interpreter, parts.concat())?;
     cc::Build::new()
         .file(interpreter)
-        .flags(env::var_os("DINO_COUNT_PAIRS").map(|_| "-DDINO_COUNT_PAIRS"))
         .opt_level(2)
         .debug(false)
         .flags(["-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-fno-stack-protector"])
@@ -61,6 +74,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .warnings_into_errors(env::var_os("DINO_STRICT_C").is_some())
         .try_compile("interpreter")?;
     println!("cargo::rerun-if-env-changed=DINO_STRICT_C");
-    println!("cargo::rerun-if-env-changed=DINO_COUNT_PAIRS");
+    println!("cargo::rerun-if-env-changed=DINO_COUNT_INSTRUCTIONS");
     Ok(())
 }

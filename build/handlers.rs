@@ -6,22 +6,119 @@
 use crate::c_text::rewrite_words;
 use crate::templates::{Case, Instruction, Operand, entry_of};
 
-pub fn to_c(instructions: &[Instruction]) -> String {
-    let mut c = String::new();
-    let mut typed = String::new();
-    for instruction in instructions {
-        c += &format!("HANDLER(op_{});\n", instruction.name);
-        c += &match &instruction.interpret {
-            Some(code) => frame_handlers(instruction, code),
-            None => case_handlers(instruction, &mut typed),
+/// A handler that records nothing more.
+pub struct Special<'a> {
+    pub name: String,
+    instruction: &'a Instruction,
+    mask: usize,
+    code: String,
+}
+
+impl Special<'_> {
+    /// Its C, with `goto fail` where its case does not apply. The inputs in the mask `forwarded` are not read from
+    /// their registers, but from the C variable `previous`.
+    pub fn body(&self, forwarded: usize, previous: &str) -> String {
+        let source = |bit: usize, operand: &str| match (forwarded >> bit & 1, self.mask >> bit & 1) {
+            (1, _) => format!("&{previous}"),
+            (_, 1) => format!("CONSTANT({operand})"),
+            _ => format!("REGISTER({operand})"),
         };
+        bind_operands(self.instruction, source) + &self.code
     }
-    let general: String = instructions.iter().map(|instruction| format!("op_{}, ", instruction.name)).collect();
-    c + &format!(
-        "Handler *const dino_general_handlers[] = {{ {general}}};\n\
-         Handler *dino_typed_handler(int opcode, int case_index, int mask) {{\n\
-         switch (opcode << 8 | case_index << 4 | mask) {{\n{typed}default: return 0;\n}}\n}}\n"
-    )
+
+    /// Goes to its instruction's general handler.
+    pub fn give_up(&self) -> String {
+        format!("GO(op_{})", self.instruction.name)
+    }
+}
+
+#[derive(Default)]
+pub struct Handlers<'a> {
+    pub specials: Vec<Special<'a>>,
+    generals: String,
+    /// The cases of `dino_typed_handler`.
+    typed: String,
+}
+
+impl<'a> Handlers<'a> {
+    pub fn of(instructions: &'a [Instruction]) -> Self {
+        let mut handlers = Self::default();
+        for instruction in instructions {
+            let general = match &instruction.interpret {
+                Some(code) => handlers.for_frames(instruction, code),
+                None => handlers.for_cases(instruction),
+            };
+            handlers.generals += &format!("HANDLER(op_{}) {{\n{general}}}\n", instruction.name);
+        }
+        handlers
+    }
+
+    pub fn to_c(&self, instructions: &[Instruction]) -> String {
+        let names = || instructions.iter().map(|instruction| &instruction.name);
+        let define = |it: &Special| {
+            format!("HANDLER({}) {{\n{}}}\n", it.name, it.body(0, "").replace("goto fail", &it.give_up()))
+        };
+        format!(
+            "{}{}{}Handler *const dino_general_handlers[] = {{ {}}};\n\
+             Handler *dino_typed_handler(int opcode, int case_index, int mask) {{\n\
+             switch (opcode << 8 | case_index << 4 | mask) {{\n{}default: return 0;\n}}\n}}\n",
+            names().map(|name| format!("HANDLER(op_{name});\n")).collect::<String>(),
+            self.specials.iter().map(define).collect::<String>(),
+            self.generals,
+            names().map(|name| format!("op_{name}, ")).collect::<String>(),
+            self.typed,
+        )
+    }
+
+    /// `stem` is the start of its name, which ends in an `r` for each input in a register and a `k` for each constant.
+    fn add(&mut self, instruction: &'a Instruction, stem: &str, mask: usize, code: String) -> String {
+        let letter = |bit: usize| if mask >> bit & 1 == 1 { 'k' } else { 'r' };
+        let letters: String = (0..instruction.inputs().count()).map(letter).collect();
+        let name = [stem, &letters].join("_").trim_end_matches('_').to_owned();
+        self.specials.push(Special { name: name.clone(), instruction, mask, code });
+        name
+    }
+
+    /// These two add an instruction's special handlers, and give the body of its general one.
+    fn for_frames(&mut self, instruction: &'a Instruction, code: &str) -> String {
+        let name = &instruction.name;
+        let target = instruction.operand_of_kind("TARGET").map(|target| target.name.as_str());
+        let code = rewrite_words(&code.replace("; ", ";\n"), |word, _| {
+            if Some(word) == target { format!("{name}_{word}") } else { word.into() }
+        });
+        let load: String = instruction.inputs().map(|input| format!("Value {0} = *at_{0};\n", input.name)).collect();
+        let body = |recording| format!("const int recording = {recording}; (void)recording;\n{load}{code}\n");
+        let special = |mask| (mask, self.add(instruction, &format!("do_{name}"), mask, body(0)));
+        let specials: Vec<_> = (0..1 << instruction.inputs().count()).map(special).collect();
+        specialize(instruction, &specials) + &bind_any_operands(instruction) + &body(1)
+    }
+
+    fn for_cases(&mut self, instruction: &'a Instruction) -> String {
+        let (name, mut general) = (&instruction.name, bind_any_operands(instruction));
+        for (index, case) in instruction.cases.iter().enumerate() {
+            let observe = if case.result.as_deref() == Some("Any") && name != "move" { "OBSERVE(result_);" } else { "" };
+            let twins = instruction.cases[..index].iter().filter(|earlier| earlier.inputs == case.inputs).count();
+            let number = if twins > 0 { (twins + 1).to_string() } else { String::new() };
+            let stem = [std::slice::from_ref(name), &case.inputs].concat().join("_").to_lowercase() + &number;
+            let is_scalar = |input: &String| input == "Int" || input == "Float";
+            let mut specials = Vec::new();
+            for mask in masks_of(case) {
+                let code = |trusted| case_code(instruction, case, trusted, "fail", observe);
+                specials.push((mask, self.add(instruction, &format!("do_{stem}"), mask, code(mask))));
+                if !case.inputs.is_empty() && case.inputs.iter().all(is_scalar) {
+                    let typed = self.add(instruction, &format!("typed_{stem}"), mask, code(usize::MAX));
+                    self.typed += &format!("case OPCODE_{name} << 8 | {index} << 4 | {mask}: return {typed};\n");
+                }
+            }
+            let (choice, fail) = (specialize(instruction, &specials), format!("fail{index}"));
+            let body = case_code(instruction, case, 0, &fail, &format!("ip->seen |= 1 << {index}; {observe} {choice}"));
+            general += &body;
+            if body.contains(&format!("goto {fail}")) {
+                general += &format!("{fail}:;\n");
+            }
+        }
+        general + &slow_code(instruction)
+    }
 }
 
 /// How C holds a value of one of the case types.
@@ -57,16 +154,15 @@ fn shape(name: &str) -> Shape {
     }
 }
 
-/// Binds each operand to a C variable of its name; an input is a pointer, `at_name`.
-fn bind_operands(instruction: &Instruction, mask: Option<usize>) -> String {
+/// Binds each operand to a C variable of its name; an input is a pointer, `at_name`, which `source` makes of its
+/// number and its operand.
+fn bind_operands(instruction: &Instruction, source: impl Fn(usize, &str) -> String) -> String {
     let mut input = 0;
     let mut bind = |operand: &Operand| {
         let (name, raw) = (&operand.name, format!("ip->operands[{}]", operand.place));
         let bound = if operand.is_input() {
             input += 1;
-            let place =
-                mask.map_or("EITHER", |mask| if mask >> (input - 1) & 1 == 1 { "CONSTANT" } else { "REGISTER" });
-            return format!("const Value *at_{name} = {place}({raw}); (void)at_{name};\n");
+            return format!("const Value *at_{name} = {}; (void)at_{name};\n", source(input - 1, &raw));
         } else if operand.is_run() {
             format!("Value *{name} = REGISTER({raw}); i64 {name}_count = ip->operands[{}];", operand.place + 1)
         } else if operand.kind == "SCOPE" {
@@ -82,31 +178,17 @@ fn bind_operands(instruction: &Instruction, mask: Option<usize>) -> String {
     instruction.operands.iter().map(&mut bind).collect()
 }
 
-/// The C that picks a special handler out of those named `prefix` + mask.
-fn specialize(instruction: &Instruction, prefix: &str, masks: &[usize]) -> String {
+fn bind_any_operands(instruction: &Instruction) -> String {
+    bind_operands(instruction, |_, operand| format!("EITHER({operand})"))
+}
+
+/// The C that picks one of the `specials`, by its mask.
+fn specialize(instruction: &Instruction, specials: &[(usize, String)]) -> String {
     let bits = instruction.inputs().enumerate();
     let mask: String = bits.map(|(bit, input)| format!(" | (ip->operands[{}] & 1) << {bit}", input.place)).collect();
     let cases: String =
-        masks.iter().map(|mask| format!("case {mask}: ip->handler = {prefix}{mask}; break; ")).collect();
+        specials.iter().map(|(mask, name)| format!("case {mask}: ip->handler = {name}; break; ")).collect();
     format!("if (ip->heat < vm->warm_up) ip->heat++; else switch (0{mask}) {{ {cases}default: break; }}\n")
-}
-
-fn frame_handlers(instruction: &Instruction, code: &str) -> String {
-    let name = &instruction.name;
-    let target = instruction.operand_of_kind("TARGET").map(|target| target.name.as_str());
-    let code = rewrite_words(&code.replace("; ", ";\n"), |word, _| {
-        if Some(word) == target { format!("{name}_{word}") } else { word.into() }
-    });
-    let load: String = instruction.inputs().map(|input| format!("Value {0} = *at_{0};\n", input.name)).collect();
-    let handler = |head: String, mask: Option<usize>, prologue: &str| {
-        let (recording, operands) = (usize::from(mask.is_none()), bind_operands(instruction, mask));
-        format!(
-            "HANDLER({head}) {{\nconst int recording = {recording}; (void)recording; (void)constants;\n{prologue}{operands}{load}{code}\n}}\n"
-        )
-    };
-    let masks: Vec<usize> = (0..1 << instruction.inputs().count()).collect();
-    let special: String = masks.iter().map(|&mask| handler(format!("op_{name}_{mask}"), Some(mask), "")).collect();
-    special + &handler(format!("op_{name}"), None, &specialize(instruction, &format!("op_{name}_"), &masks))
 }
 
 /// The masks worth a handler: those whose constants can exist, and that leave something to compute.
@@ -123,40 +205,6 @@ fn masks_of(case: &Case) -> Vec<usize> {
         !foldable && inputs.all(fits)
     };
     (0..1 << count).filter(possible).collect()
-}
-
-fn case_handlers(instruction: &Instruction, typed: &mut String) -> String {
-    let name = &instruction.name;
-    let mut c = String::new();
-    let mut general = bind_operands(instruction, None);
-    for (index, case) in instruction.cases.iter().enumerate() {
-        let masks = masks_of(case);
-        let observe = if case.result.as_deref() == Some("Any") && name != "move" { "OBSERVE(result_);" } else { "" };
-        let is_scalar = |input: &String| input == "Int" || input == "Float";
-        let has_typed = !case.inputs.is_empty() && case.inputs.iter().all(is_scalar);
-        for &mask in &masks {
-            let mut special = |head: &str, trusted: usize| {
-                let body = case_code(instruction, case, trusted, "fail", observe);
-                let fail = if body.contains("goto fail") { format!("fail: GO(op_{name});\n") } else { String::new() };
-                c += &format!("HANDLER({head}) {{\n{}{body}{fail}}}\n", bind_operands(instruction, Some(mask)));
-            };
-            special(&format!("op_{name}_{index}_{mask}"), mask);
-            if has_typed {
-                let head = format!("typed_{name}_{index}_{mask}");
-                special(&head, usize::MAX);
-                *typed += &format!("case OPCODE_{name} << 8 | {index} << 4 | {mask}: return {head};\n");
-            }
-        }
-        let choice = specialize(instruction, &format!("op_{name}_{index}_"), &masks);
-        let fail = format!("fail{index}");
-        let body = case_code(instruction, case, 0, &fail, &format!("ip->seen |= 1 << {index}; {observe} {choice}"));
-        general += &body;
-        if body.contains(&format!("goto {fail}")) {
-            general += &format!("{fail}:;\n");
-        }
-    }
-    general += &slow_code(instruction);
-    c + &format!("HANDLER(op_{name}) {{\n{general}}}\n")
 }
 
 /// One case, from its type tests to the dispatch. The tags of the inputs in the mask `trusted` need no test.

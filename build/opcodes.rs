@@ -5,8 +5,7 @@ use crate::templates::{Instruction, camel_case};
 
 pub fn to_c(instructions: &[Instruction]) -> String {
     let names: String = instructions.iter().map(|instruction| format!("OPCODE_{}, ", instruction.name)).collect();
-    let texts: String = instructions.iter().map(|instruction| format!("{:?}, ", instruction.name)).collect();
-    format!("enum {{ {names}}};\n#define OPCODE_NAMES {texts}\n")
+    format!("enum {{ {names}}};\n")
 }
 
 pub fn to_rust(instructions: &[Instruction]) -> String {

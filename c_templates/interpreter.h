@@ -1,19 +1,42 @@
 /* The interpreter's frame work. The generated handlers follow this file.
  *
- * A handler ends in a tail call of the next one, which keeps the four arguments in registers. Should a compiler
- * not turn one into a jump, the C stack still stays small: `countdown` returns to the driver every so often.
+ * A handler ends in a tail call of the next one. Should a compiler not turn one into a jump, the C stack still stays
+ * small: `countdown` returns to the driver every so often.
  *
  * frame[0] links a frame to its caller: the calling instruction (null at the bottom of a run) and the frame's
  * own Callable. frame[1] is the context. */
 
 #include <stdarg.h>
 
-#define PARAMETERS Vm *vm, Code *ip, Value *frame, Value *constants
-#define ARGUMENTS vm, ip, frame, constants
-#define INLINE static inline __attribute__((always_inline))
-#define HANDLER(name) static __attribute__((noinline)) i64 name(PARAMETERS)
+/* What every handler has in hand. In registers that calls preserve, it is never saved or shuffled, and leaves all the
+   others free. Only gcc can reserve those; elsewhere it is passed on as arguments. */
+#if defined(__x86_64__) && !defined(__clang__)
+register Vm *vm __asm__("rbx");
+register Code *ip __asm__("r15");
+register Value *frame __asm__("r14");
+register Value *constants __asm__("r13");
+#define STATE void
+#define PASS_STATE
+#define STATE_AND(...) __VA_ARGS__
+#define PASS_STATE_AND(...) __VA_ARGS__
+#define START(given, handler)                                                            \
+    void *outer[] = {vm, ip, frame, constants};                                          \
+    vm = given, ip = vm->ip, frame = vm->frame, constants = vm->constants;               \
+    i64 event = (handler)();                                                             \
+    vm = outer[0], ip = outer[1], frame = outer[2], constants = outer[3];                \
+    return event
+#else
+#define STATE Vm *vm, Code *ip, Value *frame, Value *constants __attribute__((unused))
+#define PASS_STATE vm, ip, frame, constants
+#define STATE_AND(...) STATE, __VA_ARGS__
+#define PASS_STATE_AND(...) PASS_STATE, __VA_ARGS__
+#define START(given, handler) return (handler)(given, given->ip, given->frame, given->constants)
+#endif
 
-typedef i64 Handler(PARAMETERS);
+#define INLINE static inline __attribute__((always_inline))
+#define HANDLER(name) static __attribute__((noinline)) i64 name(STATE)
+
+typedef i64 Handler(STATE);
 typedef Value NativeEntry(Vm *vm, i64 budget, RawInstance *context, Value *arguments);
 typedef Value NativeResume(Vm *vm, i64 budget, i64 head, RawFiber *fiber, Value *frame);
 
@@ -25,32 +48,26 @@ extern Handler *const dino_general_handlers[];
 #define CONSTANT(offset) AT((char *)constants - 1, offset)
 #define EITHER(offset) ((offset) & 1 ? CONSTANT(offset) : REGISTER(offset))
 
-/* With DINO_COUNT_PAIRS set for the build, the end of a run prints how often each instruction fell through to each. */
-#ifdef DINO_COUNT_PAIRS
-#include <stdio.h>
-static i64 pairs[256][256];
-#define COUNT_PAIR() pairs[ip[0].opcode][ip[1].opcode]++
-__attribute__((destructor)) static void print_pairs(void) {
-    static const char *const names[] = {OPCODE_NAMES};
-    for (int first = 0; first < 256; first++)
-        for (int second = 0; second < 256; second++)
-            if (pairs[first][second]) fprintf(stderr, "%lld %s %s\n", pairs[first][second], names[first], names[second]);
-}
-#else
-#define COUNT_PAIR()
+/* See counting.h. */
+#ifndef COUNTING
+#define COUNT_RUN()
+#define COUNT_FALL()
 #endif
 
-#define GO(handler) return (handler)(ARGUMENTS)
-#define DISPATCH() GO((Handler *)ip->handler)
-#define NEXT() do { COUNT_PAIR(); ip++; DISPATCH(); } while (0)
+#define GO(handler) return (handler)(PASS_STATE)
+#define DISPATCH() do { COUNT_RUN(); GO((Handler *)ip->handler); } while (0)
+#define NEXT() do { COUNT_FALL(); ip++; DISPATCH(); } while (0)
 #define YIELD(event) do { vm->ip = ip; vm->frame = frame; return (event); } while (0)
 #define DISPATCH_OR_POLL() do { if (UNLIKELY(--*(i64 *)&vm->countdown < 0)) YIELD(EVENT_POLL); DISPATCH(); } while (0)
 #define JUMP(offset) do { ip = (Code *)((char *)ip + (offset)); DISPATCH_OR_POLL(); } while (0)
 #define NEXT_OR_POLL() do { ip++; if (UNLIKELY(vm->poll)) YIELD(EVENT_POLL); DISPATCH(); } while (0)
 
+/* By the low five bits of `index`, which the processor takes by itself. */
+#define has_bit(bits, index) ((u32)(bits) >> ((u32)(index) & 31) & 1)
 #define SET(offset, value) do { Value set_ = (value); Value *to_ = REGISTER(offset); to_->tag = set_.tag; to_->bits = set_.bits; } while (0)
+#define SET_AND_KEEP(kept, offset, value) do { kept = (value); SET(offset, kept); } while (0)
 /* Even a specialized instruction records this, or code made from an earlier run's feedback would fail in the next. */
-#define OBSERVE(value) do { if (UNLIKELY(!(ip->results >> ((value).tag & 15) & 1))) ip->results |= 1 << ((value).tag & 15); } while (0)
+#define OBSERVE(value) do { if (UNLIKELY(!has_bit(ip->results, (value).tag))) ip->results |= 1 << ((value).tag & 15); } while (0)
 #define CHECK(value) do { if (UNLIKELY((value).tag == TAG_THROW)) YIELD(EVENT_THROW); } while (0)
 /* A special handler that makes no call needs no frame on the C stack. */
 #define UNLESS_SPECIAL() if (!recording) GO(dino_general_handlers[ip->opcode])
@@ -118,22 +135,19 @@ HANDLER(member_miss) {
     NEXT();
 }
 
-/* `ip` is a call in `frame`; hands it its result. */
-INLINE i64 deliver(PARAMETERS, Value result) {
-    ip->results |= 1 << (result.tag & 15);
-    if (UNLIKELY(result.tag == TAG_UNDEF) && ip->opcode == OPCODE_call) YIELD(EVENT_UNDEFINED);
-    SET(ip->operands[0], result);
-    NEXT();
-}
-
-INLINE i64 return_value(PARAMETERS, Value result) {
-    Code *caller = (Code *)frame[0].tag;
+INLINE i64 return_value(STATE_AND(Value result)) {
+    Code *call = (Code *)frame[0].tag;
     vm->depth_left++;
-    if (UNLIKELY(!caller)) {
+    if (UNLIKELY(!call)) {
         vm->result = result;
         YIELD(EVENT_FINISH);
     }
-    return deliver(vm, caller, AT(frame, -caller->operands[2]), constants, result);
+    ip = call, frame = AT(frame, -(i64)call->operands[2]);
+    OBSERVE(result);
+    if (UNLIKELY(result.tag == TAG_UNDEF) && ip->opcode == OPCODE_call) YIELD(EVENT_UNDEFINED);
+    SET(ip->operands[0], result);
+    ip++;
+    DISPATCH();
 }
 
 /* The running fiber is blocked until its test at `again` holds. Makes the next that may go on the running one. */
@@ -158,22 +172,19 @@ INLINE i64 native_budget(Vm *vm) {
 }
 
 /* Native code has run in place of `vm->frame`, whose link still stands. */
-INLINE i64 after_native(Vm *vm, Value result) {
-    Value *frame = vm->frame;
-    if (UNLIKELY(is_status(result))) {
-        vm->ip = 0;
-        return result.tag == TAG_THROW ? EVENT_THROW : EVENT_UNWIND;
-    }
-    return return_value(vm, 0, frame, vm->constants, result);
+INLINE i64 after_native(STATE_AND(Value result)) {
+    ip = 0, frame = vm->frame, constants = vm->constants;
+    if (UNLIKELY(is_status(result))) YIELD(result.tag == TAG_THROW ? EVENT_THROW : EVENT_UNWIND);
+    return return_value(PASS_STATE_AND(result));
 }
 
 HANDLER(enter_native) {
-    (void)constants;
     Callable *function = (Callable *)frame[0].bits;
     i64 budget = native_budget(vm);
     if (UNLIKELY(budget <= 0)) DISPATCH_OR_POLL();
     vm->frame = frame;
-    return after_native(vm, ((NativeEntry *)function->native)(vm, budget, as_instance(frame[1].bits), frame + 2));
+    Value result = ((NativeEntry *)function->native)(vm, budget, as_instance(frame[1].bits), frame + 2);
+    return after_native(PASS_STATE_AND(result));
 }
 
 /* The handler of a `loop` that native code can take over; its operands hold the entry and its own index. */
@@ -191,7 +202,7 @@ HANDLER(resume_native) {
         ip = pass_turn(vm, (Code *)((char *)ip + ip->operands[0]), vm->frame)->ip;
     } else {
         vm->fiber->parked_at = NOT_PARKED;
-        if (result.tag != TAG_HANDED_BACK) return after_native(vm, result);
+        if (result.tag != TAG_HANDED_BACK) return after_native(PASS_STATE_AND(result));
     }
     frame = vm->frame;
     constants = vm->constants;
@@ -199,84 +210,77 @@ HANDLER(resume_native) {
 }
 
 /* `frame` has its link, context and arguments. */
-INLINE i64 enter_function(Vm *vm, Callable *function, Value *frame, Value *constants) {
-    Code *ip = function->code;
+INLINE i64 enter_function(STATE_AND(Callable *function)) {
+    ip = function->code;
     if (function->native) GO(enter_native);
     DISPATCH_OR_POLL();
 }
 
-/* The callee, if the driver need not adjust arguments, grow the stack, start a fiber or report an error. */
-INLINE Callable *plain_callee(Vm *vm, Value callee, Value *start, i64 count) {
-    if (UNLIKELY((u8)callee.tag != TAG_FUN)) return 0;
-    Callable *function = &vm->callables[callee.tag >> 32];
-    if (UNLIKELY(function->arity != count || AT(start, function->frame_bytes) > vm->stack_end)) return 0;
-    return function;
-}
-
+#define callable_of(function) (&vm->callables[(function).tag >> 32])
+#define has_room_for(function, start) (AT(start, (function)->frame_bytes) <= vm->stack_end)
 /* The driver makes the calls that are to be recorded. */
-INLINE int must_observe(Code *ip, Callable *function, int recording) {
-    return recording || !(ip->callees >> (function->id & 15) & 1);
-}
+#define is_observed(callee) has_bit(ip->callees, (callee).tag >> 32 & 15)
 
-INLINE i64 push_call(PARAMETERS, Callable *function, Value callee, Value *window) {
-    (void)frame;
+INLINE i64 push_call(STATE_AND(Callable *function, Value callee, Value *window)) {
     vm->depth_left--;
-    window[0] = box((u64)ip, function);
-    window[1] = box(function->context_tag, callee.bits);
-    return enter_function(vm, function, window, constants);
+    frame = window;
+    store_value(&frame[0], box((u64)ip, function));
+    store_value(&frame[1], box(function->context_tag, callee.bits));
+    return enter_function(PASS_STATE_AND(function));
 }
 
-INLINE i64 replace_call(Vm *vm, Value *frame, Value *constants, Callable *function, Value callee, Value *window, i64 count) {
+INLINE i64 replace_call(STATE_AND(Callable *function, Value callee, Value *window, i64 count)) {
     frame[0].bits = (i64)function;
-    frame[1] = box(function->context_tag, callee.bits);
+    store_value(&frame[1], box(function->context_tag, callee.bits));
     for (i64 i = 2; i < count + 2; i++) copy_value(&frame[i], &window[i]);
-    return enter_function(vm, function, frame, constants);
+    return enter_function(PASS_STATE_AND(function));
 }
 
 /* A call that leaves arguments to their defaults, or gives a few to `...`. Any other goes to the driver. */
-HANDLER(adjust_and_call) {
-    int is_tail = ip->opcode == OPCODE_tail_call;
+INLINE i64 adjust_and_call(STATE_AND(int is_tail)) {
     const i32 *operands = ip->operands + !is_tail;
     Value callee = *EITHER(operands[0]), *window = REGISTER(operands[1]), *arguments = window + 2;
-    Callable *function = &vm->callables[(u8)callee.tag == TAG_FUN ? callee.tag >> 32 : 0];
+    Callable *function = callable_of(callee);
     i64 count = operands[2], named = (i64)function->parameters - function->is_variadic;
     int fits = count >= function->least_arguments && count <= function->most_arguments;
-    if (!fits || AT(window, function->frame_bytes) > vm->stack_end || vm->depth_left <= 0 || must_observe(ip, function, 0))
-        YIELD(EVENT_CALL);
+    if (UNLIKELY(!fits || !has_room_for(function, window) || vm->depth_left <= 0)) YIELD(EVENT_CALL);
     for (; count < named; count++) store_value(&arguments[count], box(TAG_UNDEF, 0));
-    if (function->is_variadic) store_value(&arguments[named], box(TAG_VEC, RT(short_vector)(vm, arguments + named, count - named)));
-    if (is_tail) return replace_call(vm, frame, constants, function, callee, window, function->parameters);
-    return push_call(ARGUMENTS, function, callee, window);
+    if (UNLIKELY(function->is_variadic))
+        store_value(&arguments[named], box(TAG_VEC, RT(short_vector)(vm, arguments + named, count - named)));
+    if (is_tail) return replace_call(PASS_STATE_AND(function, callee, window, function->parameters));
+    return push_call(PASS_STATE_AND(function, callee, window));
 }
 
-INLINE i64 call_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
-    Callable *function = plain_callee(vm, callee, window, count);
-    if (UNLIKELY(!function) && !recording) GO(adjust_and_call);
-    if (UNLIKELY(!function || vm->depth_left <= 0 || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
-    return push_call(ARGUMENTS, function, callee, window);
+HANDLER(adjusted_call) { return adjust_and_call(PASS_STATE_AND(0)); }
+HANDLER(adjusted_tail_call) { return adjust_and_call(PASS_STATE_AND(1)); }
+
+INLINE i64 call_function(STATE_AND(Value callee, Value *window, i64 count, int recording)) {
+    if (recording || UNLIKELY((u8)callee.tag != TAG_FUN) || UNLIKELY(!is_observed(callee))) YIELD(EVENT_CALL);
+    Callable *function = callable_of(callee);
+    if (UNLIKELY(function->arity != count)) GO(adjusted_call);
+    if (UNLIKELY(!has_room_for(function, window)) || UNLIKELY(vm->depth_left <= 0)) YIELD(EVENT_CALL);
+    return push_call(PASS_STATE_AND(function, callee, window));
 }
 
-INLINE i64 replace_function(PARAMETERS, Value callee, Value *window, i64 count, int recording) {
-    Callable *function = plain_callee(vm, callee, frame, count);
-    if (UNLIKELY(!function) && !recording) GO(adjust_and_call);
-    if (UNLIKELY(!function || must_observe(ip, function, recording))) YIELD(EVENT_CALL);
-    return replace_call(vm, frame, constants, function, callee, window, count);
+INLINE i64 replace_function(STATE_AND(Value callee, Value *window, i64 count, int recording)) {
+    if (recording || UNLIKELY((u8)callee.tag != TAG_FUN) || UNLIKELY(!is_observed(callee))) YIELD(EVENT_CALL);
+    Callable *function = callable_of(callee);
+    if (UNLIKELY(function->arity != count)) GO(adjusted_tail_call);
+    if (UNLIKELY(!has_room_for(function, frame))) YIELD(EVENT_CALL);
+    return replace_call(PASS_STATE_AND(function, callee, window, count));
 }
 
-/* Runs from `vm->ip` until something needs the driver. */
-i64 dino_interpret(Vm *vm) {
-    return ((Handler *)vm->ip->handler)(vm, vm->ip, vm->frame, vm->constants);
-}
+HANDLER(start_frame) { return enter_function(PASS_STATE_AND((Callable *)frame[0].bits)); }
+HANDLER(finish_frame) { return return_value(PASS_STATE_AND(vm->result)); }
 
-/* Starts `vm->frame`, which the driver has just made. */
-i64 dino_enter(Vm *vm) {
-    return enter_function(vm, (Callable *)vm->frame[0].bits, vm->frame, vm->constants);
-}
+/* The driver's ways in. Each runs until something needs the driver: from `given->ip`, from the start of the frame that
+   the driver has just made, or from that frame's return of `given->result`. */
+i64 dino_interpret(Vm *given) { START(given, (Handler *)given->ip->handler); }
+i64 dino_enter(Vm *given) { START(given, start_frame); }
+i64 dino_return(Vm *given) { START(given, finish_frame); }
 
-/* Returns `vm->result` from `vm->frame`. */
-i64 dino_return(Vm *vm) {
-    return return_value(vm, 0, vm->frame, vm->constants, vm->result);
-}
+/* The handler of the stub at which a paused fiber stands. */
+i64 dino_pause(STATE) { YIELD(EVENT_POLL); }
 
 void *const dino_resume_handler = resume_native;
 

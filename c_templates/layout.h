@@ -115,6 +115,16 @@ typedef struct Code {
     u16 callees;  /* a bit for each function called, by the low bits of its id */
 } Code;
 
+/* A handler that does what `start` does, and then what `last` does for the next instruction. `start` is the handler
+   `first`, or a shorter superinstruction that begins with it. */
+typedef struct Superinstruction {
+    void *handler;
+    void *first;
+    void *start;
+    void *last;
+    i64 forwarded;   /* a bit for each input of `last` that must be the result of the instruction before it */
+} Superinstruction;
+
 /* What a call needs to know of a function. */
 typedef struct Callable {
     Code *code;

@@ -4,25 +4,25 @@
 /* Throws if the callee gives no result. */
 OP(call, OUT(dst), IN(callee), WINDOW(window)) {
     IS(effect, reshapes);
-    INTERPRET { return call_function(ARGUMENTS, callee, window, window_count, recording); }
+    INTERPRET { return call_function(PASS_STATE_AND(callee, window, window_count, recording)); }
 }
 
 /* Leaves `dst` unassigned if the callee gives no result. */
 OP(call_lax, OUT(dst), IN(callee), WINDOW(window)) {
     IS(effect, reshapes);
-    INTERPRET { return call_function(ARGUMENTS, callee, window, window_count, recording); }
+    INTERPRET { return call_function(PASS_STATE_AND(callee, window, window_count, recording)); }
 }
 
 /* Replaces this frame. Not allowed where a handler is in force. */
 OP(tail_call, IN(callee), WINDOW(window)) {
     IS(effect, reshapes, final);
-    INTERPRET { return replace_function(ARGUMENTS, callee, window, window_count, recording); }
+    INTERPRET { return replace_function(PASS_STATE_AND(callee, window, window_count, recording)); }
 }
 
 /* `src` may be unassigned: then the function gives no result. */
 OP(return, IN(src)) {
     IS(effect, total, final);
-    INTERPRET { return return_value(ARGUMENTS, src); }
+    INTERPRET { return return_value(PASS_STATE_AND(src)); }
 }
 
 /* The result is unassigned if the builtin gives none. One that has to wait gives the status TAG_UNWIND. */

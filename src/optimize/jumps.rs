@@ -1,7 +1,7 @@
 //! Shortens chains of jumps, and removes the code that nothing reaches.
 
 use super::edit;
-use crate::bytecode::{Flow, Function, Opcode};
+use crate::bytecode::{Flow, Function, Instruction, Opcode};
 
 const OPPOSITES: [[Opcode; 2]; 5] = [
     [Opcode::JumpLess, Opcode::JumpNotLess],
@@ -18,10 +18,17 @@ pub fn simplify(function: &mut Function) {
     edit::remove(function, &needless);
 }
 
-/// A jump to a forward jump goes where that one does, and a jump to a `return` returns. Loops keep their one way back.
+/// A jump to a forward jump goes where that one does. A jump to a `return` returns, and so does a move to what is
+/// returned next. Loops keep their one way back.
 fn thread(function: &mut Function) {
     let code = &mut function.code;
     for pc in (0..code.len()).rev() {
+        if let [copy, next, ..] = code[pc..]
+            && (copy.opcode, next.opcode) == (Opcode::Move, Opcode::Return)
+            && copy.operands[0] == next.operands[0]
+        {
+            code[pc] = Instruction::new(Opcode::Return, &[copy.operands[1]], next.position);
+        }
         let Some(target) = code[pc].target().filter(|&target| target as usize > pc) else { continue };
         let there = code[target as usize];
         match there.opcode {

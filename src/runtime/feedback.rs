@@ -213,6 +213,7 @@ impl Image {
 
     /// Makes a function's instructions record again, as they did while they were cold.
     pub fn record_again(&mut self, function: FunctionId) {
+        self.unfuse(function);
         for pc in 0..self.code(function).len() {
             let instruction = self.program.functions[function as usize].code[pc];
             if instruction.opcode != Opcode::Loop && instruction.typed.is_none() {

@@ -59,6 +59,8 @@ pub struct Loaded {
     pub first_constant: u32,
     pub feedback: Feedback,
     pub(super) has_run: bool,
+    /// How often the interpreter has polled in it.
+    pub(super) samples: u32,
     pub(super) liveness: OnceCell<Liveness>,
     /// By instruction, for a function that has many.
     pub(super) handlers: OnceCell<Vec<Option<u32>>>,

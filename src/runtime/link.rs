@@ -160,6 +160,7 @@ impl Driver {
             first_constant,
             feedback,
             has_run: false,
+            samples: 0,
             liveness: Default::default(),
             handlers: Default::default(),
             roots: Default::default(),

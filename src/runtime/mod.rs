@@ -33,6 +33,7 @@ pub mod print;
 pub mod profile;
 pub mod signals;
 mod slow;
+mod superinstructions;
 pub mod tier;
 pub mod transfer;
 pub mod unbranded;

@@ -275,7 +275,11 @@ impl Driver {
             EVENT_BLOCKED => self.on_blocked(base)?,
             EVENT_FINISH => self.on_finish(base)?,
             EVENT_POLL if self.raw.ip == Fiber::paused_ip() => self.start_turn()?,
-            EVENT_POLL => return self.on_poll(base, true),
+            EVENT_POLL => {
+                let function = self.place().function;
+                self.image.fuse_if_hot(function);
+                return self.on_poll(base, true);
+            }
             EVENT_SWITCH => self.on_turn_over(base)?,
             EVENT_CALL if base == Base::Native && self.raw.depth_left <= 0 => Break(self.spill_run()),
             EVENT_CALL => Continue(self.make_call()?),

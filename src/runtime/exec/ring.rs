@@ -39,9 +39,9 @@ pub(super) struct Pause {
     pub exception: Value,
 }
 
-extern "C" fn return_to_driver(vm: &mut RawVm, ip: *mut Code, frame: *mut Value, _constants: *mut Value) -> i64 {
-    (vm.ip, vm.frame) = (ip, frame);
-    EVENT_POLL
+unsafe extern "C" {
+    /// A handler: only the interpreter can call it.
+    fn dino_pause();
 }
 
 struct Stub(Code);
@@ -50,7 +50,7 @@ struct Stub(Code);
 unsafe impl Sync for Stub {}
 
 static STUB: Stub = Stub(Code {
-    handler: return_to_driver as *mut _,
+    handler: dino_pause as *mut _,
     operands: [0; 4],
     opcode: 0,
     heat: 0,

@@ -46,7 +46,8 @@ impl Padded {
         #[repr(C, packed)]
         struct Word(u64);
         // SAFETY: the invariant. What lies past the end may never have been written, so the read is volatile.
-        [0, 8].map(|half| unsafe { self.start.add(offset + half).cast::<Word>().read_volatile().0 })
+        let word = |offset| unsafe { self.start.add(offset).cast::<Word>().read_volatile().0 };
+        [word(offset), word(offset + 8)]
     }
 
     /// All its bytes with zeros after them, if they fit in a block.
