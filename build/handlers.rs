@@ -111,7 +111,9 @@ impl<'a> Handlers<'a> {
                 }
             }
             let (choice, fail) = (specialize(instruction, &specials), format!("fail{index}"));
-            let body = case_code(instruction, case, 0, &fail, &format!("ip->seen |= 1 << {index}; {observe} {choice}"));
+            let count = if instruction.operand_of_kind("TARGET").is_some() { "COUNT_WAY(taken);" } else { "" };
+            let record = format!("ip->seen |= 1 << {index}; {observe} {count} {choice}");
+            let body = case_code(instruction, case, 0, &fail, &record);
             general += &body;
             if body.contains(&format!("goto {fail}")) {
                 general += &format!("{fail}:;\n");

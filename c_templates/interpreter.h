@@ -68,6 +68,7 @@ extern Handler *const dino_general_handlers[];
 #define SET_AND_KEEP(kept, offset, value) do { kept = (value); SET(offset, kept); } while (0)
 /* Even a specialized instruction records this, or code made from an earlier run's feedback would fail in the next. */
 #define OBSERVE(value) do { if (UNLIKELY(!has_bit(ip->results, (value).tag))) ip->results |= 1 << ((value).tag & 15); } while (0)
+#define COUNT_WAY(taken) if (ip->heat < vm->warm_up) ((u8 *)&ip->ways)[!(taken)] += ((u8 *)&ip->ways)[!(taken)] < 255
 #define CHECK(value) do { if (UNLIKELY((value).tag == TAG_THROW)) YIELD(EVENT_THROW); } while (0)
 /* A special handler that makes no call needs no frame on the C stack. */
 #define UNLESS_SPECIAL() if (!recording) GO(dino_general_handlers[ip->opcode])
@@ -219,7 +220,7 @@ INLINE i64 enter_function(STATE_AND(Callable *function)) {
 #define callable_of(function) (&vm->callables[(function).tag >> 32])
 #define has_room_for(function, start) (AT(start, (function)->frame_bytes) <= vm->stack_end)
 /* The driver makes the calls that are to be recorded. */
-#define is_observed(callee) has_bit(ip->callees, (callee).tag >> 32 & 15)
+#define is_observed(callee) has_bit(ip->ways, (callee).tag >> 32 & 15)
 
 INLINE i64 push_call(STATE_AND(Callable *function, Value callee, Value *window)) {
     vm->depth_left--;

@@ -87,19 +87,22 @@ typedef struct RawVector {
     void *store;  /* the counted block that `data` points into, if any */
 } RawVector;
 
+enum { LOOKUP_HASHED = 0, LOOKUP_CONSECUTIVE = 1, DIRECT_PLACES_IN_BUCKET = 8, };
+
 /* The fields that C does not use are Rust's own: see `objects/table.rs`. */
 typedef struct RawTable {
     Header header;
     Value *entries;   /* each key, and then its value; a removed key is unassigned */
     u32 length;
     u32 capacity;
-    u64 *index;
-    u64 index_size;
+    u32 *index;
+    u32 buckets;
+    u32 index_room;
     i64 first_key;
     u32 live;
     u32 first_live;
     u32 visited;
-    u8 is_consecutive;   /* its keys are the ints from `first_key` on, each at its own position */
+    u8 lookup;   /* a `LOOKUP_` constant, or the tag of all the keys if the index is direct */
     u8 is_looped;
     u64 others[2];
 } RawTable;
@@ -112,7 +115,9 @@ typedef struct Code {
     u8 heat;      /* runs through the recording handler */
     u16 seen;     /* a bit for each case that ran, and SEEN_SLOW */
     u16 results;  /* a bit for each tag produced */
-    u16 callees;  /* a bit for each function called, by the low bits of its id */
+    /* For a call: a bit for each function called, by the low bits of its id. For a branch: how often it jumped while it
+       recorded, and above that byte how often it did not. */
+    u16 ways;
 } Code;
 
 /* A handler that does what `start` does, and then what `last` does for the next instruction. `start` is the handler

@@ -17,6 +17,8 @@ i64 compare_bytes(RawVector *left, RawVector *right);
 i64 find_byte(RawVector *string, i64 code);
 i64 bytes_equal(const void *left, const void *right, i64 length);
 Value *find_int(Vm *vm, void *table, i64 key);
+Value *find_char(Vm *vm, void *table, i64 key);
+Value *find_string(Vm *vm, void *table, RawVector *key);
 Value *find(Vm *vm, void *table, Value key);
 i64 store_int(Vm *vm, void *table, i64 key, Value value);
 i64 store(Vm *vm, void *table, Value key, Value value);

@@ -89,10 +89,18 @@ static inline int same_bytes(Vm *vm, const u8 *left, i64 left_length, const u8 *
     return difference == 0 && (left == right || RT(bytes_equal)(left, right, right_length));
 }
 
-/* `RT(find_int)`, with no call for a table that is used as a vector. */
+/* The value of a key in a table whose index is direct, and for keys of that type. */
+static inline Value *find_directly(RawTable *table, i64 key) {
+    u64 offset = key - table->first_key;
+    i64 after = offset < (u64)table->buckets * DIRECT_PLACES_IN_BUCKET ? table->index[offset] : 0;
+    return after ? &table->entries[2 * after - 1] : 0;
+}
+
+/* `RT(find_int)`, with no call for a table that is used as a vector, with gaps or without. */
 static inline Value *find_number(Vm *vm, RawTable *table, i64 key) {
+    if (table->lookup == TAG_INT) return find_directly(table, key);
     u64 position = key - table->first_key;
-    if (table->is_consecutive && position < table->length && table->entries[2 * position].tag == TAG_INT)
+    if (table->lookup == LOOKUP_CONSECUTIVE && position < table->length && table->entries[2 * position].tag == TAG_INT)
         return &table->entries[2 * position + 1];
     return RT(find_int)(vm, table, key);
 }

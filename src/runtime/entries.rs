@@ -132,12 +132,31 @@ pub unsafe extern "C" fn bytes_equal(left: *const c_void, right: *const c_void, 
     (unsafe { libc::memcmp(left, right, length as usize) } == 0).into()
 }
 
+#[inline(never)]
 pub unsafe extern "C" fn find_int(vm: &mut Driver, table: *mut c_void, key: i64) -> *mut Value {
     unsafe { Table::from_raw(table) }.locate(vm, key.into())
 }
 
+#[inline(never)]
+pub unsafe extern "C" fn find_char(vm: &mut Driver, table: *mut c_void, key: i64) -> *mut Value {
+    unsafe { Table::from_raw(table) }.locate(vm, Value::from_words(TAG_CHAR, key))
+}
+
+#[inline(never)]
+pub unsafe extern "C" fn find_string(vm: &mut Driver, table: *mut c_void, key: *mut RawVector) -> *mut Value {
+    unsafe { Table::from_raw(table) }.locate(vm, Value::from_words(TAG_VEC, key as i64))
+}
+
+/// Kept apart, each of the three has few registers to save.
 pub unsafe extern "C" fn find(vm: &mut Driver, table: *mut c_void, key: Value) -> *mut Value {
-    unsafe { Table::from_raw(table) }.locate(vm, key)
+    unsafe {
+        match key.tag {
+            TAG_VEC => find_string(vm, table, key.bits as *mut RawVector),
+            TAG_CHAR => find_char(vm, table, key.bits),
+            TAG_INT => find_int(vm, table, key.bits),
+            _ => Table::from_raw(table).locate_by_search(vm, key),
+        }
+    }
 }
 
 /// Gives zero, with nothing changed, where the slow path has something to throw.

@@ -14,6 +14,8 @@ use crate::bytecode::{FunctionId, Opcode};
 
 /// The most callees that one call records.
 const MOST_CALLEES: usize = 24;
+/// A branch that goes one way so many times as often as the other is predictable.
+const LEAST_BIAS: u32 = 50;
 /// Among the cases of a `call_extern`: its function changes nothing of the program's, and cannot call back.
 pub const SEEN_LEAF: u16 = 1;
 /// Likewise: it can be called with plain numbers and addresses.
@@ -96,9 +98,17 @@ pub struct Record {
     /// A bit for each `TAG_` constant, where no case tells the result's type.
     pub results: u16,
     pub threw: bool,
+    /// For a branch: how often it jumped, and how often it did not, among the runs that it recorded.
+    pub ways: [u8; 2],
 }
 
 impl Record {
+    /// Whether a branch jumps, if it has nearly always gone one way.
+    pub fn mostly_jumps(self) -> Option<bool> {
+        let [jumped, passed] = self.ways.map(u32::from);
+        (jumped.max(passed) >= LEAST_BIAS * (jumped.min(passed) + 1)).then_some(jumped > passed)
+    }
+
     pub fn took_slow_path(self) -> bool {
         self.cases & SEEN_SLOW != 0
     }
@@ -139,7 +149,12 @@ impl Image {
             cases: code.seen,
             results: code.results & !unused,
             threw: threw.contains(pc as usize),
+            ways: if self.is_branch(function, pc) { code.ways.to_le_bytes() } else { [0; 2] },
         }
+    }
+
+    fn is_branch(&self, function: FunctionId, pc: u32) -> bool {
+        self.program.functions[function as usize].code[pc as usize].target().is_some()
     }
 
     /// How often an instruction has run, up to a small number.
@@ -161,7 +176,10 @@ impl Image {
         feedback.parameters.resize(feedback.parameters.len().max(profile.parameters.len()), Observed::default());
         feedback.parameters.iter_mut().zip(profile.parameters).for_each(|(seen, earlier)| seen.absorb(earlier));
         for (pc, record) in (0..).zip(profile.records).filter(|(_, record)| record.runs > 0) {
-            let code = &mut self.code_mut(function)[pc as usize];
+            let (is_branch, code) = (self.is_branch(function, pc), &mut self.code_mut(function)[pc as usize]);
+            if is_branch && record.runs > code.heat {
+                code.ways = u16::from_le_bytes(record.ways);
+            }
             (code.heat, code.seen, code.results) =
                 (code.heat.max(record.runs), code.seen | record.cases, code.results | record.results);
             if record.threw {
@@ -200,7 +218,7 @@ impl Image {
             self.add_target(function, pc, Target { id, meaning: 0 });
         }
         let code = &mut self.code_mut(function)[pc as usize];
-        code.callees |= 1 << (id & 15);
+        code.ways |= 1 << (id & 15);
         code.seen |= if is_recorded { 0 } else { SEEN_SLOW };
     }
 

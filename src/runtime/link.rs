@@ -32,6 +32,16 @@ pub(super) fn general_handler(opcode: Opcode) -> *mut c_void {
     unsafe { dino_general_handlers[opcode as usize] }
 }
 
+/// The handler that tests no type, if those of the instruction's inputs are proven.
+#[inline]
+pub(super) fn typed_handler(instruction: &Instruction) -> Option<*mut c_void> {
+    let (opcode, case) = (instruction.opcode, instruction.typed?);
+    let inputs = opcode.info().operands.iter().filter(|it| it.kind == OperandKind::In);
+    let is_constant = |place: usize| matches!(Source::decode(instruction.operands[place]), Source::Constant(_));
+    let mask = inputs.enumerate().map(|(bit, input)| c_int::from(is_constant(input.place)) << bit).sum();
+    Some(dino_typed_handler(opcode as c_int, case.into(), mask)).filter(|handler| !handler.is_null())
+}
+
 /// The library's items by name, each looked up once.
 #[derive(Default)]
 struct Names(HashMap<NameId, LibraryItem>);
@@ -143,7 +153,7 @@ impl Driver {
             code.push(link(image, names, function, pc, first_constant)?);
         }
         if self.raw.warm_up == 0 {
-            code.iter_mut().for_each(|code| code.callees = u16::MAX);
+            code.iter_mut().for_each(|code| code.ways = u16::MAX);
         }
         let code = Box::into_raw(code.into_boxed_slice());
         let callable = Callable {
@@ -225,23 +235,18 @@ fn watched_global(function: &Function, pc: usize) -> Option<u32> {
 
 #[inline]
 fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_constant: u32) -> Result<Code, String> {
-    let Instruction { opcode, typed, operands: given, .. } = function.code[pc];
+    let instruction @ Instruction { opcode, typed, operands: given, .. } = function.code[pc];
     let mut operands = given.map(|operand| operand as i32);
-    let (mut inputs, mut constant_mask) = (0, 0);
     for info in opcode.info().operands {
         let operand = given[info.place];
         operands[info.place] = match info.kind {
-            OperandKind::In | OperandKind::String => {
-                inputs += 1;
-                match Source::decode(operand) {
-                    Source::Register(register) => register as i32 * VALUE_BYTES,
-                    Source::Constant(index) => {
-                        constant_mask |= 1 << (inputs - 1);
-                        let offset = ((first_constant + index) as i32).checked_mul(VALUE_BYTES);
-                        offset.ok_or("the program has too many constants")? | 1
-                    }
+            OperandKind::In | OperandKind::String => match Source::decode(operand) {
+                Source::Register(register) => register as i32 * VALUE_BYTES,
+                Source::Constant(index) => {
+                    let offset = ((first_constant + index) as i32).checked_mul(VALUE_BYTES);
+                    offset.ok_or("the program has too many constants")? | 1
                 }
-            }
+            },
             OperandKind::Out
             | OperandKind::Scope
             | OperandKind::NewScope
@@ -269,10 +274,11 @@ fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_
         }
         _ => {}
     }
-    let special = typed.map(|case| dino_typed_handler(opcode as c_int, case.into(), constant_mask));
-    let handler = special.filter(|handler| !handler.is_null()).unwrap_or_else(|| general_handler(opcode));
+    // Which way a branch goes is worth recording even where its types are not.
+    let records = instruction.target().is_some_and(|target| target as usize > pc);
+    let handler = typed_handler(&instruction).filter(|_| !records).unwrap_or_else(|| general_handler(opcode));
     let seen = typed.map_or(0, |case| 1 << case);
-    Ok(Code { handler, operands, opcode: opcode as u8, heat: 0, seen, results: 0, callees: 0 })
+    Ok(Code { handler, operands, opcode: opcode as u8, heat: 0, seen, results: 0, ways: 0 })
 }
 
 impl Drop for Loaded {

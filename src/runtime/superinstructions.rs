@@ -12,6 +12,7 @@ use foldhash::HashMap;
 
 use super::image::Image;
 use super::layout::{Code, Superinstruction};
+use super::link::{general_handler, typed_handler};
 use crate::bytecode::FunctionId;
 
 /// By then, the hot instructions have mostly settled on their cases.
@@ -65,9 +66,21 @@ impl Image {
         let samples = &mut self.functions.get_mut()[function as usize].samples;
         *samples = samples.wrapping_add(1);
         if *samples >= FIRST_SAMPLE && samples.is_power_of_two() {
+            self.settle_typed_branches(function);
             let code = self.code_mut(function);
             for pc in 0..code.len() {
                 code[pc].handler = TABLE.longest(&code[pc..]) as *mut c_void;
+            }
+        }
+    }
+
+    /// Those that have recorded enough get the handlers that test no types.
+    fn settle_typed_branches(&mut self, function: FunctionId) {
+        for pc in 0..self.code(function).len() {
+            let instruction = self.program.functions[function as usize].code[pc];
+            let code = &mut self.code_mut(function)[pc];
+            if code.handler != general_handler(instruction.opcode) {
+                code.handler = typed_handler(&instruction).unwrap_or(code.handler);
             }
         }
     }

@@ -124,7 +124,7 @@ impl Builder<'_> {
 
     pub(super) fn by_cases(&mut self, instruction: &Instruction) {
         let inputs = self.inputs(instruction);
-        if !self.by_type_test(instruction, &inputs) {
+        if !self.by_type_test(instruction, &inputs) && !self.mixed_extreme(instruction, &inputs) {
             let arms = self.choose_arms(instruction, &inputs);
             let for_ints = case_for(instruction.opcode, &vec![Type::INT; inputs.len()]);
             let is_mixed = inputs.len() == 2 && arms.iter().any(|arm| matches!(arm, Arm::Widened(..)));
@@ -180,6 +180,31 @@ impl Builder<'_> {
         true
     }
 
+    /// Builds a `max` or `min` that has met an int beside a float, with tests that mostly need neither's type.
+    fn mixed_extreme(&mut self, instruction: &Instruction, inputs: &[Val]) -> bool {
+        let opcode = instruction.opcode;
+        let has_run = |types: [Type; 2]| case_for(opcode, &types).is_some_and(|case| self.record().cases >> case & 1 == 1);
+        let is_mixed = || has_run([Type::INT, Type::FLOAT]) || has_run([Type::FLOAT, Type::INT]);
+        if !matches!(opcode, Opcode::Max | Opcode::Min) || self.wants_slow_path() || !is_mixed() {
+            return false;
+        }
+        let numbers = [0, 1].map(|side| self.check(inputs[side], Type::NUMBER, &mut Fallback::Guard));
+        let floats = numbers.map(|number| self.primitive(Primitive::ToFloat, &[number], Type::FLOAT));
+        let less = case_for(Opcode::JumpLess, &[Type::FLOAT; 2]).unwrap_or_default();
+        self.choose(4, |this, arm, fallback| match arm {
+            0 | 1 => {
+                let high = if opcode == Opcode::Max { arm } else { 1 - arm };
+                let wins = this.case_node(Opcode::JumpLess, less, &[floats[1 - high], floats[high]], fallback);
+                this.guarded(Op::Expect(true), &[wins], Type::NEVER, fallback);
+                this.set_register(instruction.operands[0], numbers[arm]);
+            }
+            // Large ints may differ where their floats do not.
+            2 => this.take_case(instruction, 0, numbers.to_vec(), fallback),
+            _ => this.set_register(instruction.operands[0], numbers[0]),
+        });
+        true
+    }
+
     /// One test for the two, which is predictable if either is mostly a float.
     fn both_ints(&mut self, inputs: &[Val], fallback: &mut Fallback) -> Vec<Val> {
         if inputs.iter().any(|&input| self.ty(input).is_exact()) {
@@ -224,10 +249,9 @@ impl Builder<'_> {
         for (place, &wanted) in case.inputs.iter().enumerate() {
             let (given, checked) = (inputs[place], self.check(inputs[place], Type::of_case(wanted), fallback));
             inputs.iter_mut().filter(|input| **input == given).for_each(|input| *input = checked);
-        }
-        for (input, &wanted) in inputs.iter_mut().zip(case.inputs) {
+            // This comes before the test of an item, whose type changes more often than a vector's elements do.
             if let Some((element, writable)) = elements_of(wanted) {
-                *input = self.check_elements(*input, element, writable, fallback);
+                inputs[place] = self.check_elements(checked, element, writable, fallback);
             }
         }
         if matches!(instruction.opcode, Opcode::StepLess | Opcode::StepLessEqual) && case.total {

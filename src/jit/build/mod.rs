@@ -341,7 +341,8 @@ impl<'a> Builder<'a> {
         }
         let (taken, passed) = (self.graph.add_block(), self.graph.add_block());
         let (then, otherwise) = if when { (taken, passed) } else { (passed, taken) };
-        let likely = (is_backward || is_taken != is_passed).then_some((is_backward || is_taken) == when);
+        let jumps = (is_backward || is_taken != is_passed).then_some(is_backward || is_taken);
+        let likely = jumps.or(self.record().mostly_jumps()).map(|jumps| jumps == when);
         self.end_block(End::Branch { test, then, otherwise, likely });
         self.aside(taken, |this| this.jump(target));
         self.block = Some(passed);

@@ -6,6 +6,7 @@ use crate::bytecode::{CaseType, Element, Opcode, OperandKind, Part, Piece};
 use crate::jit::ir::{Key, MemberUse, Op, Place, Primitive, Shape, Type, Val};
 use crate::jit::manifest::Link;
 use crate::jit::snapshot::Symbol;
+use crate::runtime::layout::TAG_CHAR;
 
 impl Printer<'_, '_> {
     /// `failure` is the label that it goes to if it fails.
@@ -100,6 +101,8 @@ impl Printer<'_, '_> {
                 let function = if self.graph.is_hot { "find_number" } else { "rt_find_int" };
                 format!("{function}(vm, {table}, {})", self.payload(key))
             }
+            _ if self.graph[key].ty == Type::VECTOR => format!("rt_find_string(vm, {table}, {})", self.payload(key)),
+            _ if self.graph[key].ty == Type::kind(TAG_CHAR) => format!("rt_find_char(vm, {table}, {})", self.payload(key)),
             _ => format!("rt_find(vm, {table}, {})", self.boxed(key)),
         }
     }

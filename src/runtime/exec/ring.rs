@@ -56,7 +56,7 @@ static STUB: Stub = Stub(Code {
     heat: 0,
     seen: 0,
     results: 0,
-    callees: 0,
+    ways: 0,
 });
 
 impl Fiber {

@@ -4,6 +4,8 @@
 //! few keys are read but the one that is wanted. A small table has one such word. A larger one has buckets, each with
 //! a word of tags and the positions that go with them; a key whose bucket is full goes in the next.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::buffer::Buffer;
 use crate::runtime::Mutator;
 
@@ -15,7 +17,8 @@ const FEWEST_BUCKETS: usize = 4;
 const COUNTLESS: u64 = 0xffff;
 
 /// Up to eight tags. A place without one is zero.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub(super) struct Tags(u64);
 
 impl Tags {
@@ -73,7 +76,8 @@ impl Tags {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Bucket {
     /// The two bytes above the tags count the keys that have passed this bucket for a later one.
     tags: Tags,
@@ -95,7 +99,8 @@ impl Bucket {
     }
 }
 
-/// It has no buckets, or a power of two of them. Each lies within a cache line, unless the table is young.
+/// It has no buckets, or a power of two of them. Each lies within a cache line, unless the table is young. A
+/// [direct](super::direct) one uses their memory in its own way.
 #[derive(Default)]
 #[repr(transparent)]
 pub(super) struct Index(pub Buffer<Bucket, 64>);
@@ -119,8 +124,12 @@ pub(super) enum Lead {
 impl Index {
     /// An empty one in which `count` keys leave room for half as many again. `is_young` tells the age of its table.
     pub fn with_room(vm: &mut Mutator, count: usize, is_young: bool) -> Option<Self> {
+        Self::zeroed(vm, ((count + count / 2) / MOST_LOAD + 1).next_power_of_two().max(FEWEST_BUCKETS), is_young)
+    }
+
+    pub fn zeroed(vm: &mut Mutator, count: usize, is_young: bool) -> Option<Self> {
         let mut buckets = Buffer::default();
-        buckets.grow(vm, ((count + count / 2) / MOST_LOAD + 1).next_power_of_two().max(FEWEST_BUCKETS), is_young)?;
+        buckets.grow(vm, count, is_young)?;
         buckets.extend(std::iter::repeat(Bucket::default()));
         Some(Self(buckets))
     }

@@ -4,6 +4,7 @@ mod buffer;
 mod bytes;
 mod changes;
 mod cursors;
+mod direct;
 mod elements;
 mod index;
 mod instance;

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use super::buffer::Buffer;
 use super::index::{Index, Lead};
-use super::table_contents::{Contents, MOST_UNINDEXED};
+use super::table_contents::{Contents, Lookup, MOST_UNINDEXED};
 use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
@@ -34,7 +34,7 @@ const _: () = {
     use std::mem::offset_of;
     assert!(offset_of!(TableObject, contents.entries) == offset_of!(RawTable, entries));
     assert!(offset_of!(TableObject, contents.index) == offset_of!(RawTable, index));
-    assert!(offset_of!(TableObject, contents.consecutive) == offset_of!(RawTable, is_consecutive));
+    assert!(offset_of!(TableObject, contents.lookup) == offset_of!(RawTable, lookup));
     assert!(offset_of!(TableObject, contents.live) == offset_of!(RawTable, live));
     assert!(size_of::<TableObject>() == size_of::<RawTable>() && Table::SIZE == size_of::<RawTable>());
 };
@@ -83,9 +83,11 @@ impl<'gc> Table<'gc> {
         }
     }
 
-    /// As the last step of [`Self::locate`], it leaves that no registers to save.
+    /// [`Self::locate`] for a key that is no int or character, or that a glance has not settled. As the last step
+    /// there, it leaves that no registers to save; a function that could unwind would not be jumped to.
     #[inline(never)]
-    fn locate_by_search(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> *mut Value<'gc> {
+    #[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+    pub(in crate::runtime) extern "C" fn locate_by_search(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> *mut Value<'gc> {
         let contents = self.contents();
         contents.search(vm, key).0.map_or(std::ptr::null_mut(), |position| &raw mut contents.entries[position][1])
     }
@@ -133,7 +135,7 @@ impl<'gc> Table<'gc> {
     #[inline]
     pub fn add_field(self, vm: &mut Mutator<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
         let is_literal = |key: Value| key.as_vector().is_some_and(|string| string.0.has(FLAG_PERMANENT));
-        let Contents { entries, index, live, consecutive, .. } = self.contents();
+        let Contents { entries, index, live, lookup, .. } = self.contents();
         let is_added = !self.0.has(FLAG_OLD | FLAG_FROZEN)
             && is_literal(key)
             && entries.len() < MOST_UNINDEXED
@@ -142,7 +144,7 @@ impl<'gc> Table<'gc> {
             && entries.grow(vm, MOST_UNINDEXED, true).is_some();
         if is_added {
             entries.push([key, value]);
-            (*live, *consecutive) = (*live + 1, false);
+            (*live, *lookup) = (*live + 1, Lookup::Hashed);
         }
         is_added
     }
@@ -155,19 +157,25 @@ impl<'gc> Table<'gc> {
         let contents = self.contents();
         let count = contents.entries.len();
         if count == 0 && contents.index.is_empty() {
-            (contents.consecutive, contents.first_key) = (key.tag == TAG_INT, key.bits);
+            (contents.lookup, contents.first_key) = (Lookup::Consecutive, key.bits);
         }
-        let is_next = key.tag == TAG_INT && key.bits == contents.first_key.wrapping_add(count as i64);
-        let consecutive = contents.consecutive && is_next && count <= 2 * contents.live as usize + MOST_UNINDEXED;
-        let needs_index = !consecutive && count >= contents.index.capacity().max(MOST_UNINDEXED);
+        let is_consecutive = contents.lookup == Lookup::Consecutive
+            && key.tag == TAG_INT
+            && contents.offset_of(key) == count
+            && count <= 2 * contents.live as usize + MOST_UNINDEXED;
+        let needs_index = contents.needs_index_for(key, is_consecutive);
         if needs_index || count == contents.entries.capacity() {
-            self.make_room(vm, needs_index)?;
+            self.make_room(vm, needs_index.then_some(key))?;
         }
-        contents.consecutive = consecutive;
+        if contents.lookup == Lookup::Consecutive && !is_consecutive {
+            contents.lookup = Lookup::Hashed;
+        }
         let position = contents.entries.len();
         contents.entries.push([key, Value::NIL]);
         contents.live += 1;
-        if !contents.index.is_empty() {
+        if contents.lookup.is_direct() {
+            contents.index.set_direct(contents.offset_of(key), Some(position));
+        } else if !contents.index.is_empty() {
             contents.index.insert(hash.unwrap_or_else(|| vm.hash_key(key)), position);
         } else if let Some(hash) = hash.filter(|_| position < MOST_UNINDEXED) {
             contents.tags.set(position, hash);
@@ -176,16 +184,19 @@ impl<'gc> Table<'gc> {
         Ok(position)
     }
 
+    /// For one more entry. Its key is given if that needs a new index.
     #[inline(never)]
-    fn make_room(self, vm: &mut Mutator<'gc>, needs_index: bool) -> Result<()> {
+    fn make_room(self, vm: &mut Mutator<'gc>, to_index: Option<Value<'gc>>) -> Result<()> {
         let (contents, is_young) = (self.contents(), !self.0.has(FLAG_OLD));
         let (count, before) = (contents.entries.len(), contents.outside_bytes());
-        let capacity = if count < contents.entries.capacity() { count } else { FIRST_CAPACITY.max(2 * count) };
-        if needs_index && count > contents.live as usize {
+        let gains_room = to_index.is_some() && count > 0 && contents.is_half_removed();
+        let is_full = count == contents.entries.capacity() && !gains_room;
+        let capacity = if is_full { FIRST_CAPACITY.max(2 * count) } else { count };
+        if to_index.is_some() && count > contents.live as usize {
             self.touch(vm);
         }
         let has_room = contents.entries.grow(vm, capacity, is_young).is_some()
-            && (!needs_index || contents.rebuild(vm, is_young).is_some());
+            && (to_index.is_none() || contents.rebuild(vm, to_index, is_young).is_some());
         self.count_growth(vm, before);
         if has_room { Ok(()) } else { Err(vm.no_memory(format_args!("a table of {count} entries"))) }
     }
@@ -203,6 +214,8 @@ impl<'gc> Table<'gc> {
         let (contents, key) = (self.contents(), key.plain());
         let position = if contents.index.is_empty() {
             contents.position_of(vm, key).0
+        } else if contents.lookup.is_direct() {
+            contents.position_of(vm, key).0.inspect(|_| contents.index.set_direct(contents.offset_of(key), None))
         } else {
             let hash = vm.hash_key(key);
             let found = contents.index.find(hash, |position| same_key(vm, contents.entries[position][0], key));

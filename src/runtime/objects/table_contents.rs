@@ -1,9 +1,11 @@
 //! A table's entries, in the order of insertion, and the ways to find one.
 //!
-//! There is no index while they are few, or while their keys are consecutive ints.
+//! There is no index while they are few, or while their keys are consecutive ints. Ints or characters that lie close
+//! together need no hashes.
 
 use super::buffer::Buffer;
 use super::cursors::Renumbering;
+use super::direct::Span;
 use super::index::{Index, Lead, Tags};
 use crate::runtime::layout::*;
 use crate::runtime::operators::equality::same_key;
@@ -25,19 +27,39 @@ fn short_text(value: Value) -> Option<ShortText> {
     Some((bytes.as_slice().len(), low, high))
 }
 
+/// How a key leads to its position.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Lookup {
+    /// Through the index, or the tags while there is none.
+    #[default]
+    Hashed = LOOKUP_HASHED as u8,
+    /// The keys are the ints from `first_key` on, each at its own position.
+    Consecutive = LOOKUP_CONSECUTIVE as u8,
+    /// Every key has this tag, and the index is a direct one from `first_key` on.
+    DirectInts = TAG_INT as u8,
+    DirectChars = TAG_CHAR as u8,
+}
+
+impl Lookup {
+    #[inline(always)]
+    pub fn is_direct(self) -> bool {
+        matches!(self, Self::DirectInts | Self::DirectChars)
+    }
+}
+
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct Contents<'gc> {
     pub entries: Buffer<Entry<'gc>>,
     pub index: Index,
-    /// The key that belongs at position 0, if `consecutive`.
     pub first_key: i64,
     pub live: u32,
     /// All entries before this one are removed.
     pub first_live: u32,
     /// Where a loop over the keys is. Its body mostly asks for that key.
     pub visited: u32,
-    pub consecutive: bool,
+    pub lookup: Lookup,
     /// Whether a loop may hold a cursor.
     pub is_looped: bool,
     pub renumbering: Option<Box<Renumbering>>,
@@ -52,8 +74,11 @@ impl<'gc> Contents<'gc> {
         if key.tag == TAG_BOOL {
             return self.position_of(vm, key.plain());
         }
-        if key.is_unassigned() || self.consecutive {
+        if key.is_unassigned() || self.lookup != Lookup::Hashed {
             return (None, None);
+        }
+        if let Some(position) = self.visited_position(key) {
+            return (Some(position), None);
         }
         let hash = vm.hash_key(key);
         if self.index.is_empty() && self.tags.first_free() < self.entries.len() {
@@ -85,19 +110,42 @@ impl<'gc> Contents<'gc> {
     #[inline(always)]
     pub fn glance(&self, vm: &Mutator<'gc>, key: Value<'gc>) -> (Lead, Option<u32>) {
         if matches!(key.tag, TAG_INT | TAG_CHAR) {
-            if !self.consecutive {
-                return self.follow_lead(vm.hash_int(key.bits), key, None);
-            }
-            let position = key.bits.wrapping_sub(self.first_key) as usize;
-            let is_there = self.entries.get(position).is_some_and(|entry| entry[0].tag == key.tag);
-            (if is_there { Lead::Position(position) } else { Lead::Absent }, None)
+            let offset = self.offset_of(key);
+            let position = match self.lookup {
+                direct if direct as u64 == key.tag => self.index.direct_position(offset),
+                Lookup::Hashed => return self.follow_lead(vm.hash_int(key.bits), key, None),
+                Lookup::Consecutive => self.entries.get(offset).filter(|it| it[0].tag == key.tag).map(|_| offset),
+                _ => None,
+            };
+            (position.map_or(Lead::Absent, Lead::Position), None)
         } else if let Some(position) = self.visited_position(key) {
             (Lead::Position(position), None)
-        } else if let Some(text) = short_text(key).filter(|_| !self.consecutive) {
+        } else if let Some(text) = short_text(key).filter(|_| self.lookup == Lookup::Hashed) {
             self.follow_lead(vm.hash_block([text.1, text.2]), key, Some(text))
         } else {
             (Lead::Unclear, None)
         }
+    }
+
+    #[inline(always)]
+    pub fn offset_of(&self, key: Value<'gc>) -> usize {
+        key.bits.wrapping_sub(self.first_key) as usize
+    }
+
+    /// Whether a key that is added needs the index to be made again. `is_consecutive` tells that it needs none.
+    #[inline(always)]
+    pub fn needs_index_for(&self, key: Value<'gc>, is_consecutive: bool) -> bool {
+        let count = self.entries.len();
+        if !self.lookup.is_direct() {
+            return !is_consecutive && count >= self.index.capacity().max(MOST_UNINDEXED);
+        }
+        let has_place = self.lookup as u64 == key.tag && self.offset_of(key) < self.index.direct_places();
+        !has_place || count == self.entries.capacity() && self.is_half_removed()
+    }
+
+    #[inline(always)]
+    pub fn is_half_removed(&self) -> bool {
+        self.entries.len() >= 2 * self.live as usize
     }
 
     #[inline(always)]
@@ -121,11 +169,21 @@ impl<'gc> Contents<'gc> {
         }
     }
 
-    /// Drops the removed entries and makes an index with room to grow, unless there is no memory.
-    pub fn rebuild(&mut self, vm: &mut Mutator<'gc>, is_young: bool) -> Option<()> {
+    /// Drops the removed entries and makes an index with room to grow, unless there is no memory. `coming` is the key
+    /// that will be added next.
+    pub fn rebuild(&mut self, vm: &mut Mutator<'gc>, coming: Option<Value<'gc>>, is_young: bool) -> Option<()> {
+        if let Some((lookup, span)) = self.direct_span(coming) {
+            self.index = Index::direct(vm, span.places, is_young)?;
+            self.compact();
+            (self.lookup, self.first_key) = (lookup, span.first);
+            for (position, entry) in self.entries.iter().enumerate() {
+                self.index.set_direct(self.offset_of(entry[0]), Some(position));
+            }
+            return Some(());
+        }
         self.index = Index::with_room(vm, self.live as usize, is_young)?;
         self.compact();
-        self.consecutive = false;
+        self.lookup = Lookup::Hashed;
         // Hashed ahead, the keys and then the buckets of a large table are fetched from memory many at a time.
         for (batch, entries) in self.entries.chunks(HASHED_AHEAD).enumerate() {
             let mut hashes = [0; HASHED_AHEAD];
@@ -135,6 +193,18 @@ impl<'gc> Contents<'gc> {
             }
         }
         Some(())
+    }
+
+    /// What a direct index would be, if the keys suit one.
+    fn direct_span(&self, coming: Option<Value<'gc>>) -> Option<(Lookup, Span)> {
+        let keys = self.entries.iter().map(|entry| entry[0]).filter(|key| !key.is_unassigned()).chain(coming);
+        let tag = keys.clone().next()?.tag;
+        let lookup = [Lookup::DirectInts, Lookup::DirectChars].into_iter().find(|&lookup| lookup as u64 == tag)?;
+        // Were it to narrow at any time, keys that come and go at either end could have it made again for each.
+        let present = Span { first: self.first_key, places: self.index.direct_places() };
+        let kept = Some(present).filter(|_| self.lookup == lookup && !self.is_half_removed());
+        let numbers = keys.map(|key| (key.tag == tag).then_some(key.bits));
+        Some((lookup, Span::around(numbers, self.live as usize, kept)?))
     }
 
     /// Drops the removed entries, which leaves the index wrong.
@@ -156,13 +226,14 @@ impl<'gc> Contents<'gc> {
         let (live, mut entries) = (self.live as usize, Buffer::default());
         entries.grow(vm, (2 * live).max(MOST_UNINDEXED), is_young)?;
         let is_one_run = || self.entries[self.first_live as usize..][..live].iter().all(|it| !it[0].is_unassigned());
-        if self.consecutive && is_one_run() || live <= MOST_UNINDEXED / 2 {
-            self.consecutive &= is_one_run();
+        let is_consecutive = self.lookup == Lookup::Consecutive && is_one_run();
+        if is_consecutive || live <= MOST_UNINDEXED / 2 {
+            self.lookup = if is_consecutive { Lookup::Consecutive } else { Lookup::Hashed };
             self.first_key = self.first_key.wrapping_add(self.first_live.into());
             self.compact();
             (self.index, self.tags) = Default::default();
         } else {
-            self.rebuild(vm, is_young)?;
+            self.rebuild(vm, None, is_young)?;
         }
         entries.extend(self.entries.iter().copied());
         self.entries = entries;
