@@ -75,6 +75,14 @@ extern Handler *const dino_general_handlers[];
 #define FAIL(call) do { UNLESS_SPECIAL(); ip->seen |= SEEN_SLOW; (void)(call); YIELD(EVENT_THROW); } while (0)
 #define SLOW_BRANCH(call, target) do { UNLESS_SPECIAL(); Value test_ = (call); CHECK(test_); if (test_.bits) JUMP(target); NEXT(); } while (0)
 
+/* For a constant divisor the loader leaves the place of its reciprocal in the last operand. See `has_reciprocal`. */
+#undef int_div
+#undef int_mod
+#define RECIPROCAL ((u64)CONSTANT(ip->operands[3])->bits)
+#define divides_by_reciprocal(lhs) (ip->operands[3] && (u64)(lhs) < RECIPROCAL - 1)
+#define int_div(lhs, rhs) (divides_by_reciprocal(lhs) ? high_product(RECIPROCAL, lhs) : divide_any(lhs, /, rhs))
+#define int_mod(lhs, rhs) (divides_by_reciprocal(lhs) ? high_product(RECIPROCAL * (lhs), rhs) : divide_any(lhs, %, rhs))
+
 /* C code may call back into Dino, which may move the stack. */
 #define CALL_OUT(dst, call)       \
     vm->ip = ip;                  \

@@ -10,6 +10,7 @@ use crate::prelude::{CLASSES, Space};
 use crate::runtime::alarm::Order;
 /// Only so that `runtime/misuse.md` can name them.
 pub use crate::runtime::{Mutator, Value, Vector, Vm};
+pub use crate::system::memory::take_over_c_heap;
 use crate::vm::{self, Purpose, Session, on_large_stack};
 use crate::{Options, Source};
 

@@ -255,7 +255,7 @@ macro_rules! parameters {
 
 parameters! {
     Value<'gc>, "a value", |_, value| Ok(Some(value));
-    i64, "an int", |vm, value| value.as_int().map_or_else(|| vm.to_int(value), |int| Ok(Some(int)));
+    i64, "an int", |vm, value| vm.to_int(value);
     bool, "an int", |vm, value| Ok(vm.to_int(value)?.map(|int| int != 0));
     Number<'gc>, "a number", |vm, value| vm.to_number(value);
     f64, "a number", |vm, value| Ok(vm.to_number(value)?.map(Number::to_f64));
@@ -407,6 +407,12 @@ impl Driver {
     /// The slow path of an instruction that stands for a builtin.
     #[inline(always)]
     pub(super) fn call_builtin_of(&mut self, opcode: Opcode, arguments: &[Value<'static>]) -> Result<Value<'static>> {
+        // An empty vector has no room yet, so this is how most of them start.
+        if let (Opcode::Append, &[vector, item]) = (opcode, arguments)
+            && vector.as_vector().is_some_and(|vector| vector.push_young(self, item))
+        {
+            return Ok(vector);
+        }
         match self.image.builtin_of(opcode) {
             Some(index) => self.run_builtin(index, arguments),
             None => Err(self.raise(Class::Callop, format_args!("the library has no `{}`", opcode.info().name))),

@@ -149,8 +149,12 @@ impl Driver {
         }
         let first_constant = image.constants.len() as u32;
         let mut code = Vec::with_capacity(function.code.len());
-        for pc in 0..function.code.len() {
+        for (pc, instruction) in function.code.iter().enumerate() {
             code.push(link(image, names, function, pc, first_constant)?);
+            if let Some(reciprocal) = reciprocal_of_divisor(function, instruction) {
+                code[pc].operands[3] = constant_operand(first_constant + constants.len() as u32)?;
+                constants.push(Value::int(reciprocal as i64));
+            }
         }
         if self.raw.warm_up == 0 {
             code.iter_mut().for_each(|code| code.ways = u16::MAX);
@@ -224,6 +228,20 @@ fn jump_offset(from: usize, to: usize) -> i32 {
     (to as i32 - from as i32).wrapping_mul(size_of::<Code>() as i32)
 }
 
+#[inline]
+fn constant_operand(index: u32) -> Result<i32, &'static str> {
+    Ok((index as i32).checked_mul(VALUE_BYTES).ok_or("the program has too many constants")? | 1)
+}
+
+/// 2^64 over the divisor, rounded up, for a division by a constant that is small enough to gain by it.
+#[inline]
+fn reciprocal_of_divisor(function: &Function, instruction: &Instruction) -> Option<u64> {
+    let is_division = matches!(instruction.opcode, Opcode::Div | Opcode::Rem);
+    let Source::Constant(index) = is_division.then(|| Source::decode(instruction.operands[2]))? else { return None };
+    let Constant::Int(divisor @ 2..=0xff_ffff) = function.constants[index as usize] else { return None };
+    Some(u64::MAX / divisor as u64 + 1)
+}
+
 /// The global that the test of the `wait` at `pc` compares with a constant, if that is all it does.
 fn watched_global(function: &Function, pc: usize) -> Option<u32> {
     let [_, load, test] = function.code.get(function.code[pc].target()? as usize..pc)? else { return None };
@@ -242,10 +260,7 @@ fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_
         operands[info.place] = match info.kind {
             OperandKind::In | OperandKind::String => match Source::decode(operand) {
                 Source::Register(register) => register as i32 * VALUE_BYTES,
-                Source::Constant(index) => {
-                    let offset = ((first_constant + index) as i32).checked_mul(VALUE_BYTES);
-                    offset.ok_or("the program has too many constants")? | 1
-                }
+                Source::Constant(index) => constant_operand(first_constant + index)?,
             },
             OperandKind::Out
             | OperandKind::Scope
@@ -265,6 +280,7 @@ fn link(image: &Image, names: &mut Names, function: &Function, pc: usize, first_
     match opcode {
         Opcode::GetMember | Opcode::SetMember => operands[2] = NO_BLOCK,
         Opcode::GetParameter => operands[3] = NO_BLOCK,
+        Opcode::Div | Opcode::Rem => operands[3] = 0,
         Opcode::Wait => operands[1] = watched_global(function, pc).map_or(0, |slot| slot as i32 + 1),
         Opcode::NewInstance => {
             let block = &image.program.blocks[given[1] as usize];

@@ -141,14 +141,17 @@ pub fn set_library<'gc>(vm: &mut Mutator<'gc>, variable: u32, src: Value<'gc>) -
     Ok(())
 }
 
+#[inline]
 pub fn new_vector<'gc>(vm: &mut Mutator<'gc>, items: &[Value<'gc>]) -> Result<Vector<'gc>> {
-    vm.vector_of(items)
+    if items.len() <= MOST_ITEMS as usize { Ok(vm.short_vector(items)) } else { vm.vector_of(items) }
 }
 
+#[inline]
 fn repetitions<'gc>(vm: &mut Mutator<'gc>, count: Value<'gc>) -> Result<usize> {
     Ok(vm.int_operand(count, "a repetition")?.max(0) as usize)
 }
 
+#[inline]
 pub fn repeat<'gc>(vm: &mut Mutator<'gc>, count: Value<'gc>, item: Value<'gc>) -> Result<Vector<'gc>> {
     let count = repetitions(vm, count)?;
     vm.repeated_vector(count, item)

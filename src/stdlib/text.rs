@@ -166,6 +166,11 @@ crate::builtins! { Text;
         let count = if string.is_empty() { 0 } else { count.max(0) as usize };
         TextBuffer::default().check_room(vm, string.len().saturating_mul(count))?;
         match string.elements() {
+            Elements::Bytes(bytes) if count <= 16 => {
+                let mut out = TextBuffer::default();
+                (0..count).for_each(|_| out.push_all(Elements::Bytes(bytes)));
+                out.to_text(vm)
+            }
             Elements::Bytes(bytes) => vm.new_latin1(&bytes.repeat(count)),
             _ => vm.new_string_of_codes(&string.codes().collect::<Vec<_>>().repeat(count)),
         }

@@ -2,6 +2,9 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rustix::process::{Resource, getrlimit};
 
 pub const HUGE_PAGE: usize = 2 << 20;
@@ -13,6 +16,36 @@ pub fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     if length > 0 {
         // SAFETY: the advice changes no contents.
         unsafe { libc::madvise(first as *mut _, length, libc::MADV_HUGEPAGE) };
+    }
+}
+
+/// How far the C heap has been advised. It is zero in a host's process, whose heap is left alone.
+static C_HEAP_ADVISED: AtomicUsize = AtomicUsize::new(0);
+
+/// Tunes `malloc` for the whole process.
+pub fn take_over_c_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: these set numbers under the C heap's lock, and read one.
+    unsafe {
+        // Below this size blocks come from the heap, whose freed memory is reused without new page faults.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+        if address_limit() == usize::MAX {
+            // It grows far ahead, so that the advice can come before the pages are touched.
+            libc::mallopt(libc::M_TOP_PAD, 32 << 20);
+            C_HEAP_ADVISED.store(libc::sbrk(0) as usize, Relaxed);
+        }
+    }
+}
+
+/// [`prefer_huge_pages`] for what the C heap has gained since the last call, if it has been taken over.
+pub fn prefer_huge_c_heap() {
+    let start = C_HEAP_ADVISED.load(Relaxed);
+    if start != 0 {
+        // SAFETY: a plain query.
+        let end = unsafe { libc::sbrk(0) } as usize / HUGE_PAGE * HUGE_PAGE;
+        C_HEAP_ADVISED.store(end, Relaxed);
+        prefer_huge_pages(start as *mut u8, end.saturating_sub(start));
     }
 }
 

@@ -71,6 +71,8 @@ pub fn assemble(name: String, pieces: &[Piece], effort: Effort, cpu: &str, is_an
     flags.extend(is_annotated.then_some("-g"));
     flags.extend(if std::env::var_os("DINO_STRICT_C").is_some() { STRICT_FLAGS } else { &[] });
     let mut gcc_flags: Vec<&str> = GCC_FLAGS.split_whitespace().collect();
+    // At the usual 90, a run of checks would make the code after it seem cold, and a sure branch become a `cmov`.
+    gcc_flags.push("--param=builtin-expect-probability=99");
     gcc_flags.extend(vectorizes.then_some("-fvect-cost-model=dynamic"));
     gcc_flags.extend(GCC_QUICK_FLAGS.split_whitespace().filter(|_| effort != Effort::Full));
     Unit::new(name, source, &flags).with_gcc_flags(&gcc_flags)

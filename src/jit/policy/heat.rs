@@ -24,6 +24,10 @@ const BLOCKING_RUNS: u8 = 100;
 /// What is compiled during a run would otherwise have gone on to get about so many times its samples.
 const UNSEEN_FACTOR: u32 = 4;
 
+/// Once a run has so many samples, one is taken for every few, and counts for them all.
+const PLENTY: u32 = 3000;
+const THINNING: u32 = 5;
+
 #[derive(Default)]
 pub struct Heat {
     /// The samples that no code has been made for: by the caller that they count for, and by their own place.
@@ -41,6 +45,7 @@ pub struct Heat {
     /// Since the last look for something to compile.
     pub fresh: u32,
     pub total_in_run: u32,
+    skipped: u32,
 }
 
 fn is_in(root: Root, place: Place, facts: &Facts) -> bool {
@@ -70,6 +75,11 @@ fn counted_for(vm: &Vm, frames: &[Place], fits: impl Fn(&Function) -> bool) -> P
 
 impl Heat {
     pub fn sample(&mut self, vm: &Vm) {
+        let weight = if self.total_in_run < PLENTY { 1 } else { THINNING };
+        self.skipped = (self.skipped + 1) % weight;
+        if self.skipped > 0 {
+            return;
+        }
         let frames: SmallVec<[Place; 1 + MOST_CALLERS]> = vm.call_stack().take(1 + MOST_CALLERS).collect();
         let Some(&top) = frames.first() else { return };
         let (counted, near) = (counted_for(vm, &frames, is_small), counted_for(vm, &frames, is_tiny));
@@ -82,9 +92,10 @@ impl Heat {
         ];
         let counts = places.map(Entry::or_default).into_iter().chain(call.map(Entry::or_default));
         for count in counts.chain([self.functions.entry(top.function).or_default(), &mut self.recent.1]) {
-            *count = count.saturating_add(1);
+            *count = count.saturating_add(weight);
         }
-        (self.fresh, self.total_in_run) = (self.fresh.saturating_add(1), self.total_in_run.saturating_add(1));
+        self.fresh = self.fresh.saturating_add(weight);
+        self.total_in_run = self.total_in_run.saturating_add(weight);
     }
 
     /// Native code calls `function`, so its samples count for itself.

@@ -184,7 +184,7 @@ impl Driver {
     }
 
     /// Makes the frame of a call that needs no adjustment, as the interpreter does. Tells whether it is such a call.
-    #[inline]
+    #[inline(always)]
     fn begin_plain_call(&mut self, callee: Value, arguments: &[Value], frame: usize) -> bool {
         let Some(closure) = callee.as_closure() else { return false };
         let Callable { arity, frame_bytes, code, .. } = self.image.callables[closure.function as usize];
@@ -199,6 +199,7 @@ impl Driver {
     }
 
     /// Runs a call in frames above the present one, which stays as it is.
+    #[inline(always)]
     fn call_above(&mut self, callee: Value, arguments: &[Value], base: Base) -> Stop {
         let point = self.point();
         let frame = point.frame + self.stack().callable(point.frame).frame_bytes as usize / size_of::<Value>();
@@ -210,6 +211,12 @@ impl Driver {
             self.go_to(point);
             return stop;
         }
+        self.call_above_slowly(callee, arguments, base, frame)
+    }
+
+    #[inline(never)]
+    fn call_above_slowly(&mut self, callee: Value, arguments: &[Value], base: Base, frame: usize) -> Stop {
+        let point = self.point();
         // The arguments may be on the stack, which is about to move.
         let is_roomy = self.stack().at(frame + ARGUMENTS + arguments.len()) <= self.raw.stack_end;
         let copied = (!is_roomy).then(|| arguments.to_vec());
@@ -232,6 +239,7 @@ impl Driver {
     }
 
     /// Gives a value or a status.
+    #[inline(never)]
     pub(in crate::runtime) fn call_from_native(&mut self, budget: i64, callee: Value, arguments: &[Value]) -> Value {
         let depth_left = std::mem::replace(&mut self.raw.depth_left, (budget - NESTED_RUN_COST).max(0));
         self.control.native_runs += 1;
@@ -249,6 +257,7 @@ impl Driver {
         }
     }
 
+    #[inline]
     fn suspends(&self, callee: Value) -> bool {
         let Some(Callee::Builtin(index)) = callee.as_closure().map(|closure| self.image.callee(closure.function))
         else {
@@ -320,7 +329,7 @@ impl Driver {
 
 impl super::stack::Stack {
     /// The stack has room for the frame.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill_frame(
         &mut self,
         image: &Image,

@@ -234,21 +234,26 @@ impl Driver {
         result
     }
 
+    #[inline(always)]
     pub(super) fn drive(&mut self, step: Step, base: Base) -> Stop {
         let outer = self.allow_switches(base == Base::Top);
         let could_leave = self.control.may_leave_fiber;
         self.control.may_leave_fiber = base == Base::Top || base == Base::Native && could_leave;
-        let stop = self.run_until_stop(step, base);
+        let stop = match self.interpret(step) {
+            // Most calls from native code end so, and need none of the rest.
+            EVENT_FINISH if base != Base::Top => Stop::Returned,
+            event => self.run_until_stop(event, base),
+        };
         self.control.may_leave_fiber = could_leave;
         self.allow_switches(outer);
         stop
     }
 
-    fn run_until_stop(&mut self, mut step: Step, base: Base) -> Stop {
+    #[inline(never)]
+    fn run_until_stop(&mut self, mut event: i64, base: Base) -> Stop {
         loop {
-            let event = self.interpret(step);
             let mut flow = self.handle(event, base);
-            step = loop {
+            let step = loop {
                 flow = match flow {
                     Ok(Continue(step)) => break step,
                     Ok(Break(stop)) => return stop,
@@ -261,6 +266,7 @@ impl Driver {
                     Err(Thrown) => return Stop::Threw,
                 };
             };
+            event = self.interpret(step);
         }
     }
 

@@ -13,7 +13,7 @@ use crate::prelude::Class;
 use crate::runtime::layout::*;
 use crate::runtime::unbranded::{Driver, Instance, Opaque, Table, Value, Vector};
 use crate::runtime::{Long, Result, Thread};
-use crate::system::memory::{prefetch, return_freed_memory};
+use crate::system::memory::{HUGE_PAGE, prefer_huge_c_heap, prefetch, return_freed_memory};
 
 pub(super) const LEAST_THRESHOLD: usize = 16 << 20;
 /// Each step marks or sweeps so many bytes, and a multiple of what the old generation has just gained.
@@ -379,6 +379,10 @@ impl Driver {
         heap.shade_the_rest();
         heap.nursery.adapt(moved, roots, self.raw.nursery_top, heap.limit);
         heap.statistics.minor_collections += 1;
+        // For a smaller heap, huge pages would take longer to clear than they save.
+        if heap.old.bytes > HUGE_PAGE / 4 {
+            prefer_huge_c_heap();
+        }
         let gained = (moved + std::mem::take(&mut heap.recent_outside) / 4).min(heap.old.bytes - before + moved);
         heap.trim_sparse_vectors();
         self.reset_nursery();

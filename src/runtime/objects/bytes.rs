@@ -13,6 +13,30 @@ use crate::runtime::layout::*;
 
 pub(in crate::runtime) const BLOCK: usize = 16;
 
+/// `copy_nonoverlapping`, with no call for a few bytes: two moves that overlap cover any count up to twice their size.
+///
+/// # Safety
+/// As there.
+#[inline(always)]
+pub(super) unsafe fn copy_bytes(from: *const u8, to: *mut u8, count: usize) {
+    #[inline(always)]
+    unsafe fn ends<const SIZE: usize>(from: *const u8, to: *mut u8, count: usize) {
+        unsafe {
+            to.copy_from_nonoverlapping(from, SIZE);
+            to.add(count - SIZE).copy_from_nonoverlapping(from.add(count - SIZE), SIZE);
+        }
+    }
+    unsafe {
+        match count {
+            0 => {}
+            8..=16 => ends::<8>(from, to, count),
+            17..=32 => ends::<16>(from, to, count),
+            33..=64 => ends::<32>(from, to, count),
+            _ => to.copy_from_nonoverlapping(from, count),
+        }
+    }
+}
+
 /// Bytes that a block of readable memory follows. Those of a vector are good until it changes.
 #[derive(Clone, Copy)]
 pub(in crate::runtime) struct Padded {

@@ -42,6 +42,15 @@ impl Tags {
         })
     }
 
+    /// The first of those, in fewer steps: a borrow can spoil only the places after it.
+    #[inline(always)]
+    fn first_place_of(self, byte: u8, wanted: u64) -> Option<usize> {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        let differences = self.0 ^ (u64::from(byte) * ONES);
+        let equal = differences.wrapping_sub(ONES) & !differences & ONES << 7 & wanted;
+        (equal != 0).then(|| equal.trailing_zeros() as usize / 8)
+    }
+
     /// The places that may be those of a key with `hash`.
     #[inline(always)]
     pub fn candidates(self, hash: u32) -> impl Iterator<Item = usize> {
@@ -51,7 +60,7 @@ impl Tags {
     /// Among `count` keys, of which the last may have no tags yet.
     #[inline(always)]
     pub fn lead(self, hash: u32, count: usize) -> Lead {
-        match self.candidates(hash).next() {
+        match self.first_place_of(Self::of(hash), u64::MAX) {
             Some(position) => Lead::Position(position),
             None if self.first_free() >= count => Lead::Absent,
             None => Lead::Unclear,
@@ -61,7 +70,7 @@ impl Tags {
     /// The first place without a tag, or the capacity.
     #[inline(always)]
     pub fn first_free(self) -> usize {
-        self.places_of(0, u64::MAX).next().unwrap_or(Self::CAPACITY)
+        self.first_place_of(0, u64::MAX).unwrap_or(Self::CAPACITY)
     }
 
     #[inline(always)]
@@ -153,7 +162,7 @@ impl Index {
     #[inline(always)]
     pub fn lead(&self, hash: u32) -> Lead {
         let Some(bucket) = self.0.get(self.wrap(hash as usize)) else { return Lead::Unclear };
-        match bucket.tags.places_of(Tags::of(hash), Bucket::TAG_BITS).next() {
+        match bucket.tags.first_place_of(Tags::of(hash), Bucket::TAG_BITS) {
             Some(slot) => bucket.positions.get(slot).map_or(Lead::Unclear, |&it| Lead::Position(it as usize)),
             None if bucket.overflows() == 0 => Lead::Absent,
             None => Lead::Unclear,

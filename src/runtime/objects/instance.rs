@@ -185,6 +185,14 @@ impl<'gc> Thread<'gc> {
 }
 
 impl<'gc> Mutator<'gc> {
+    /// A mutable copy.
+    #[inline]
+    pub(in crate::runtime) fn copy_instance(&mut self, instance: Instance<'gc>) -> Instance<'gc> {
+        // SAFETY: it has those slots, and making another instance changes none of them.
+        let slots = unsafe { instance.slots_mut(instance.slots(self).len()) };
+        self.new_instance(instance.block(), instance.context().unwrap_or(instance), slots)
+    }
+
     /// An instance of `block` whose first slots are `values`, with none of its code run.
     /// `context` is an instance of the block's parent.
     pub fn new_instance(&mut self, block: u32, context: Instance<'gc>, values: &[Value<'gc>]) -> Instance<'gc> {

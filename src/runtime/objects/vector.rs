@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::bytes::copy_bytes;
 use super::storage::elements_at;
 use super::{Element, Elements, ElementsMut, Packed};
 use crate::prelude::Class;
@@ -121,19 +122,16 @@ impl<'gc> Vector<'gc> {
         if self.is_frozen() { Err(vm.raise(Class::Immutable, "cannot change an immutable vector")) } else { Ok(()) }
     }
 
-    /// Gives a new vector elements from `start` on. Its kind holds them, and its length has room for them.
+    /// Gives a vector new elements from `start` on, without a barrier. Its kind holds them, and its length has room for them.
     #[inline(always)]
     fn initialize(self, start: usize, source: Elements<'_, 'gc>) {
         if source.kind() != self.kind() {
             return self.span(self.len()).put_all(start, source);
         }
         assert!(start + source.len() <= self.len(), "the elements fit");
-        let shift = self.kind().size_log2();
-        // SAFETY: they fit, and nothing else has this part of a new vector.
-        unsafe {
-            let place = self.fields().data.cast::<u8>().add(start << shift);
-            place.copy_from_nonoverlapping(source.as_ptr(), source.len() << shift);
-        }
+        let shift = source.kind().size_log2();
+        // SAFETY: they fit, and nothing else has this part of it.
+        unsafe { copy_bytes(source.as_ptr(), self.fields().data.cast::<u8>().add(start << shift), source.len() << shift) }
     }
 
     /// Moves the first `front` elements forward and so drops them, or backward when it is negative.
@@ -246,7 +244,7 @@ impl<'gc> Vector<'gc> {
         if spare < count || kind != self.kind() || !self.claim_from(index) || at_front && !self.claim_elements() {
             let most = MAX_VECTOR_LENGTH - length;
             // A short queue would otherwise move every few turns.
-            let least = if self.headroom() > 0 { 64 } else { 4 };
+            let least = if self.headroom() > 0 { 64 } else { FIRST_CAPACITY };
             let growth = count.max(length).max(least).min(most);
             // Room at the other end is kept, or a deque would move at every turn.
             let other = if at_front { self.capacity() - length } else { self.headroom() };
@@ -289,7 +287,7 @@ impl<'gc> Vector<'gc> {
     /// Adds to the end of a vector that stays in the nursery and keeps its packing, or gets its first. That needs no
     /// barrier and frees nothing, and is how most vectors are built. Tells whether it has.
     #[inline(always)]
-    fn push_young(self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> bool {
+    pub(in crate::runtime) fn push_young(self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> bool {
         let (length, kind) = (self.len(), self.kind_with(Element::of(value)));
         if self.0.has(FLAG_OLD | FLAG_FROZEN | FLAG_SHARED) || self.has_store() || kind != self.kind() && length > 0 {
             return false;
@@ -306,7 +304,7 @@ impl<'gc> Vector<'gc> {
             let room = vm.allocate_bytes(bytes);
             if used > 0 {
                 // SAFETY: the room is fresh, and larger than the elements.
-                unsafe { room.copy_from_nonoverlapping(raw.data.cast(), used) };
+                unsafe { copy_bytes(raw.data.cast(), room, used) };
             }
             (raw.data, raw.capacity, raw.header.low) = (room.cast(), (bytes >> shift) as u32, kind as u16);
         }
@@ -336,10 +334,12 @@ impl<'gc> Vector<'gc> {
             return self.check_mutable(vm);
         }
         let (length, kind) = (self.len(), self.kind());
-        let is_writable = !self.0.has(FLAG_FROZEN | FLAG_SHARED) && kind == source.kind() && kind != Element::Value;
+        // Values may need the barrier, and the first ones may be packed.
+        let is_plain = kind != Element::Value || length > 0 && !self.0.has(FLAG_WATCHED);
+        let is_writable = !self.0.has(FLAG_FROZEN | FLAG_SHARED) && kind == source.kind() && is_plain;
         if is_writable && index == length && source.len() <= self.capacity() - length && source != self {
             self.resize(0, length + source.len());
-            self.span(self.len()).put_all(length, source.elements());
+            self.initialize(length, source.elements());
             return Ok(());
         }
         let source = if source == self { vm.new_vector(source.elements())? } else { source };
@@ -434,6 +434,26 @@ impl<'gc> Mutator<'gc> {
     /// The caller fills it at once.
     #[inline(always)]
     pub(super) fn unfilled_vector(&mut self, kind: Element, length: usize) -> Result<Vector<'gc>> {
+        if length <= SHORT_STRING as usize >> kind.size_log2() && !self.is_exhausted() {
+            return Ok(self.unfilled_short_vector(kind, length));
+        }
+        self.unfilled_long_vector(kind, length)
+    }
+
+    /// It is made in one step, and goes in the nursery whatever the memory limit says.
+    #[inline(always)]
+    fn unfilled_short_vector(&mut self, kind: Element, length: usize) -> Vector<'gc> {
+        let bytes = (length << kind.size_log2()).next_multiple_of(16);
+        let vector = Vector::of(self.allocate(KIND_VECTOR, kind as u32, size_of::<RawVector>() + bytes));
+        // SAFETY: it was just made, with that much room after it.
+        let raw = unsafe { &mut *vector.raw() };
+        (raw.length, raw.capacity) = (length as u32, (bytes >> kind.size_log2()) as u32);
+        (raw.data, raw.store) = (vector.raw().wrapping_add(1).cast(), std::ptr::null_mut());
+        vector
+    }
+
+    #[inline(never)]
+    fn unfilled_long_vector(&mut self, kind: Element, length: usize) -> Result<Vector<'gc>> {
         let vector = Vector::of(self.allocate(KIND_VECTOR, 0, size_of::<RawVector>()));
         let room = self.new_room(kind, length, true)?;
         vector.move_into(self, room, 0, length);
@@ -448,34 +468,20 @@ impl<'gc> Mutator<'gc> {
         Ok(vector)
     }
 
-    /// A string that is short enough for the nursery. The commonest vector is made in one step.
+    /// A string that is short enough for the nursery.
     #[inline]
     pub(super) fn short_string(&mut self, bytes: &[u8]) -> Vector<'gc> {
-        let capacity = bytes.len().next_multiple_of(16);
-        let string = Vector::of(self.allocate(KIND_VECTOR, Element::Byte as u32, size_of::<RawVector>() + capacity));
-        // SAFETY: it was just made, with that much room after it.
-        unsafe {
-            let (data, raw) = (string.raw().add(1).cast::<u8>(), &mut *string.raw());
-            (raw.data, raw.store) = (data.cast(), std::ptr::null_mut());
-            (raw.length, raw.capacity) = (bytes.len() as u32, capacity as u32);
-            data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-        }
+        let string = self.unfilled_short_vector(Element::Byte, bytes.len());
+        string.initialize(0, Elements::Bytes(bytes));
         string
     }
 
-    /// For a literal that native code has left to the runtime. It goes in the nursery whatever the memory limit says.
+    /// For a literal of a few items.
+    #[inline]
     pub(in crate::runtime) fn short_vector(&mut self, items: &[Value<'gc>]) -> Vector<'gc> {
-        let kind = Elements::Values(items).tightest_kind();
-        let bytes = (items.len() * kind.size()).next_multiple_of(16);
-        let vector = Vector::of(self.allocate(KIND_VECTOR, kind as u32, size_of::<RawVector>() + bytes));
-        // SAFETY: it was just made, with that much room after it.
-        unsafe {
-            let (raw, data) = (&mut *vector.raw(), vector.raw().add(1).cast::<u8>());
-            (raw.length, raw.capacity) = (items.len() as u32, (bytes / kind.size()) as u32);
-            (raw.data, raw.store) = (data.cast(), std::ptr::null_mut());
-            let mut elements = elements_at(data, kind, items.len());
-            items.iter().enumerate().for_each(|(index, &item)| elements.put(index, item));
-        }
+        let vector = self.unfilled_short_vector(Elements::Values(items).tightest_kind(), items.len());
+        let mut elements = vector.span(items.len());
+        items.iter().enumerate().for_each(|(index, &item)| elements.put(index, item));
         vector
     }
 
@@ -517,6 +523,7 @@ impl<'gc> Mutator<'gc> {
         }
     }
 
+    #[inline]
     pub fn repeated_vector(&mut self, length: usize, value: Value<'gc>) -> Result<Vector<'gc>> {
         let vector = self.unfilled_vector(Element::of(value), length)?;
         vector.span(length).fill(0..length, value);

@@ -114,8 +114,12 @@ impl<'gc> Mutator<'gc> {
     }
 
     /// The integer conversion.
-    #[inline]
+    #[inline(always)]
     pub fn to_int(&mut self, value: Value<'gc>) -> Result<Option<i64>> {
+        if value.tag == TAG_INT { Ok(Some(value.bits)) } else { self.convert_to_int(value) }
+    }
+
+    fn convert_to_int(&mut self, value: Value<'gc>) -> Result<Option<i64>> {
         Ok(match self.to_number(value)? {
             Some(Number::Int(int)) => Some(int),
             Some(Number::Float(float)) => Some(float_to_int(float)),
@@ -240,14 +244,12 @@ pub fn to_table<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'
 }
 
 /// What `new` does.
+#[inline]
 pub fn copy<'gc>(vm: &mut Mutator<'gc>, value: Value<'gc>) -> Result<Value<'gc>> {
     Ok(match value.view() {
         View::Vector(vector) => vm.new_vector(vector.elements())?.into(),
         View::Table(table) => table.copy(vm)?.into(),
-        View::Instance(instance) if !instance.0.has(FLAG_PERMANENT) => {
-            let slots = smallvec::SmallVec::<[Value; 16]>::from_slice(instance.slots(vm));
-            vm.new_instance(instance.block(), instance.context().unwrap_or(instance), &slots).into()
-        }
+        View::Instance(instance) if !instance.0.has(FLAG_PERMANENT) => vm.copy_instance(instance).into(),
         _ => value,
     })
 }
