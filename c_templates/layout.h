@@ -104,6 +104,7 @@ typedef struct RawTable {
     u32 visited;
     u8 lookup;   /* a `LOOKUP_` constant, or the tag of all the keys if the index is direct */
     u8 is_looped;
+    u8 is_general;
     u64 others[2];
 } RawTable;
 

@@ -58,7 +58,7 @@ static inline RawTable *start_record(Vm *vm, i64 count) {
     *(u64 *)table = KIND_TABLE;
     table->entries = (Value *)(table + 1), table->length = table->capacity = table->live = count;
     table->index = (u32 *)8, table->buckets = table->index_room = 0, table->first_key = table->first_live = table->others[0] = table->others[1] = 0;
-    table->visited = table->lookup = table->is_looped = 0;
+    table->visited = table->lookup = table->is_looped = table->is_general = 0;
     return table;
 }
 

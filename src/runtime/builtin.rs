@@ -259,7 +259,10 @@ parameters! {
     bool, "an int", |vm, value| Ok(vm.to_int(value)?.map(|int| int != 0));
     Number<'gc>, "a number", |vm, value| vm.to_number(value);
     f64, "a number", |vm, value| Ok(vm.to_number(value)?.map(Number::to_f64));
-    Vector<'gc>, "a vector", |vm, value| vm.to_vector(value);
+    Vector<'gc>, "a vector", |vm, value| match value.as_vector() {
+        Some(vector) => Ok(Some(vector)),
+        None => vm.to_vector(value),
+    };
     Text<'gc>, "a string", |vm, value| match value.as_vector() {
         Some(vector) => Ok(vector.as_text(vm)),
         None => vm.to_text(value),
@@ -277,7 +280,11 @@ impl<'gc> Mutator<'gc> {
     /// Converts argument `number` (from 1) of `function`, or throws `partype`.
     #[inline(always)]
     pub fn argument<T: Parameter<'gc>>(&mut self, function: &str, number: usize, value: Value<'gc>) -> Result<T> {
-        T::convert(self, value)?.ok_or_else(|| self.bad_argument(function, number, T::WANTED, value))
+        // A closure for the error would have its variables stored on the stack at every call.
+        match T::convert(self, value)? {
+            Some(converted) => Ok(converted),
+            None => Err(self.bad_argument(function, number, T::WANTED, value)),
+        }
     }
 
     /// Throws `partype`.

@@ -165,7 +165,14 @@ pub unsafe extern "C" fn store_int(vm: &mut Driver, table: *mut c_void, key: i64
 }
 
 pub unsafe extern "C" fn store(vm: &mut Driver, table: *mut c_void, key: Value, value: Value) -> i64 {
-    unsafe { Table::from_raw(table) }.insert(vm, key, value).is_ok().into()
+    #[inline(never)]
+    unsafe extern "C" fn in_general(vm: &mut Driver, table: *mut c_void, key: Value, value: Value) -> i64 {
+        unsafe { Table::from_raw(table) }.insert(vm, key, value).is_ok().into()
+    }
+    match unsafe { Table::from_raw(table) }.insert_field(vm, key, value) {
+        Some(_) => 1,
+        None => unsafe { in_general(vm, table, key, value) },
+    }
 }
 
 pub unsafe extern "C" fn remove(vm: &mut Driver, table: *mut c_void, key: Value) -> i64 {

@@ -173,7 +173,7 @@ pub fn new_table<'gc>(vm: &mut Mutator<'gc>) -> Result<Table<'gc>> {
 
 pub fn add_entry<'gc>(vm: &mut Mutator<'gc>, table: Value<'gc>, key: Value<'gc>, item: Value<'gc>) -> Result<()> {
     let table = containers::table_operand(vm, table)?;
-    let is_new = table.add_field(vm, key, item) || table.insert(vm, key, item)?;
+    let is_new = table.insert_field(vm, key, item).map_or_else(|| table.insert(vm, key, item), Ok)?;
     if is_new { Ok(()) } else { Err(vm.refuse(Class::Keyvalue, "the table already has the key", key)) }
 }
 

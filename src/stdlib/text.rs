@@ -7,16 +7,17 @@ use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Vector};
 
-fn is_space(code: &u32) -> bool {
-    char::from_u32(*code).is_some_and(char::is_whitespace)
+#[inline]
+fn has_space_at(string: Text, index: usize) -> bool {
+    string.get(index).and_then(|character| char::from_u32(character.bits() as u32)).is_some_and(char::is_whitespace)
 }
 
 fn first_not_space(string: Text) -> usize {
-    string.codes().take_while(is_space).count()
+    (0..string.len()).find(|&index| !has_space_at(string, index)).unwrap_or(string.len())
 }
 
 fn end_without_space(string: Text) -> usize {
-    string.len() - string.codes().rev().take_while(is_space).count()
+    (0..string.len()).rfind(|&index| !has_space_at(string, index)).map_or(0, |last| last + 1)
 }
 
 fn has_at<'gc>(string: Text<'gc>, start: usize, part: Text<'gc>) -> bool {

@@ -59,11 +59,8 @@ impl<T: Copy, const ALIGNMENT: usize> Buffer<T, ALIGNMENT> {
         if capacity as usize <= self.capacity() {
             return Some(());
         }
-        if !vm.can_afford(bytes) {
-            return None;
-        }
-        if self.is_owned() || !is_young || bytes > MOST_YOUNG_BYTES {
-            return self.move_outside(capacity);
+        if self.is_owned() || !is_young || bytes > MOST_YOUNG_BYTES || vm.is_exhausted() {
+            return vm.can_afford(bytes).then(|| self.move_outside(capacity))?;
         }
         // SAFETY: the memory is fresh and large enough.
         unsafe { self.move_to(NonNull::new(vm.allocate_bytes(bytes.next_multiple_of(16)))?, capacity) };
@@ -132,6 +129,18 @@ impl<T: Copy, const ALIGNMENT: usize> Buffer<T, ALIGNMENT> {
             length += 1;
         }
         self.length = length as u32;
+    }
+
+    /// Fills an empty one of a young table, unless there is no memory.
+    #[inline(always)]
+    pub fn copy_from(&mut self, vm: &mut Mutator, items: &[T]) -> Option<()> {
+        if !items.is_empty() {
+            self.grow(vm, items.len(), true)?;
+            // SAFETY: it has room for them now, which `items` cannot borrow.
+            unsafe { self.data.as_ptr().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+            self.length = items.len() as u32;
+        }
+        Some(())
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(&T) -> bool) {

@@ -221,9 +221,4 @@ impl<'gc> ElementsMut<'_, 'gc> {
     pub fn swap(&mut self, one: usize, other: usize) {
         with_slice!(Self, self, |items| items.swap(one, other));
     }
-
-    #[inline]
-    pub fn reverse(&mut self) {
-        with_slice!(Self, self, |items| items.reverse());
-    }
 }

@@ -4,9 +4,8 @@
 
 use std::ptr::NonNull;
 
-use super::buffer::Buffer;
-use super::index::{Index, Lead};
-use super::table_contents::{Contents, Lookup, MOST_UNINDEXED};
+use super::index::Lead;
+use super::table_contents::{Contents, Lookup, MOST_UNINDEXED, literal_text};
 use crate::prelude::Class;
 use crate::runtime::heap::{LARGEST_CELL, Object};
 use crate::runtime::layout::*;
@@ -131,22 +130,25 @@ impl<'gc> Table<'gc> {
         Ok(found.is_none())
     }
 
-    /// Adds to a young, small table whose keys are string literals, none of which need be read. Tells whether it has.
-    #[inline]
-    pub fn add_field(self, vm: &mut Mutator<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
-        let is_literal = |key: Value| key.as_vector().is_some_and(|string| string.0.has(FLAG_PERMANENT));
-        let Contents { entries, index, live, lookup, .. } = self.contents();
-        let is_added = !self.0.has(FLAG_OLD | FLAG_FROZEN)
-            && is_literal(key)
-            && entries.len() < MOST_UNINDEXED
-            && index.is_empty()
-            && entries.iter().all(|entry| entry[0].bits != key.bits && is_literal(entry[0]))
-            && entries.grow(vm, MOST_UNINDEXED, true).is_some();
-        if is_added {
-            entries.push([key, value]);
-            (*live, *lookup) = (*live + 1, Lookup::Hashed);
+    /// [`Self::insert`], if this is a young record that stays one.
+    #[inline(always)]
+    pub fn insert_field(self, vm: &mut Mutator<'gc>, key: Value<'gc>, value: Value<'gc>) -> Option<bool> {
+        let contents = self.contents();
+        let text = literal_text(key).filter(|_| !contents.is_general && !self.0.has(FLAG_OLD | FLAG_FROZEN))?;
+        match contents.lead_to_field(text) {
+            Lead::Position(position) => {
+                contents.entries[position][1] = value;
+                return Some(false);
+            }
+            Lead::Absent if contents.entries.len() < MOST_UNINDEXED => {}
+            _ => return None,
         }
-        is_added
+        if contents.entries.len() == contents.entries.capacity() {
+            contents.entries.grow(vm, MOST_UNINDEXED, true)?;
+        }
+        contents.entries.push([key, value]);
+        contents.live += 1;
+        Some(true)
     }
 
     #[inline(always)]
@@ -156,7 +158,8 @@ impl<'gc> Table<'gc> {
         }
         let contents = self.contents();
         let count = contents.entries.len();
-        if count == 0 && contents.index.is_empty() {
+        contents.is_general = contents.is_general || literal_text(key).is_none();
+        if count == 0 && contents.index.is_empty() && key.tag == TAG_INT {
             (contents.lookup, contents.first_key) = (Lookup::Consecutive, key.bits);
         }
         let is_consecutive = contents.lookup == Lookup::Consecutive
@@ -288,16 +291,15 @@ impl<'gc> Table<'gc> {
 
     /// A mutable copy.
     pub fn copy(self, vm: &mut Mutator<'gc>) -> Result<Self> {
-        let (from, mut entries, mut index) = (self.contents(), Buffer::default(), Buffer::default());
-        if entries.grow(vm, from.entries.len(), true).and_then(|()| index.grow(vm, from.index.0.len(), true)).is_none()
-        {
+        let copy = vm.new_table();
+        let (from, to) = (self.contents(), copy.contents());
+        let has_room = to.entries.copy_from(vm, &from.entries).and_then(|()| to.index.0.copy_from(vm, &from.index.0));
+        copy.count_growth(vm, 0);
+        if has_room.is_none() {
             return Err(vm.no_memory(format_args!("a table of {} entries", self.len())));
         }
-        entries.extend(from.entries.iter().copied());
-        index.extend(from.index.0.iter().copied());
-        let copy = vm.new_table();
-        *copy.contents() = Contents { entries, index: Index(index), is_looped: false, renumbering: None, ..*from };
-        copy.count_growth(vm, 0);
+        (to.first_key, to.live, to.first_live, to.tags) = (from.first_key, from.live, from.first_live, from.tags);
+        (to.lookup, to.is_general) = (from.lookup, from.is_general);
         Ok(copy)
     }
 
@@ -350,6 +352,7 @@ impl<'gc> Table<'gc> {
 }
 
 impl<'gc> Mutator<'gc> {
+    #[inline(always)]
     pub fn new_table(&mut self) -> Table<'gc> {
         let object = self.allocate(KIND_TABLE, 0, Table::SIZE);
         // SAFETY: it was just made.

@@ -27,6 +27,13 @@ fn short_text(value: Value) -> Option<ShortText> {
     Some((bytes.as_slice().len(), low, high))
 }
 
+/// The address of the characters of a string literal, or of a copy that shares them. Equal literals have the same.
+#[inline(always)]
+pub(super) fn literal_text(value: Value) -> Option<*const u8> {
+    let string = value.as_vector()?;
+    (string.0.has(FLAG_SHARED) && !string.has_store() && string.is_frozen()).then(|| string.fields().data as _)
+}
+
 /// How a key leads to its position.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(u8)]
@@ -62,8 +69,10 @@ pub(super) struct Contents<'gc> {
     pub lookup: Lookup,
     /// Whether a loop may hold a cursor.
     pub is_looped: bool,
+    /// Until this is set it is a record: it has no index, and each key is a string literal or a copy of one.
+    pub is_general: bool,
     pub renumbering: Option<Box<Renumbering>>,
-    /// By position, while there is no index. A record that is only read by its literal keys never gets them.
+    /// By position, while there is no index. A record that is only read by literals never gets them.
     pub tags: Tags,
 }
 
@@ -118,6 +127,8 @@ impl<'gc> Contents<'gc> {
                 _ => None,
             };
             (position.map_or(Lead::Absent, Lead::Position), None)
+        } else if let Some(text) = literal_text(key).filter(|_| !self.is_general) {
+            (self.lead_to_field(text), None)
         } else if let Some(position) = self.visited_position(key) {
             (Lead::Position(position), None)
         } else if let Some(text) = short_text(key).filter(|_| self.lookup == Lookup::Hashed) {
@@ -125,6 +136,19 @@ impl<'gc> Contents<'gc> {
         } else {
             (Lead::Unclear, None)
         }
+    }
+
+    /// In a record, where no key's characters need be read. But C code may have unpacked a key.
+    #[inline(always)]
+    pub fn lead_to_field(&self, text: *const u8) -> Lead {
+        for (position, entry) in self.entries.iter().enumerate() {
+            match entry[0].as_vector() {
+                Some(key) if key.fields().data == text as _ => return Lead::Position(position),
+                Some(key) if !key.0.has(FLAG_SHARED) => return Lead::Unclear,
+                _ => {}
+            }
+        }
+        Lead::Absent
     }
 
     #[inline(always)]
@@ -172,6 +196,7 @@ impl<'gc> Contents<'gc> {
     /// Drops the removed entries and makes an index with room to grow, unless there is no memory. `coming` is the key
     /// that will be added next.
     pub fn rebuild(&mut self, vm: &mut Mutator<'gc>, coming: Option<Value<'gc>>, is_young: bool) -> Option<()> {
+        self.is_general = true;
         if let Some((lookup, span)) = self.direct_span(coming) {
             self.index = Index::direct(vm, span.places, is_young)?;
             self.compact();

@@ -194,6 +194,9 @@ impl<'gc> Mutator<'gc> {
 
     #[inline]
     pub(in crate::runtime) fn vector_operand(&mut self, value: Value<'gc>, user: &str) -> Result<Vector<'gc>> {
+        if let Some(vector) = value.as_vector() {
+            return Ok(vector);
+        }
         self.to_vector(value)?.ok_or_else(|| self.bad_operand(user, "a vector", value))
     }
 }

@@ -120,9 +120,15 @@ crate::builtins! { Lang;
     /// A copy in the opposite order.
     #[frugal]
     fn rev(vm, vector: Strict<Vector>) -> Vector {
-        let mut copy = VectorBuilder::copy_of(vm, vector.0.elements())?;
-        copy.elements_mut(vm)?.reverse();
-        Ok(copy.finish())
+        let count = vector.0.len();
+        match vector.0.elements() {
+            Elements::Bytes(items) => vm.collect_vector(count, items.iter().rev().copied()),
+            Elements::Chars(items) => vm.collect_vector(count, items.iter().rev().copied()),
+            Elements::Ints(items) => vm.collect_vector(count, items.iter().rev().copied()),
+            Elements::Floats(items) => vm.collect_vector(count, items.iter().rev().copied()),
+            Elements::Values(items) => vm.collect_vector(count, items.iter().rev().copied()),
+            Elements::Bools(items) => vm.collect_vector(count, items.iter().rev().copied()),
+        }
     }
 
     /// The type that all the elements have, or nil if they differ.

@@ -1,5 +1,14 @@
 // A table finds just the keys that it has while it grows, shrinks and turns over, for each kind of key.
-val kinds = [fun (n) { n * 4096; }, fun (n) { "key " @ n; }, fun (n) { [n, 1]; }, fun (n) { n % 2 ? n : n + 0.5; }];
+val least = 1 << 63, literals = ["a", "b", "", "ab", "é", "Ж", "name", "key 7", "key 8", "key 9"];
+var calls = 0;
+val kinds = [
+  fun (n) { n * 4096; }, fun (n) { "key " @ n; }, fun (n) { [n, 1]; }, fun (n) { n % 2 ? n : n + 0.5; },
+  // Ints and characters that lie close together, with a stranger among them, and at both ends of the ints.
+  fun (n) { n; }, fun (n) { 50 - 3 * n; }, fun (n) { char (n); }, fun (n) { n % 37 == 36 ? char (n) : n; },
+  fun (n) { n == 30 ? 1 << 40 : n; }, fun (n) { least + n; }, fun (n) { ~least - n; }, fun (n) { least + n - 20; },
+  // A literal is the same key as a string that was put together.
+  fun (n) { n < #literals ? literals[n] : "key " @ n; },
+  fun (n) { calls++; n >= #literals ? "key " @ n : calls % 5 ? literals[n] : new literals[n]; }];
 var seed = 1, wrong = 0;
 for (val key_of of kinds) {
   val t = tab [], model = [400 : nil];

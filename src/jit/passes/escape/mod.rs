@@ -167,6 +167,9 @@ impl Pass<'_> {
             let found = fields.chunks(2).find(|field| field[0] == entry[1]).map(|field| field[1]);
             return if opcode == Opcode::Index { found } else { Some(self.graph.int(found.is_some().into())) };
         }
+        if let Op::Case(Opcode::SetIndex, _) = *op {
+            return self.set_field(node, objects).map(|()| nothing);
+        }
         let base = *args.first()?;
         let Object::Virtual(Recipe::New(shape), fields) = objects.get_mut(&base)? else { return None };
         let is_key = |graph: &Graph, key: &Val| graph.as_const(*key).is_some_and(|it| it.string(self.reader).is_some());
@@ -190,6 +193,25 @@ impl Pass<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Does `record["key"] = item` to a virtual record. The item is not virtual, since it could then close a cycle.
+    fn set_field(&self, node: Val, objects: &mut Objects) -> Option<()> {
+        let part = |input| self.graph.part(node, Part::Input(input));
+        let (record, item) = (part(0)?, part(2).filter(|it| !matches!(objects.get(it), Some(Object::Virtual(..))))?);
+        let found = self.graph.part(node, Part::Entry { table: 0, key: 1 });
+        let key = match found.and_then(|it| objects.get(&it)) {
+            Some(Object::Virtual(Recipe::Entry, entry)) => entry[1],
+            _ => part(1).filter(|&key| self.graph.as_const(key).is_some_and(|it| it.string(self.reader).is_some()))?,
+        };
+        let Object::Virtual(Recipe::New(Shape::Record), fields) = objects.get_mut(&record)? else { return None };
+        match fields.iter().step_by(2).position(|&known| known == key) {
+            Some(position) => fields[2 * position + 1] = item,
+            // A case that has searched only replaces.
+            None if found.is_none() && fields.len() < 2 * LARGEST_RECORD => fields.extend([key, item]),
+            None => return None,
+        }
+        Some(())
     }
 
     fn make_operands_real(&mut self, node: Val, block: BlockId, objects: &mut Objects) {
