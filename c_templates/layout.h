@@ -188,6 +188,7 @@ typedef struct Vm {
     RawInstance *globals;
     Value *constants;
     Callable *callables;
+    void *builtins;           /* by builtin: the address of its entry's address */
     void *direct_externs;     /* by extern: Value (Vm *, const Value *arguments, i64 count), or null */
     void *unboxed_externs;    /* by extern: a function of its plain C arguments, or null */
     i64 ticks;

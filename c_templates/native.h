@@ -26,8 +26,9 @@
 /* Without a branch, since ints and floats may come in any order. */
 static inline double number_as_float(Value number) {
     if (__builtin_constant_p(number.tag)) return number.tag == TAG_FLOAT ? bits_float(number.bits) : (double)number.bits;
-    i64 if_int = number.tag - TAG_FLOAT;
-    return bits_float((number.bits & ~if_int) | (float_bits((double)number.bits) & if_int));
+    i64 tag = number.tag, converted = float_bits((double)number.bits);
+    __asm__("" : "+r"(tag), "+r"(converted)); /* keeps the choice from being merged with another test of the tag */
+    return bits_float(tag == TAG_FLOAT ? number.bits : converted);
 }
 
 /* Whether every value of a counter is an index once `offset` is added. The first always counts, and the step cannot

@@ -28,7 +28,6 @@ Value visit_key(void *table, i64 position);
 Value value_at(void *table, i64 position);
 i64 next_position(void *table, i64 from);
 Value less(Vm *vm, Value left, Value right, i64 or_equal);
-Value call_builtin(Vm *vm, i64 builtin, const Value *arguments, i64 count);
 Value call_extern(Vm *vm, i64 index, const Value *arguments, i64 count);
 Value call_extern_pinned(Vm *vm, i64 index, const Value *arguments, i64 count);
 Value call(Vm *vm, i64 budget, RawInstance *context, const Value *arguments, u64 tag, i64 count);

@@ -60,6 +60,7 @@ static inline int set_slot_of(Vm *vm, RawInstance *instance, i64 slot, Value val
     return 1;
 }
 
+#define builtin_entry(vm, index) (*((Value (***)(Vm *, i64, const Value *, i64))(vm)->builtins)[index])
 #define has_turn_left(vm) (--(vm)->ticks >= 0)
 #define is_index(index, length) ((u64)(index) < (u64)(length))
 #define is_divisor(x) ((u64)(x) + 1 > 1)

@@ -29,7 +29,7 @@ OP(return, IN(src)) {
 OP(call_builtin, OUT(dst), LIBRARY(builtin), RANGE(arguments)) {
     IS(effect, reshapes);
     INTERPRET {
-        Value result = RT(call_builtin)(vm, builtin, arguments, arguments_count);
+        Value result = builtin_entry(vm, builtin)(vm, builtin, arguments, arguments_count);
         if (UNLIKELY(is_status(result))) YIELD(EVENT_THROW);
         OBSERVE(result);
         SET(dst, result);

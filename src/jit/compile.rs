@@ -74,8 +74,8 @@ pub fn generate(request: &Request) -> Generated {
     roots.iter_mut().for_each(|root| root.1.effort = effort);
     let Settings { is_annotated, cpu, .. } = &request.settings;
     let number = if *is_annotated { format!("{:03}-", request.number + 1) } else { String::new() };
-    let unit =
-        c::assemble(number + &labels.join("+"), &pieces, effort, cpu.as_deref().unwrap_or("native"), *is_annotated);
+    let (name, cpu) = (number + &labels.join("+"), cpu.as_deref().unwrap_or("native"));
+    let unit = c::assemble(name, &pieces, effort, request.is_hurried, cpu, *is_annotated);
     Generated { unit, roots, called, ir }
 }
 

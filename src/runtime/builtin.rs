@@ -8,7 +8,10 @@ use crate::prelude::{Class, LibraryKind, LibraryName, Signature};
 
 type Run = for<'gc> fn(&mut Mutator<'gc>, &[Value<'gc>], Permit) -> Result<Value<'gc>>;
 
+#[repr(C)]
 pub struct Builtin {
+    /// What C calls. It comes first, where C finds it.
+    entry: super::entries::BuiltinEntry,
     pub info: LibraryName,
     /// For a function, it is given a permitted number of arguments. For a variable, none: it gives the first value.
     run: Run,
@@ -60,18 +63,21 @@ macro_rules! builtins {
                 let outcome = (|| -> $crate::runtime::Result<$result> { $body })()?;
                 $crate::runtime::builtin::Outcome::finish(outcome, $vm, permit)
             }
-            $crate::runtime::builtin::Definition {
-                space: $crate::prelude::Space::$space,
-                name: NAME,
-                doc: concat!($($doc),+),
-                parameters: concat!($(", ", stringify!($parameter) $(, " = ", stringify!($default))?),*),
-                arities: &[$($crate::builtins!(@arity $type $(= $default)?)),*],
-                flags: &[$($($crate::runtime::builtin::flags::$flag),+)?],
-                result_size: size_of::<$result>(),
-                changes: <$result as $crate::runtime::builtin::Outcome>::CHANGES,
-                run: run_builtin,
+            struct This;
+            impl $crate::runtime::builtin::Defined for This {
+                const DEFINITION: $crate::runtime::builtin::Definition = $crate::runtime::builtin::Definition {
+                    space: $crate::prelude::Space::$space,
+                    name: NAME,
+                    doc: concat!($($doc),+),
+                    parameters: concat!($(", ", stringify!($parameter) $(, " = ", stringify!($default))?),*),
+                    arities: &[$($crate::builtins!(@arity $type $(= $default)?)),*],
+                    flags: &[$($($crate::runtime::builtin::flags::$flag),+)?],
+                    result_size: size_of::<$result>(),
+                    changes: <$result as $crate::runtime::builtin::Outcome>::CHANGES,
+                    run: run_builtin,
+                };
             }
-            .finish()
+            $crate::runtime::builtin::Builtin::of::<This>()
         }),*];
     };
     (@arity $type:ty) => { <$type as $crate::runtime::builtin::Argument>::ARITY };
@@ -115,8 +121,21 @@ pub struct Definition {
     pub run: Run,
 }
 
+/// A type that stands for one builtin, so that its entry for C is compiled for it alone.
+#[doc(hidden)]
+pub trait Defined {
+    const DEFINITION: Definition;
+}
+
+impl Builtin {
+    #[doc(hidden)]
+    pub const fn of<B: Defined>() -> Self {
+        B::DEFINITION.finish(super::entries::builtin::<B>)
+    }
+}
+
 impl Definition {
-    pub const fn finish(self) -> Builtin {
+    const fn finish(self, entry: super::entries::BuiltinEntry) -> Builtin {
         let (mut least, mut most, mut set, mut index) = (0, 0, 0, 0);
         while index < self.arities.len() {
             least += matches!(self.arities[index], Arity::Required) as usize;
@@ -148,7 +167,7 @@ impl Definition {
             parameters: if self.parameters.is_empty() { "" } else { self.parameters.split_at(2).1 },
             doc: self.doc.trim_ascii(),
         };
-        Builtin { info, run: self.run, is_volatile: set & flags::volatile != 0, is_frugal: set & flags::frugal != 0 }
+        Builtin { entry, info, run: self.run, is_volatile: set & flags::volatile != 0, is_frugal: set & flags::frugal != 0 }
     }
 }
 
@@ -276,6 +295,15 @@ parameters! {
     Opaque<'gc>, "a hideblock", |_, value| Ok(value.as_hideblock());
 }
 
+#[inline(always)]
+fn may_need_buffers(values: &[Value]) -> bool {
+    let may_be_large = |value: &Value| match value.as_vector() {
+        Some(vector) => vector.len() > 256,
+        None => matches!(value.kind(), TAG_TAB | TAG_LONG),
+    };
+    values.len() > 16 || values.iter().any(may_be_large)
+}
+
 impl<'gc> Mutator<'gc> {
     /// Converts argument `number` (from 1) of `function`, or throws `partype`.
     #[inline(always)]
@@ -309,11 +337,7 @@ impl<'gc> Mutator<'gc> {
     /// Throws `enomem` unless there is room to copy, decode or index all of `values` outside the heap.
     #[inline(always)]
     pub fn need_buffers_for(&mut self, values: &[Value<'gc>]) -> Result<()> {
-        let may_be_large = |value: &Value| match value.as_vector() {
-            Some(vector) => vector.len() > 256,
-            None => matches!(value.kind(), TAG_TAB | TAG_LONG),
-        };
-        if values.len() > 16 || values.iter().any(may_be_large) { self.weigh_buffers_for(values) } else { Ok(()) }
+        if may_need_buffers(values) { self.weigh_buffers_for(values) } else { Ok(()) }
     }
 
     fn weigh_buffers_for(&mut self, values: &[Value<'gc>]) -> Result<()> {
@@ -375,18 +399,27 @@ impl Driver {
     }
 
     /// The same for C. A result goes straight to registers: copying one that was just stored in halves would stall.
-    #[inline]
-    pub(super) fn call_builtin_for_status(&mut self, index: u32, arguments: &[Value<'static>]) -> Value<'static> {
-        #[cold]
-        #[inline(never)]
-        fn rarely(vm: &mut Driver, call: impl FnOnce(&mut Driver) -> Result<Value<'static>>) -> Value<'static> {
-            call(vm).unwrap_or_else(|Thrown| vm.status_of_error())
+    #[inline(always)]
+    pub(super) fn call_builtin_for_status<B: Defined>(
+        &mut self,
+        index: u32,
+        arguments: &[Value<'static>],
+    ) -> Value<'static> {
+        let Builtin { info, run, is_frugal, .. } = const { Builtin::of::<B>() };
+        let fits = matches!(info.kind, LibraryKind::Function(it) if (it.least..=it.most).contains(&arguments.len()));
+        if !fits || self.is_profiled || !is_frugal && may_need_buffers(arguments) {
+            return self.call_builtin_slowly(index, arguments, false);
         }
-        if self.is_profiled {
-            return rarely(self, |vm| vm.call_profiled_builtin(index, arguments));
+        match run(self, arguments, Permit(())) {
+            Ok(result) => result,
+            Err(Thrown) => self.call_builtin_slowly(index, arguments, true),
         }
-        self.run_builtin(index, arguments)
-            .unwrap_or_else(|Thrown| rarely(self, |vm| vm.wait_and_repeat(index, arguments)))
+    }
+
+    #[inline(never)]
+    fn call_builtin_slowly(&mut self, index: u32, arguments: &[Value<'static>], has_failed: bool) -> Value<'static> {
+        let result = if has_failed { self.wait_and_repeat(index, arguments) } else { self.call_builtin(index, arguments) };
+        result.unwrap_or_else(|Thrown| self.status_of_error())
     }
 
     #[cold]

@@ -6,6 +6,7 @@
 
 use std::ffi::c_void;
 
+use super::builtin::Defined;
 use super::layout::*;
 use super::operators::arithmetic;
 use super::site::Sites;
@@ -205,8 +206,11 @@ pub extern "C" fn less(vm: &mut Driver, left: Value, right: Value, or_equal: i64
     arithmetic::less(vm, left, right, or_equal != 0).into_status()
 }
 
-pub unsafe extern "C" fn call_builtin(vm: &mut Driver, builtin: i64, arguments: *const Value, count: i64) -> Value {
-    vm.call_builtin_for_status(builtin as u32, unsafe { values(arguments, count) })
+pub type BuiltinEntry = unsafe extern "C" fn(&mut Driver, i64, *const Value, i64) -> Value;
+
+/// Not in the table: each builtin has its own.
+pub unsafe extern "C" fn builtin<B: Defined>(vm: &mut Driver, index: i64, arguments: *const Value, count: i64) -> Value {
+    vm.call_builtin_for_status::<B>(index as u32, unsafe { values(arguments, count) })
 }
 
 pub unsafe extern "C" fn call_extern(vm: &mut Driver, index: i64, arguments: *const Value, count: i64) -> Value {

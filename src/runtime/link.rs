@@ -120,6 +120,7 @@ impl Driver {
             image.callables.push(Callable { parameters, type_name, ..Callable::blank(id) });
         }
         (self.raw.globals, self.raw.callables) = (image.globals.raw(), image.callables.as_mut_ptr());
+        self.raw.builtins = image.builtins.as_ptr().cast_mut().cast();
     }
 
     fn load_function(&mut self, id: FunctionId, names: &mut Names) -> Result<(), String> {

@@ -127,6 +127,7 @@ impl Driver {
             globals: null.cast(),
             constants: null.cast(),
             callables: null.cast(),
+            builtins: null.cast(),
             direct_externs: null.cast(),
             unboxed_externs: null.cast(),
             ticks: 0,

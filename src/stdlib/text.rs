@@ -7,7 +7,7 @@ use crate::prelude::Class;
 use crate::runtime::builtin::Strict;
 use crate::runtime::{Elements, Mutator, Result, Text, TextBuffer, Vector};
 
-#[inline]
+#[inline(always)]
 fn has_space_at(string: Text, index: usize) -> bool {
     string.get(index).and_then(|character| char::from_u32(character.bits() as u32)).is_some_and(char::is_whitespace)
 }

@@ -25,6 +25,7 @@ const GCC_QUICK_FLAGS: &str = "-fno-tree-dominator-opts -fno-tree-bit-ccp -fno-t
     -fno-tree-dse -fno-ipa-reference -fno-tree-loop-optimize -fno-tree-slsr -fno-if-conversion2 \
     -fno-move-loop-invariants -fno-cprop-registers -fno-tree-ch -fno-thread-jumps -fno-tree-copy-prop -fno-compare-elim \
     -fno-tree-phiprop -fno-forward-propagate -fno-tree-fre -fira-region=one";
+const GCC_UNROLLING_FLAGS: &[&str] = &["-funroll-loops", "--param=max-unroll-times=2"];
 const STRICT_FLAGS: &[&str] = &[
     "-Wall",
     "-Wextra",
@@ -57,7 +58,7 @@ pub struct Piece {
 }
 
 /// The unit's `unit_entries` has each piece's entry and then its table of links. `cpu` is a value of `-march`.
-pub fn assemble(name: String, pieces: &[Piece], effort: Effort, cpu: &str, is_annotated: bool) -> Unit {
+pub fn assemble(name: String, pieces: &[Piece], effort: Effort, is_hurried: bool, cpu: &str, is_annotated: bool) -> Unit {
     let entries: String = pieces.iter().map(|piece| format!("    {0}, &links_of_{0},\n", piece.name)).collect();
     let functions: String = pieces.iter().map(|piece| piece.c.as_str()).collect();
     let code = format!("{functions}const void *const unit_entries[] = {{\n{entries}}};\n");
@@ -74,6 +75,7 @@ pub fn assemble(name: String, pieces: &[Piece], effort: Effort, cpu: &str, is_an
     // At the usual 90, a run of checks would make the code after it seem cold, and a sure branch become a `cmov`.
     gcc_flags.push("--param=builtin-expect-probability=99");
     gcc_flags.extend(vectorizes.then_some("-fvect-cost-model=dynamic"));
+    gcc_flags.extend(if vectorizes && !is_hurried { GCC_UNROLLING_FLAGS } else { &[] });
     gcc_flags.extend(GCC_QUICK_FLAGS.split_whitespace().filter(|_| effort != Effort::Full));
     Unit::new(name, source, &flags).with_gcc_flags(&gcc_flags)
 }

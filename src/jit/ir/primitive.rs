@@ -99,8 +99,8 @@ primitives! {
     CallKnown = "call_known(vm, budget - $0, $1, $2, &3)", Effect, writes: Heap::ALL;
     /// The root calls itself, with unboxed arguments.
     CallSelf = "", Effect, writes: Heap::ALL;
-    CallBuiltin = "rt_call_builtin(vm, $0, &1, *1)", Effect;
-    CallMutatingBuiltin = "rt_call_builtin(vm, $0, &1, *1)", Effect, writes: Heap::ALL.without(Heap::GLOBALS);
+    CallBuiltin = "builtin_entry(vm, $0)(vm, $0, &1, *1)", Effect;
+    CallMutatingBuiltin = "builtin_entry(vm, $0)(vm, $0, &1, *1)", Effect, writes: Heap::ALL.without(Heap::GLOBALS);
     CallLeafExtern = "leaf_extern(vm, $0)(vm, &1, *1)", Effect, writes: Heap::ELEMENTS;
     CallExtern = "rt_call_extern_pinned(vm, $0, &1, *1)", Effect, writes: Heap::ALL;
 

@@ -355,8 +355,14 @@ impl<'gc> Mutator<'gc> {
     #[inline(always)]
     pub fn new_table(&mut self) -> Table<'gc> {
         let object = self.allocate(KIND_TABLE, 0, Table::SIZE);
-        // SAFETY: it was just made.
-        unsafe { (&raw mut (*object.address().cast::<TableObject>()).contents).write(Contents::default()) };
+        // SAFETY: it was just made, and empty contents are zeros but for the arrays' addresses. Built on the stack in
+        // other steps than they are copied in, they would stall the processor.
+        unsafe {
+            let contents = &raw mut (*object.address().cast::<TableObject>()).contents;
+            contents.write_bytes(0, 1);
+            (&raw mut (*contents).entries).write(Default::default());
+            (&raw mut (*contents).index).write(Default::default());
+        }
         Table::of(object)
     }
 

@@ -35,11 +35,10 @@ pub(super) fn literal_text(value: Value) -> Option<*const u8> {
 }
 
 /// How a key leads to its position.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
 pub(super) enum Lookup {
     /// Through the index, or the tags while there is none.
-    #[default]
     Hashed = LOOKUP_HASHED as u8,
     /// The keys are the ints from `first_key` on, each at its own position.
     Consecutive = LOOKUP_CONSECUTIVE as u8,
@@ -55,7 +54,6 @@ impl Lookup {
     }
 }
 
-#[derive(Default)]
 #[repr(C)]
 pub(super) struct Contents<'gc> {
     pub entries: Buffer<Entry<'gc>>,

@@ -155,7 +155,8 @@ impl<'gc> Vector<'gc> {
     ) -> Result<()> {
         let length = self.len();
         let capacity = (before + length).saturating_add(after);
-        let young = !self.0.has(FLAG_OLD) && before == 0 && capacity <= GROW_YOUNG_BYTES >> kind.size_log2();
+        let may_stay = after == 0 || capacity <= GROW_YOUNG_BYTES >> kind.size_log2();
+        let young = !self.0.has(FLAG_OLD) && before == 0 && may_stay;
         let mut room = vm.new_room(kind, capacity, young)?;
         if length > 0 {
             room.elements().put_all(before, self.elements());
