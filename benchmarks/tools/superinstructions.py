@@ -14,6 +14,8 @@ from functools import partial
 HEADING = "# Written by benchmarks/tools/superinstructions.py. Each line names handlers that are also made into one."
 SECONDS = 4
 LONGEST = 5
+# A sequence that only one program uses is no help to the next.
+FEWEST_USERS = 2
 # Each choice changes what the others are worth, so they are made a few at a time.
 CHOSEN_AT_ONCE = 10
 # Native code takes a loop over by replacing this handler.
@@ -76,14 +78,15 @@ def weigh(stretch: list[Instruction], chosen: set[Sequence], gains: dict[Sequenc
 def choose(programs: list[list[list[Instruction]]], count: int) -> set[Sequence]:
     chosen: set[Sequence] = set()
     while len(chosen) < count:
-        worth: dict[Sequence, float] = defaultdict(float)
+        worths: dict[Sequence, list[float]] = defaultdict(list)
         for stretches in programs:
             gains: dict[Sequence, float] = defaultdict(float)
             for stretch in stretches:
                 weigh(stretch, chosen, gains)
             # What many programs use a little is more likely to serve the next than what one uses much.
             for sequence, gain in gains.items():
-                worth[sequence] += gain**0.25
+                worths[sequence].append(gain**0.25)
+        worth = {sequence: sum(each) for sequence, each in worths.items() if len(each) >= FEWEST_USERS}
         if not worth:
             break
         chosen.update(sorted(worth, key=lambda sequence: -worth[sequence])[:CHOSEN_AT_ONCE])
@@ -94,7 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dino", metavar="DINO")
     parser.add_argument("programs", nargs="+", metavar="PROGRAM")
-    parser.add_argument("--count", type=int, default=600, help="how many to choose (default: %(default)s)")
+    parser.add_argument("--count", type=int, default=1000, help="how many to choose (default: %(default)s)")
     arguments = parser.parse_args()
     with ThreadPoolExecutor(2) as pool:
         programs = list(pool.map(partial(straight_runs, arguments.dino), arguments.programs))
