@@ -96,7 +96,8 @@ impl<'a> Handlers<'a> {
     fn for_cases(&mut self, instruction: &'a Instruction) -> String {
         let (name, mut general) = (&instruction.name, bind_any_operands(instruction));
         for (index, case) in instruction.cases.iter().enumerate() {
-            let observe = if case.result.as_deref() == Some("Any") && name != "move" { "OBSERVE(result_);" } else { "" };
+            let observe =
+                if case.result.as_deref() == Some("Any") && name != "move" { "OBSERVE(result_);" } else { "" };
             let twins = instruction.cases[..index].iter().filter(|earlier| earlier.inputs == case.inputs).count();
             let number = if twins > 0 { (twins + 1).to_string() } else { String::new() };
             let stem = [std::slice::from_ref(name), &case.inputs].concat().join("_").to_lowercase() + &number;

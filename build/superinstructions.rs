@@ -54,8 +54,11 @@ fn body(parts: &[Part], index: usize) -> String {
 /// The function that gives those bits for the instruction after `previous`.
 fn forwarded_inputs(instructions: &[Instruction]) -> String {
     let has_result = |it: &&Instruction| it.operand_of_kind("OUT").or(it.operand_of_kind("NEW_SCOPE")).is_some();
-    let writers: String =
-        instructions.iter().filter(has_result).map(|instruction| format!("case OPCODE_{}: ", instruction.name)).collect();
+    let writers: String = instructions
+        .iter()
+        .filter(has_result)
+        .map(|instruction| format!("case OPCODE_{}: ", instruction.name))
+        .collect();
     let reader = |instruction: &Instruction| {
         let bit = |(bit, place)| format!(" | (previous[1].operands[{place}] == previous->operands[0]) << {bit}");
         let bits: String = instruction.inputs().map(|input| input.place).enumerate().map(bit).collect();

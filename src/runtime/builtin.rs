@@ -167,7 +167,13 @@ impl Definition {
             parameters: if self.parameters.is_empty() { "" } else { self.parameters.split_at(2).1 },
             doc: self.doc.trim_ascii(),
         };
-        Builtin { entry, info, run: self.run, is_volatile: set & flags::volatile != 0, is_frugal: set & flags::frugal != 0 }
+        Builtin {
+            entry,
+            info,
+            run: self.run,
+            is_volatile: set & flags::volatile != 0,
+            is_frugal: set & flags::frugal != 0,
+        }
     }
 }
 
@@ -418,7 +424,8 @@ impl Driver {
 
     #[inline(never)]
     fn call_builtin_slowly(&mut self, index: u32, arguments: &[Value<'static>], has_failed: bool) -> Value<'static> {
-        let result = if has_failed { self.wait_and_repeat(index, arguments) } else { self.call_builtin(index, arguments) };
+        let result =
+            if has_failed { self.wait_and_repeat(index, arguments) } else { self.call_builtin(index, arguments) };
         result.unwrap_or_else(|Thrown| self.status_of_error())
     }
 

@@ -209,7 +209,12 @@ pub extern "C" fn less(vm: &mut Driver, left: Value, right: Value, or_equal: i64
 pub type BuiltinEntry = unsafe extern "C" fn(&mut Driver, i64, *const Value, i64) -> Value;
 
 /// Not in the table: each builtin has its own.
-pub unsafe extern "C" fn builtin<B: Defined>(vm: &mut Driver, index: i64, arguments: *const Value, count: i64) -> Value {
+pub unsafe extern "C" fn builtin<B: Defined>(
+    vm: &mut Driver,
+    index: i64,
+    arguments: *const Value,
+    count: i64,
+) -> Value {
     vm.call_builtin_for_status::<B>(index as u32, unsafe { values(arguments, count) })
 }
 

@@ -35,7 +35,8 @@ struct Table {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     // SAFETY: a constant table of the interpreter, whose last row has no handler.
-    let rows = (0..).map(|index| unsafe { &*(&raw const dino_superinstructions).cast::<Superinstruction>().add(index) });
+    let rows =
+        (0..).map(|index| unsafe { &*(&raw const dino_superinstructions).cast::<Superinstruction>().add(index) });
     let mut table = Table::default();
     for row in rows.take_while(|row| !row.handler.is_null()) {
         table.extended.insert((row.start as usize, row.last as usize, row.forwarded), row.handler as usize);

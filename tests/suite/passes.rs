@@ -1,7 +1,7 @@
 //! Shows that each optimization of the JIT happens, in the printed SSA form of the scripts in `tests/passes`.
 //!
 //! A script's comments say what the passes do to some text: `removes:`, `leaves loops:` (it may remain outside them),
-//! `fewer:`, `adds:`, or `absent:` for what is not even built. `expect:` gives a line of its output.
+//! `fewer:`, `adds:`, `has:`, or `absent:` for what is not even built. `expect:` gives a line of its output.
 
 use std::fs;
 
@@ -38,6 +38,7 @@ fn each_pass_does_what_its_script_says() {
                 "leaves loops" => is_in_loop(&built) && !is_in_loop(&optimized),
                 "fewer" => count(&optimized) < count(&built),
                 "adds" => count(&built) == 0 && count(&optimized) > 0,
+                "has" => count(&optimized) > 0,
                 "absent" => count(&built) == 0,
                 _ => continue,
             };

@@ -183,7 +183,8 @@ impl Builder<'_> {
     /// Builds a `max` or `min` that has met an int beside a float, with tests that mostly need neither's type.
     fn mixed_extreme(&mut self, instruction: &Instruction, inputs: &[Val]) -> bool {
         let opcode = instruction.opcode;
-        let has_run = |types: [Type; 2]| case_for(opcode, &types).is_some_and(|case| self.record().cases >> case & 1 == 1);
+        let has_run =
+            |types: [Type; 2]| case_for(opcode, &types).is_some_and(|case| self.record().cases >> case & 1 == 1);
         let is_mixed = || has_run([Type::INT, Type::FLOAT]) || has_run([Type::FLOAT, Type::INT]);
         if !matches!(opcode, Opcode::Max | Opcode::Min) || self.wants_slow_path() || !is_mixed() {
             return false;

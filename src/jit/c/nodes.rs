@@ -102,7 +102,9 @@ impl Printer<'_, '_> {
                 format!("{function}(vm, {table}, {})", self.payload(key))
             }
             _ if self.graph[key].ty == Type::VECTOR => format!("rt_find_string(vm, {table}, {})", self.payload(key)),
-            _ if self.graph[key].ty == Type::kind(TAG_CHAR) => format!("rt_find_char(vm, {table}, {})", self.payload(key)),
+            _ if self.graph[key].ty == Type::kind(TAG_CHAR) => {
+                format!("rt_find_char(vm, {table}, {})", self.payload(key))
+            }
             _ => format!("rt_find(vm, {table}, {})", self.boxed(key)),
         }
     }

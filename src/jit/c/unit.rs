@@ -58,7 +58,14 @@ pub struct Piece {
 }
 
 /// The unit's `unit_entries` has each piece's entry and then its table of links. `cpu` is a value of `-march`.
-pub fn assemble(name: String, pieces: &[Piece], effort: Effort, is_hurried: bool, cpu: &str, is_annotated: bool) -> Unit {
+pub fn assemble(
+    name: String,
+    pieces: &[Piece],
+    effort: Effort,
+    is_hurried: bool,
+    cpu: &str,
+    is_annotated: bool,
+) -> Unit {
     let entries: String = pieces.iter().map(|piece| format!("    {0}, &links_of_{0},\n", piece.name)).collect();
     let functions: String = pieces.iter().map(|piece| piece.c.as_str()).collect();
     let code = format!("{functions}const void *const unit_entries[] = {{\n{entries}}};\n");

@@ -176,8 +176,9 @@ impl Printer<'_> {
         match end {
             End::Open => "unreachable".to_owned(),
             End::Jump(target, args) => format!("jump {}({})", name(target), self.list(args)),
-            End::Branch { test, then, otherwise, .. } => {
-                format!("branch {} ? {} : {}", self.value(*test), name(then), name(otherwise))
+            End::Branch { test, then, otherwise, likely } => {
+                let hint = likely.map_or("", |truth| if truth { "likely " } else { "unlikely " });
+                format!("branch {hint}{} ? {} : {}", self.value(*test), name(then), name(otherwise))
             }
             End::Try { passed, failed, .. } => format!("passed ? {} : {}", name(passed), name(failed)),
             End::Switch(value, targets) => {

@@ -49,15 +49,8 @@ struct Stub(Code);
 // SAFETY: nothing writes to it.
 unsafe impl Sync for Stub {}
 
-static STUB: Stub = Stub(Code {
-    handler: dino_pause as *mut _,
-    operands: [0; 4],
-    opcode: 0,
-    heat: 0,
-    seen: 0,
-    results: 0,
-    ways: 0,
-});
+static STUB: Stub =
+    Stub(Code { handler: dino_pause as *mut _, operands: [0; 4], opcode: 0, heat: 0, seen: 0, results: 0, ways: 0 });
 
 impl Fiber {
     #[inline]

@@ -86,7 +86,11 @@ impl<'gc> Table<'gc> {
     /// there, it leaves that no registers to save; a function that could unwind would not be jumped to.
     #[inline(never)]
     #[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
-    pub(in crate::runtime) extern "C" fn locate_by_search(self, vm: &mut Mutator<'gc>, key: Value<'gc>) -> *mut Value<'gc> {
+    pub(in crate::runtime) extern "C" fn locate_by_search(
+        self,
+        vm: &mut Mutator<'gc>,
+        key: Value<'gc>,
+    ) -> *mut Value<'gc> {
         let contents = self.contents();
         contents.search(vm, key).0.map_or(std::ptr::null_mut(), |position| &raw mut contents.entries[position][1])
     }

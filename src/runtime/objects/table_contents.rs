@@ -120,7 +120,10 @@ impl<'gc> Contents<'gc> {
             let offset = self.offset_of(key);
             let position = match self.lookup {
                 direct if direct as u64 == key.tag => self.index.direct_position(offset),
-                Lookup::Hashed => return self.follow_lead(vm.hash_int(key.bits), key, None),
+                Lookup::Hashed => match self.visited_position(key) {
+                    None => return self.follow_lead(vm.hash_int(key.bits), key, None),
+                    visited => visited,
+                },
                 Lookup::Consecutive => self.entries.get(offset).filter(|it| it[0].tag == key.tag).map(|_| offset),
                 _ => None,
             };

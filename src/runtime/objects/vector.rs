@@ -131,7 +131,9 @@ impl<'gc> Vector<'gc> {
         assert!(start + source.len() <= self.len(), "the elements fit");
         let shift = source.kind().size_log2();
         // SAFETY: they fit, and nothing else has this part of it.
-        unsafe { copy_bytes(source.as_ptr(), self.fields().data.cast::<u8>().add(start << shift), source.len() << shift) }
+        unsafe {
+            copy_bytes(source.as_ptr(), self.fields().data.cast::<u8>().add(start << shift), source.len() << shift)
+        }
     }
 
     /// Moves the first `front` elements forward and so drops them, or backward when it is negative.
@@ -289,7 +291,19 @@ impl<'gc> Vector<'gc> {
     /// barrier and frees nothing, and is how most vectors are built. Tells whether it has.
     #[inline(always)]
     pub(in crate::runtime) fn push_young(self, vm: &mut Mutator<'gc>, value: Value<'gc>) -> bool {
-        let (length, kind) = (self.len(), self.kind_with(Element::of(value)));
+        // Each of the usual kinds gets code of its own, with no jump through a table.
+        match value.tag {
+            _ if self.kind() == Element::Value && value.object().is_some() => {
+                self.push_young_as(vm, value, Element::Value)
+            }
+            TAG_INT if self.kind_with(Element::Int) == Element::Int => self.push_young_as(vm, value, Element::Int),
+            _ => self.push_young_as(vm, value, self.kind_with(Element::of(value))),
+        }
+    }
+
+    #[inline(always)]
+    fn push_young_as(self, vm: &mut Mutator<'gc>, value: Value<'gc>, kind: Element) -> bool {
+        let length = self.len();
         if self.0.has(FLAG_OLD | FLAG_FROZEN | FLAG_SHARED) || self.has_store() || kind != self.kind() && length > 0 {
             return false;
         }
