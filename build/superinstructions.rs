@@ -9,6 +9,7 @@ type Part<'a> = (&'a Special<'a>, usize);
 pub fn to_c(list: &str, instructions: &[Instruction], specials: &[Special]) -> String {
     let part = |word: &str| {
         let (name, forwarded) = word.split_once('/').unwrap_or((word, "0"));
+        assert_ne!(name, "do_loop", "native code takes a loop over by replacing its handler");
         let special = specials.iter().find(|special| special.name == name);
         (special.unwrap_or_else(|| panic!("no handler is called {name}")), forwarded.parse().expect("a mask"))
     };

@@ -23,7 +23,7 @@ const LARGEST_BLIND_UNIT: usize = 3000;
 /// How much of a program gets the full effort, unless its hottest root alone is more.
 const FULL_EFFORT_SIZE: usize = 500;
 /// A root is worth compiling once it has one sample for so many instructions, and one more.
-const SIZE_PER_SAMPLE: usize = 20;
+const SIZE_PER_SAMPLE: usize = 8;
 /// What a root costs the compiler besides its instructions.
 const ROOT_SIZE: usize = 15;
 /// While the program runs, a unit takes nothing that is so many times colder than its hottest root.
