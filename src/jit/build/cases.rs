@@ -90,8 +90,10 @@ impl Builder<'_> {
         for (index, case) in info.cases.iter().enumerate() {
             let fit = inputs.iter().zip(case.inputs).map(|(&value, &wanted)| self.fit(value, wanted)).min();
             let has_run = record.cases >> index & 1 == 1;
+            // A case that throws does the slow path's work, which may do no more than refuse.
+            let is_wanted = has_run || wants_slow && case.throws;
             // Some cases that take anything are only for what the others leave.
-            let is_last_resort = !has_run && !arms.is_empty() && case.inputs.contains(&CaseType::Any);
+            let is_last_resort = !is_wanted && !arms.is_empty() && case.inputs.contains(&CaseType::Any);
             // A later case may have run on the values that this one gives up.
             let has_successor = case.gives_up && (record.cases & !SEEN_SLOW) >> index > 1;
             if has_run && case.subsumes {
@@ -104,7 +106,7 @@ impl Builder<'_> {
                     wants_slow &= !case.total;
                     break;
                 }
-                Fit::Maybe if has_run || is_guess && record.cases == 0 && arms.is_empty() => {
+                Fit::Maybe if is_wanted || is_guess && record.cases == 0 && arms.is_empty() => {
                     arms.push(Arm::Case(index));
                 }
                 _ => {}
