@@ -156,7 +156,8 @@ typedef struct Callable {
    `ip`, `frame` and `depth_left`.
 
    A fiber that blocks in a native loop is parked: other native loops may go straight on to it. It stays so, with
-   nothing to change here but `frame`, until it returns to the interpreter, a collection, or a change of native code. */
+   nothing to change here, until it returns to the interpreter, its stack grows, the collector runs, or native
+   code changes. */
 typedef struct RawFiber {
     struct RawFiber *next;
     Code *ip;         /* null once it has ended */
@@ -201,8 +202,8 @@ typedef struct Vm {
     Code *ip;
     Value *frame;
     Value *stack_end;
-    void *leave_with;         /* the Rust half of `rt.leave` */
     i64 depth_left;
+    void *leave_with;         /* the Rust half of `rt.leave` */
     i64 warm_up;              /* how often an instruction records before it is specialized */
     Value result;
     volatile i64 running;     /* for the profiler: see src/runtime/profile.rs */

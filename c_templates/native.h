@@ -131,6 +131,7 @@ static inline int park(Vm *vm, RawFiber *fiber, void *resume, Code *again, i64 p
     fiber->parked_at = may_switch(vm) && vm->depth_left >= NATIVE_DEPTH + DEPTH_SLACK ? point : NOT_PARKED;
     fiber->resume = resume;
     fiber->ip = again;
+    fiber->frame = vm->frame;
     fiber->depth_left = vm->depth_left;
     fiber->is_blocked = -1;
     return fiber->parked_at == point;
@@ -140,7 +141,6 @@ static inline int park(Vm *vm, RawFiber *fiber, void *resume, Code *again, i64 p
    last step of the present one's. Should that not become a jump, the budget keeps the C stack small. */
 static inline RawFiber *pass_turn_to_parked(Vm *vm, RawFiber *fiber, i64 budget) {
     i64 idle = vm->idle_fibers + 1;
-    fiber->frame = vm->frame;
     for (fiber = fiber->next; fiber->parked_at == NOT_PARKED; fiber = fiber->next, idle++)
         if (UNLIKELY(!is_still_blocked(fiber))) return 0;
     if (UNLIKELY(idle > vm->idle_limit) || UNLIKELY(budget - NATIVE_DEPTH * 15 / 16 < vm->poll)) return 0;

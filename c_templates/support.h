@@ -136,10 +136,10 @@ static inline int is_still_blocked(RawFiber *fiber) {
 }
 
 static inline void take_turn(Vm *vm, RawFiber *fiber, i64 idle) {
+    Value *frame = fiber->frame, *stack_end = fiber->stack_end;
+    i64 depth_left = fiber->depth_left;
+    vm->frame = frame, vm->stack_end = stack_end, vm->depth_left = depth_left;
     vm->fiber = fiber;
     vm->idle_fibers = idle;
     vm->ticks = vm->turn;
-    vm->frame = fiber->frame;
-    vm->stack_end = fiber->stack_end;
-    vm->depth_left = fiber->depth_left;
 }

@@ -1,7 +1,8 @@
 //! Shows that each optimization of the JIT happens, in the printed SSA form of the scripts in `tests/passes`.
 //!
 //! A script's comments say what the passes do to some text: `removes:`, `leaves loops:` (it may remain outside them),
-//! `fewer:`, `adds:`, `has:`, or `absent:` for what is not even built. `expect:` gives a line of its output.
+//! `fewer:`, `adds:`, `has:`, `in a row:` for two with a comma between, or `absent:` for what is not even built.
+//! `expect:` gives a line of its output.
 
 use std::fs;
 
@@ -39,6 +40,9 @@ fn each_pass_does_what_its_script_says() {
                 "fewer" => count(&optimized) < count(&built),
                 "adds" => count(&built) == 0 && count(&optimized) > 0,
                 "has" => count(&optimized) > 0,
+                "in a row" => text.split_once(", ").is_some_and(|(first, second)| {
+                    optimized.windows(2).any(|pair| pair[0].contains(first) && pair[1].contains(second))
+                }),
                 "absent" => count(&built) == 0,
                 _ => continue,
             };

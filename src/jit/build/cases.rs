@@ -26,6 +26,12 @@ fn is_input(kind: OperandKind) -> bool {
     matches!(kind, OperandKind::In | OperandKind::String)
 }
 
+/// The operands that a case has a type for.
+pub(super) fn input_operands(instruction: &Instruction) -> impl Iterator<Item = u32> {
+    let inputs = instruction.opcode.info().operands.iter().filter(|operand| is_input(operand.kind));
+    inputs.map(|operand| instruction.operands[operand.place])
+}
+
 /// The instances of the block that an annotation's check names.
 fn block_type(instruction: &Instruction) -> Type {
     Type::of(instance_tag(FIRST_PROGRAM_BLOCK + instruction.operands[1]))
@@ -120,13 +126,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn inputs(&mut self, instruction: &Instruction) -> Vec<Val> {
-        let operands = instruction.opcode.info().operands.iter().filter(|operand| is_input(operand.kind));
-        operands.map(|operand| self.source(instruction.operands[operand.place])).collect()
+        input_operands(instruction).map(|operand| self.source(operand)).collect()
     }
 
     pub(super) fn by_cases(&mut self, instruction: &Instruction) {
         let inputs = self.inputs(instruction);
-        if !self.by_type_test(instruction, &inputs) && !self.mixed_extreme(instruction, &inputs) {
+        let is_built = self.by_type_test(instruction, &inputs)
+            || self.mixed_extreme(instruction, &inputs)
+            || self.store_unpacked(instruction, &inputs);
+        if !is_built {
             let arms = self.choose_arms(instruction, &inputs);
             let for_ints = case_for(instruction.opcode, &vec![Type::INT; inputs.len()]);
             let is_mixed = inputs.len() == 2 && arms.iter().any(|arm| matches!(arm, Arm::Widened(..)));

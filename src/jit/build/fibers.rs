@@ -1,10 +1,14 @@
 //! `wait`. A loop that blocks stores its frames, parks its fiber, and goes straight on to the next one if that is
 //! parked too. So it has a second way in for each `wait`, which only another parked loop takes.
 
+use std::collections::BTreeMap;
+
 use super::Builder;
+use super::cases::input_operands;
 use super::frames::Path;
+use crate::bytecode::{CaseType, Source};
 use crate::jit::ir::{BlockId, Const, End, Op, Primitive, Type};
-use crate::jit::snapshot::Loop;
+use crate::jit::snapshot::{Caution, Loop};
 use crate::runtime::site::Reason;
 
 impl Builder<'_> {
@@ -29,6 +33,32 @@ impl Builder<'_> {
         let callers = self.remaining_depths().into_iter().filter(|&depth| depth + 1 < self.frames.len());
         let sizes = callers.map(|depth| window(depth).map_or(0, |window| window.0));
         [0].into_iter().chain(sizes.scan(0, |offset, size| Some(*offset + size).inspect(|&it| *offset = it))).collect()
+    }
+
+    /// The registers that the instructions of a loop have seen only ints in, or only floats. A loop that blocks has
+    /// several ways in, so no pass can unbox them: they are checked at its start.
+    pub(super) fn steady_types(&self, found: Loop) -> Vec<(u32, Type)> {
+        let (function, mut seen) = (self.function(), BTreeMap::new());
+        if self.order.is_generic || self.reader.lessons().caution(function, found.head) != Caution::Bold {
+            return Vec::new();
+        }
+        for pc in found.span() {
+            let (instruction, record) = (&self.code().code[pc as usize], self.reader.record(function, pc));
+            let cases = (0..).zip(instruction.opcode.info().cases).filter(|(index, _)| record.cases >> index & 1 == 1);
+            for (operand, &input) in cases.flat_map(|(_, case)| input_operands(instruction).zip(case.inputs)) {
+                if let Source::Register(register) = Source::decode(operand)
+                    && input != CaseType::Any
+                {
+                    let ty = if record.took_slow_path() { Type::ANY } else { Type::of_case(input) };
+                    seen.entry(register).and_modify(|all: &mut Type| *all = all.union(ty)).or_insert(ty);
+                }
+            }
+        }
+        let held = |register| self.frames[self.frames.len() - 1].registers.get(&register).map(|&value| self.ty(value));
+        let is_steady = |&(register, ty): &(u32, Type)| {
+            [Type::INT, Type::FLOAT].contains(&ty) && held(register).is_some_and(|held| held.overlaps(ty))
+        };
+        seen.into_iter().filter(is_steady).collect()
     }
 
     /// The loop of a `wait` repeats only through [`Self::wait`].

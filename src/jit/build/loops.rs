@@ -3,16 +3,34 @@
 use std::collections::BTreeSet;
 
 use super::Builder;
+use super::speculation::Fallback;
 use crate::bytecode::{CONTEXT_REGISTER, FIRST_PARAMETER, Opcode};
 use crate::jit::ir::{BlockId, Const, End, LoopEntry, Op, Primitive, Type, Val};
 use crate::jit::snapshot::{Caution, Loop, Symbol};
 use crate::runtime::site::Reason;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Version {
+    /// The only one of a loop in which a fiber may block. That comes back with every register reloaded.
+    Blocking,
+    First,
+    /// See `versions.rs`.
+    Second,
+}
+
+#[derive(Clone)]
 pub struct OpenLoop {
-    head: u32,
-    header: BlockId,
+    pub found: Loop,
+    version: Version,
+    pub header: BlockId,
     /// For each parameter of the header: the depth of a frame, and a register.
-    carried: Vec<(usize, u32)>,
+    pub carried: Vec<(usize, u32)>,
+    /// The registers that are checked to have a type on every way to the header.
+    typed: Vec<(u32, Type)>,
+    /// Values before this one were made outside it.
+    pub first_value: Val,
+    /// What was left for inlining at its start.
+    pub allowance: isize,
 }
 
 impl Builder<'_> {
@@ -78,29 +96,52 @@ impl Builder<'_> {
         if self.code().code[found.last as usize].opcode == Opcode::Wait {
             return self.open_wait(found);
         }
+        if self.order.root.head.is_some() && self.code().code[head as usize + 1].opcode == Opcode::Tick {
+            self.open_version(found, Version::Blocking, self.steady_types(found));
+        } else {
+            self.open_version(found, Version::First, Vec::new());
+        }
+    }
+
+    pub(super) fn open_version(&mut self, found: Loop, version: Version, typed: Vec<(u32, Type)>) {
+        self.check_registers(&typed);
         let (written, top) = (self.written_in(found), self.frames.len() - 1);
-        // A fiber that blocks inside comes back with every register reloaded.
-        let may_block = self.order.root.head.is_some() && self.code().code[head as usize + 1].opcode == Opcode::Tick;
         let mut carried = Vec::new();
         for (depth, frame) in self.frames.iter().enumerate() {
             for (&register, &value) in &frame.registers {
                 if depth == top && written.contains(&register) {
-                    carried.push(((depth, register), self.scope_type(register)));
-                } else if may_block && self.graph.as_const(value).is_none() {
+                    let known = typed.iter().find(|known| known.0 == register);
+                    carried.push(((depth, register), known.map_or(self.scope_type(register), |known| known.1)));
+                } else if version == Version::Blocking && self.graph.as_const(value).is_none() {
                     carried.push(((depth, register), self.ty(value)));
                 }
             }
         }
+        let (first_value, allowance) = (Val(self.graph.nodes.len() as u32), self.allowance);
         let header = self.open_header(&carried);
-        self.activation().loops.push(OpenLoop { head, header, carried: carried.iter().map(|it| it.0).collect() });
+        let carried = carried.iter().map(|it| it.0).collect();
+        self.activation().loops.push(OpenLoop { found, version, header, carried, typed, first_value, allowance });
         self.exit_unless(Primitive::Poll, Reason::Poll);
         self.burn_fuel();
     }
 
+    fn check_registers(&mut self, types: &[(u32, Type)]) {
+        for &(register, ty) in types {
+            let (value, exit) = (self.register(register), self.checkpoint(Reason::Hoisted));
+            self.check(value, ty, &mut Fallback::Exit(exit));
+        }
+    }
+
     pub(super) fn repeat_loop(&mut self, head: u32) {
+        let Some(open) = self.activation().loops.iter().rfind(|open| open.found.head == head).cloned() else {
+            return self.hand_over(head);
+        };
+        let from = std::mem::replace(&mut self.top().pc, head);
+        self.check_registers(&open.typed);
+        if open.version == Version::First && from == open.found.last {
+            self.add_second_version(&open);
+        }
         let nothing = self.graph.bare(Type::UNASSIGNED);
-        let loops = &self.activations[self.activations.len() - 1].loops;
-        let Some(open) = loops.iter().rfind(|open| open.head == head) else { return self.hand_over(head) };
         let value = |&(depth, register): &(usize, u32)| self.frames[depth].registers.get(&register).copied();
         self.end_block(End::Jump(open.header, open.carried.iter().map(|it| value(it).unwrap_or(nothing)).collect()));
     }

@@ -16,6 +16,7 @@ mod iteration;
 mod loops;
 mod slices;
 mod speculation;
+mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -93,6 +94,8 @@ struct Builder<'a> {
     /// Where a tail call of the function itself goes.
     restart: Option<BlockId>,
     fusion: Option<Fusion>,
+    /// In the second version of a loop: the vectors that were unpacked at its start.
+    unpacked: Vec<Val>,
     /// How many more instructions may be inlined.
     allowance: isize,
     callees: Callees,
@@ -139,6 +142,7 @@ impl<'a> Builder<'a> {
             unboxed,
             restart: None,
             fusion: None,
+            unpacked: Vec::new(),
             allowance: order.inlining.allowance(reader.warm_size(order.root)),
             callees: Callees::default(),
         };
@@ -246,8 +250,17 @@ impl<'a> Builder<'a> {
 
     /// Builds the instructions of the innermost frame.
     fn walk(&mut self) {
-        let (code, extent) = (self.code(), self.activation().extent.clone());
-        for pc in extent.clone() {
+        let extent = self.activation().extent.clone();
+        self.walk_through(extent.clone());
+        if self.block.is_some() {
+            self.force_lanes(extent.end);
+            self.hand_over(extent.end);
+        }
+    }
+
+    fn walk_through(&mut self, range: Range<u32>) {
+        let code = self.code();
+        for pc in range {
             if let Some(mut paths) = self.activation().pending.remove(&pc) {
                 self.force_lanes(pc);
                 paths.extend(self.take_path());
@@ -261,10 +274,6 @@ impl<'a> Builder<'a> {
                     self.instruction(instruction);
                 }
             }
-        }
-        if self.block.is_some() {
-            self.force_lanes(extent.end);
-            self.hand_over(extent.end);
         }
     }
 

@@ -63,6 +63,11 @@ impl Cfg {
         self.dominators[block.0 as usize].unwrap_or(BlockId(0))
     }
 
+    /// The blocks on every way to `block`, nearest first.
+    pub fn dominators_of(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(Some(block), |&block| (block.0 > 0).then(|| self.above(block))).skip(1)
+    }
+
     fn common_dominator(&self, mut one: BlockId, mut other: BlockId) -> BlockId {
         while one != other {
             (one, other) = (one.min(other), self.above(one.max(other)));

@@ -111,10 +111,17 @@ fn on_ints(graph: &Graph, node: Val) -> Option<(Opcode, Val, Val)> {
 impl Count {
     fn of(graph: &Graph, cfg: &Cfg, found: &NaturalLoop, is_invariant: impl Fn(Val) -> bool) -> Option<Self> {
         let &[latch] = &found.latches[..] else { return None };
-        let &[deciding] = cfg.predecessors(latch) else { return None };
-        let End::Branch { test, then, .. } = graph[deciding].end else { return None };
+        // The tests for a loop's second version may follow its own.
+        let mut before = cfg.dominators_of(latch).take_while(|&block| found.contains(block));
+        let (deciding, test, then, otherwise) = before.find_map(|block| match graph[block].end {
+            End::Branch { test, then, otherwise, .. } => Some((block, test, then, otherwise)),
+            _ => None,
+        })?;
+        if found.contains(then) == found.contains(otherwise) {
+            return None;
+        }
         let (comparison, next, limit) = on_ints(graph, test)?;
-        let includes_limit = match (comparison, then == latch) {
+        let includes_limit = match (comparison, found.contains(then)) {
             (Opcode::JumpLess, true) | (Opcode::JumpNotLess, false) => false,
             (Opcode::JumpLessEqual, true) | (Opcode::JumpNotLessEqual, false) => true,
             _ => return None,

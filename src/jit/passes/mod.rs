@@ -15,6 +15,7 @@ mod polls;
 mod redundancy;
 mod simplify;
 mod stores;
+mod syncs;
 mod types;
 
 use super::ir::Graph;
@@ -36,6 +37,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("redundancy", redundancy::run),
     ("bounds", bounds::run),
     ("polls", polls::run),
+    ("syncs", syncs::run),
     ("stores", stores::run),
     ("exits", exits::run),
     ("joins", joins::run),

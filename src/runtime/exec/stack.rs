@@ -231,6 +231,7 @@ impl Driver {
             // It is collections that shrink the stacks.
             let added = self.stack().values.len() - before;
             self.count_toward_collection(added * size_of::<Value>());
+            self.raw.running_mut().raw.parked_at = NOT_PARKED;
         }
         self.go_to(point);
         self.raw.running_mut().raw.stack_end = self.raw.stack_end;

@@ -207,6 +207,7 @@ impl Generator {
                 let waits = [
                     "wait (ball < 1) ball++;",
                     "wait (ball < 3) ball += 2;",
+                    "wait (ball < 2) ball += [1, 1.0][now > 90];",
                     "serve (h & 1);",
                     "if (h & 8) serve (1);",
                 ];
