@@ -19,10 +19,10 @@ impl Builder<'_> {
     /// is left open.
     pub(super) fn add_second_version(&mut self, open: &OpenLoop) {
         let values = open.first_value.0..self.graph.nodes.len() as u32;
-        let is_innermost =
-            self.graph.block_ids().skip(open.header.0 as usize + 1).all(|block| self.graph[block].loop_entry.is_none());
         let is_bold = self.graph[open.header].loop_entry.is_some_and(|entry| entry.caution == Caution::Bold);
-        if !(self.graph.is_hot && is_bold && values.len() <= LONGEST_LOOP && is_innermost) {
+        let has_inner_loop =
+            || self.graph.blocks[open.header.0 as usize + 1..].iter().any(|it| it.loop_entry.is_some());
+        if !self.graph.is_hot || !is_bold || values.len() > LONGEST_LOOP || has_inner_loop() {
             return;
         }
         let nodes: Vec<Val> = values.map(Val).collect();
@@ -38,10 +38,8 @@ impl Builder<'_> {
         vectors.iter().for_each(|&vector| _ = self.check_elements(vector, Element::Value, true, &mut unsettled));
         let settled = self.take_path();
         if let Fallback::Blocks(failed) = unsettled {
-            self.merge(
-                failed.into_iter().map(|block| Path { block, frames: frames.clone() }).collect(),
-                open.found.head,
-            );
+            let paths = failed.into_iter().map(|block| Path { block, frames: frames.clone() });
+            self.merge(paths.collect(), open.found.head);
         }
         let Some(settled) = settled else { return };
         self.aside(settled.block, |this| {
@@ -51,8 +49,8 @@ impl Builder<'_> {
     }
 
     fn walk_second_version(&mut self, found: Loop, floats: &[u32], vectors: Vec<Val>) {
-        let (outer, live) =
-            (std::mem::replace(&mut self.unpacked, vectors), self.reader.live_before(self.function(), found.head));
+        let outer = std::mem::replace(&mut self.unpacked, vectors);
+        let live = self.reader.live_before(self.function(), found.head);
         self.top().keep(&live);
         self.position = self.code().code[found.head as usize].position;
         let open_before = self.activation().loops.len();

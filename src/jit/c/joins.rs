@@ -14,9 +14,13 @@ impl Printer<'_, '_> {
         if join.is_inline {
             self.write_short_string(&name, pieces);
         }
-        let (array, must_be_short) = (self.array(pieces), u8::from(!join.may_be_long));
         let otherwise = if join.is_inline { "else " } else { "" };
-        let call = format!("rt_join_all(vm, {array}, {}, {must_be_short})", pieces.len());
+        let call = match pieces[..] {
+            [left, right] if join.may_be_long => {
+                format!("rt_join_long(vm, {}, {})", self.boxed(left), self.boxed(right))
+            }
+            _ => format!("rt_join_all(vm, {}, {}, {})", self.array(pieces), pieces.len(), u8::from(!join.may_be_long)),
+        };
         self.line(format!("{otherwise}CHECK({name} = {call}, {failure});"));
         if join.is_frozen {
             self.line(format!("{name}->header.flags |= FLAG_FROZEN;"));

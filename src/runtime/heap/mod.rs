@@ -145,6 +145,7 @@ impl Heap {
     }
 
     /// Notes that `object` now holds memory outside the heap, to be released when it dies.
+    #[inline]
     pub(super) fn adopt(&mut self, object: Object) {
         if !object.has(FLAG_OWNER) {
             object.set_flags(FLAG_OWNER);

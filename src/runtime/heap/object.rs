@@ -178,6 +178,7 @@ impl Object {
     }
 
     /// Frees what a dead object with `FLAG_OWNER` holds outside the heap.
+    #[inline]
     pub(super) fn release_outside(self) {
         // SAFETY: the object is dead, and is released once.
         unsafe {

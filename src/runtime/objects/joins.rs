@@ -52,6 +52,26 @@ unsafe fn write(pieces: &[Value], mut to: *mut u8) {
     }
 }
 
+/// [`write`] for pieces that may be long.
+///
+/// # Safety
+/// The same.
+#[inline(always)]
+unsafe fn write_long(pieces: &[Value], mut to: *mut u8) {
+    for &piece in pieces {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match piece.as_vector().and_then(Vector::bytes) {
+                Some(bytes) if bytes.as_slice().len() >= SHORT_STRING as usize => {
+                    to.copy_from_nonoverlapping(bytes.as_slice().as_ptr(), bytes.as_slice().len());
+                }
+                _ => write(&[piece], to),
+            }
+            to = to.add(length_of(piece).unwrap_or(0));
+        }
+    }
+}
+
 #[inline(always)]
 fn total_length(pieces: &[Value]) -> Option<usize> {
     pieces.iter().try_fold(0, |total, &piece| Some(total + length_of(piece)?))
@@ -80,30 +100,37 @@ impl<'gc> Mutator<'gc> {
 
     /// # Safety
     /// `length` is the sum of the pieces' lengths.
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn join_long(&mut self, pieces: &[Value<'gc>], length: usize) -> Option<Vector<'gc>> {
         let is_growing = |head: &Vector| head.0.has(FLAG_JOINED) && head.len() >= SHORT_STRING as usize;
         let head = pieces[0].as_vector().filter(is_growing);
-        let (joined, written) = match head.and_then(|head| head.extension(self, length - head.len()).zip(Some(head))) {
-            Some((longer, head)) => (longer, Some(head.len())),
-            None if head.is_some() => (self.growing_vector(Element::Byte, length).ok()?, None),
-            None => (self.unfilled_vector(Element::Byte, length).ok()?, None),
+        if let Some((head, kept)) = head.map(|head| (head, head.len()))
+            && let Some(longer) = head.extension(self, length - kept)
+        {
+            // SAFETY: the rest of it is for these pieces, and no other vector has elements past its end.
+            unsafe { write_long(&pieces[1..], longer.fields().data.cast::<u8>().add(kept)) };
+            return Some(longer);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.join_in_new_room(pieces, length, head.is_some()) }
+    }
+
+    /// # Safety
+    /// `length` is the sum of the pieces' lengths.
+    #[inline(never)]
+    unsafe fn join_in_new_room(
+        &mut self,
+        pieces: &[Value<'gc>],
+        length: usize,
+        is_growing: bool,
+    ) -> Option<Vector<'gc>> {
+        let joined = match is_growing {
+            true => self.growing_vector(Element::Byte, length).ok()?,
+            false => self.unfilled_vector(Element::Byte, length).ok()?,
         };
         joined.0.set_flags(FLAG_JOINED);
-        let mut to = joined.fields().data.cast::<u8>().wrapping_add(written.unwrap_or(0));
-        for &piece in &pieces[usize::from(written.is_some())..] {
-            // SAFETY: the rest of the new string is for these pieces alone, and a block may be written past its end:
-            // no other vector has elements there, or it is the last thing in the nursery.
-            unsafe {
-                match piece.as_vector().and_then(Vector::bytes) {
-                    Some(bytes) if bytes.as_slice().len() >= SHORT_STRING as usize => {
-                        to.copy_from_nonoverlapping(bytes.as_slice().as_ptr(), bytes.as_slice().len());
-                    }
-                    _ => write(&[piece], to),
-                }
-                to = to.add(length_of(piece).unwrap_or(0));
-            }
-        }
+        // SAFETY: it is for these pieces, and has a store of its own or is the last thing in the nursery.
+        unsafe { write_long(pieces, joined.fields().data.cast()) };
         Some(joined)
     }
 }

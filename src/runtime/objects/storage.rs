@@ -221,11 +221,13 @@ impl<'gc> Vector<'gc> {
         }
     }
 
-    /// A new vector of `extra` more elements over the same store, which takes this one's spare capacity.
+    /// The result of a `@`: a vector of `extra` more elements over the same store. It takes this one's spare capacity.
+    #[inline(always)]
     pub(super) fn extension(self, vm: &mut Mutator<'gc>, extra: usize) -> Option<Self> {
         if !self.has_store() || self.capacity() - self.len() < extra {
             return None;
         }
+        let common = u32::try_from(self.headroom() + self.len()).unwrap_or(EVERYWHERE);
         let longer = Self::of(vm.allocate(KIND_VECTOR, self.kind() as u32, size_of::<RawVector>()));
         // SAFETY: both are vectors, and the store is alive.
         unsafe {
@@ -233,10 +235,10 @@ impl<'gc> Vector<'gc> {
             (to.data, to.store, to.capacity) = (from.data, from.store, from.capacity);
             to.length = from.length + extra as u32;
             from.capacity = from.length;
-            (*self.store()).share(u32::try_from(self.headroom() + self.len()).unwrap_or(EVERYWHERE));
+            (*self.store()).share(common);
         }
         self.0.set_flags(FLAG_SHARED);
-        longer.0.set_flags(FLAG_SHARED);
+        longer.0.set_flags(FLAG_SHARED | FLAG_JOINED);
         vm.heap.adopt(longer.0);
         Some(longer)
     }
@@ -373,6 +375,7 @@ impl<'gc> Vector<'gc> {
     ///
     /// # Safety
     /// Its elements are not used again.
+    #[inline]
     pub(in crate::runtime) unsafe fn release(self) {
         if self.has_store() {
             unsafe { Store::release(self.store()) }
