@@ -41,8 +41,13 @@ TARGETS: dict[str, dict[str, float | None]] = {
         "cold/best": None,
     },
 }
-# For the program on which a suite's first ratio is highest.
-WORST_TARGET = {"micro": 1.1, "large": 1.6, "idioms": 1.6}
+# For the program on which a ratio is highest.
+WORST_TARGETS: dict[str, dict[str, float | None]] = {
+    "micro": {"warm/best": 1.1, "warm/c": 1.7},
+    "apps": {"warm/best": None},
+    "large": {"worst/interp": 1.6},
+    "idioms": {"worst/interp": 1.6, "warm/best": 1.1},
+}
 HISTORY_SUITES = ["large", "idioms"]
 AGAINST_EACH_PEER = ["warm/luajit", "warm/node", "warm/bun", "warm/pypy3", "warm/original"]
 
@@ -75,9 +80,12 @@ def time_suite(bench: Bench, suite: str, programs: list[Path], count: int) -> di
 
 
 def suite_figures(suite: str, rows: dict[str, Row]) -> list[Figure]:
-    targets = TARGETS[suite] | dict.fromkeys(AGAINST_EACH_PEER)
-    figures = [figure for ratio, target in targets.items() for figure in mean(suite, rows, ratio, target)]
-    return figures[:1] + worst(suite, rows, next(iter(targets)), WORST_TARGET.get(suite)) + figures[1:]
+    figures = []
+    for ratio, target in (TARGETS[suite] | dict.fromkeys(AGAINST_EACH_PEER)).items():
+        figures += mean(suite, rows, ratio, target)
+        if ratio in WORST_TARGETS[suite]:
+            figures += worst(suite, rows, ratio, WORST_TARGETS[suite][ratio])
+    return figures
 
 
 def tabulate(
