@@ -274,6 +274,10 @@ impl<'a> Builder<'a> {
                     self.instruction(instruction);
                 }
             }
+            // A path may end in the middle of an expression over slices. The next must not exit to its start.
+            if self.block.is_none() {
+                self.fusion = None;
+            }
         }
     }
 
