@@ -56,7 +56,9 @@ impl Generator {
     fn show_from(&mut self, first: usize) -> String {
         let mut shown = self.scope.variables[first..].to_vec();
         shown.retain(|variable| variable.kind == 'H' || self.chance(80));
-        shown.iter().map(|variable| format!("show ({});\n", variable.name)).collect()
+        let calls: String = shown.iter().map(|variable| format!("show ({});\n", variable.name)).collect();
+        // A variable may have been given the missing result of a call.
+        format!("try {{\n{calls}}} catch (accessop) {{ put (e.msg); }}\n")
     }
 
     fn body(&mut self, result: char) -> String {
